@@ -1,0 +1,1 @@
+"""Words and codes: the bitmask side, which knows no polynomial."""

@@ -1,0 +1,129 @@
+"""Words as users write them, as boolean rows, and as packed bits."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg import limits
+from nialg.errors import InputError
+
+Bits: TypeAlias = NDArray[np.bool_]
+Packed: TypeAlias = NDArray[np.uint64]
+# Strings of 0 and 1, rows of 0 and 1, an array, a tensor or a Code.
+Words: TypeAlias = Any
+
+
+def whole_number(value: Any, name: str, least: int = 0) -> int:
+    """`value` as an int, refused unless it is a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return operator.index(value)
+
+
+def neuron_count(neurons: Any) -> int:
+    """A checked number of neurons."""
+    count = whole_number(neurons, "the number of neurons")
+    limits.enforce("MAX_NEURONS", count, "neurons", "choose fewer layers or neurons")
+    return count
+
+
+def neuron_numbers(chosen: Iterable[int], neurons: int) -> list[int]:
+    """A checked list of neuron numbers, which count from 1."""
+    if isinstance(chosen, str) or not isinstance(chosen, Iterable):
+        raise InputError(f"expected a collection of neuron numbers, such as [1, 3], not {chosen!r}")
+    numbers = [whole_number(number, "a neuron number", 1) for number in chosen]
+    if max(numbers, default=0) > neurons:
+        raise InputError(f"there is no neuron {max(numbers)}: there are only {neurons}")
+    return numbers
+
+
+def as_rows(words: Words, neurons: int | None = None) -> Bits:
+    """Words as a words x neurons boolean array. A lone string is one word."""
+    if hasattr(words, "to_array"):
+        words = words.to_array()
+    elif hasattr(words, "detach"):
+        words = words.detach().cpu().double().numpy()
+    elif hasattr(words, "__array__"):
+        words = np.asarray(words)
+    elif isinstance(words, str):
+        words = [words]
+    if not isinstance(words, np.ndarray) or words.dtype.kind in "OUS":
+        words = _stack(words)
+    if words.shape == (0,):
+        if neurons is None:
+            raise InputError("with no words, say how many neurons there are: neurons=...")
+        words = np.zeros((0, neuron_count(neurons)), bool)
+    if words.ndim != 2:
+        raise InputError(f"words must form a words x neurons table, not shape {words.shape}")
+    if neurons is not None and words.shape[1] != neuron_count(neurons):
+        raise InputError(f"the words have {words.shape[1]} neurons, but {neurons} are expected")
+    neuron_count(words.shape[1])
+    limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
+    if words.dtype != bool and (stray := (words != 0) & (words != 1)).any():
+        row, column = np.argwhere(stray)[0]
+        raise InputError(
+            f"word {row + 1} has {words[row, column]} at neuron {column + 1}; "
+            "only 0 and 1 are allowed"
+        )
+    return np.asarray(words, bool)
+
+
+def as_row(word: Any, neurons: int) -> Bits:
+    """One word as a boolean vector."""
+    row: Bits = as_rows([word], neurons)[0]
+    return row
+
+
+def _stack(words: Any) -> NDArray[Any]:
+    try:
+        listed = iter(words)
+    except TypeError:
+        raise InputError(f"expected words such as ['1010', '0110'], not {words!r}") from None
+    rows = [_digits(word, position) for position, word in enumerate(listed, 1)]
+    for position, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"words differ in length: word 1 has {len(rows[0])} neurons "
+                f"and word {position} has {len(row)}"
+            )
+    return np.array(rows)
+
+
+def _digits(word: Any, position: int) -> NDArray[Any]:
+    if isinstance(word, str):
+        if stray := word.lstrip("01"):
+            raise InputError(
+                f"word {position} has {stray[0]!r} at neuron {len(word) - len(stray) + 1}; "
+                "only 0 and 1 are allowed"
+            )
+        return np.frombuffer(word.encode(), np.uint8) - ord("0")
+    try:
+        row = np.array(word.tolist() if hasattr(word, "tolist") else word)
+    except ValueError:
+        row = np.array(None)
+    if row.ndim != 1 or row.dtype.kind not in "biuf":
+        raise InputError(
+            f"word {position} must be a string such as '1010' or a row of 0 and 1, not {word!r:.60}"
+        )
+    return row
+
+
+def as_strings(rows: Bits) -> list[str]:
+    """Boolean rows as strings of 0 and 1."""
+    return [digits.tobytes().decode() for digits in rows.astype(np.uint8) + ord("0")]
+
+
+def pack(rows: Bits) -> Packed:
+    """Pack each row into at least one uint64: column j is bit j % 64 of limb j // 64."""
+    packed = np.zeros((len(rows), 8 * max(1, -(-rows.shape[1] // 64))), np.uint8)
+    packed[:, : -(-rows.shape[1] // 8)] = np.packbits(rows, axis=1, bitorder="little")
+    return packed.view("<u8")
+
+
+def unpack(packed: Packed, columns: int) -> Bits:
+    """The inverse of `pack`."""
+    octets = np.ascontiguousarray(packed).view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=columns, bitorder="little").view(bool)

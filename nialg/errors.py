@@ -1,0 +1,37 @@
+"""The exceptions that nialg raises."""
+
+
+class NialgError(Exception):
+    """The base of every error that nialg raises on purpose."""
+
+
+class InputError(NialgError, ValueError):
+    """An argument or a file is malformed."""
+
+
+class RingMismatchError(InputError):
+    """Objects on different numbers of neurons were combined."""
+
+
+class LimitError(InputError):
+    """The work asked for is past a stated limit; the message says what to change."""
+
+
+class MissingExtraError(NialgError, ImportError):
+    """An optional dependency is not installed."""
+
+
+class UndecidedError(NialgError):
+    """The question was left open. `partial` holds what was established, if anything."""
+
+    def __init__(self, message: str, partial: object = None) -> None:
+        super().__init__(message)
+        self.partial = partial
+
+
+class DisagreementError(NialgError):
+    """Two of nialg's own routes gave different answers, which is a bug in nialg."""
+
+    def __init__(self, message: str, witness: object = None) -> None:
+        super().__init__(message)
+        self.witness = witness

@@ -1,0 +1,1 @@
+"""Compiled loops over packed uint64 arrays: arrays in, arrays out."""

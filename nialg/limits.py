@@ -1,0 +1,49 @@
+"""Limits on size, memory and time. Assign to a constant here to change it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from nialg.errors import InputError, LimitError, UndecidedError
+
+MAX_NEURONS = 16_384
+MAX_WORDS = 10_000_000
+MAX_TEXT_LENGTH = 10_000_000  # characters of one polynomial or formula
+MAX_NESTING = 100  # depth of brackets in one polynomial or formula
+MAX_TERMS = 1_048_576  # terms of one expanded polynomial
+MAX_RELATIONS = 5_000_000  # size of a canonical form or a decomposition
+MAX_FILE_BYTES = 4 << 30  # size of a file once decompressed
+MAX_MEMORY_BYTES = 8 << 30  # predicted memory of one computation
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+
+
+def enforce(limit: str, amount: int, what: str, advice: str) -> None:
+    """Refuse an `amount` of `what` that is past the constant named `limit`."""
+    allowed = globals()[limit]
+    if amount > allowed:
+        shown = f"{amount:,}" if amount < 1 << 64 else f"about 2^{amount.bit_length() - 1}"
+        raise LimitError(
+            f"{shown} {what} is past the limit of {allowed:,}: {advice}, "
+            f"or raise nialg.limits.{limit}"
+        )
+
+
+@contextmanager
+def time_limit(timeout: float | None) -> Iterator[None]:
+    """Make `checkpoint` raise once `timeout` seconds have passed. An outer limit still binds."""
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
+        raise InputError(f"timeout must be a number of seconds, 0 or more, not {timeout!r}")
+    end = float("inf") if timeout is None else time.monotonic() + timeout
+    token = _deadline.set(min(end, _deadline.get()))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def checkpoint() -> None:
+    """Raise `UndecidedError` if the time is up. Long loops call this between steps."""
+    if time.monotonic() >= _deadline.get():
+        raise UndecidedError("the time limit was reached")
