@@ -1,0 +1,1 @@
+"""Networks, their threshold maps, and the capture of words from models."""

@@ -1,0 +1,61 @@
+"""Checking the numbers that users pass as weights and inputs."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+def as_array(values: Any, what: str) -> NDArray[Any]:
+    """An array of the values, which shares their memory where it can."""
+    try:
+        if hasattr(values, "detach"):
+            values = values.detach().cpu()
+            # numpy has no bfloat16 or float8; float32 holds them exactly.
+            narrow = values.is_floating_point() and values.element_size() < 4
+            values = (values.float() if narrow else values).numpy()
+        elif hasattr(values, "toarray"):
+            values = values.toarray()
+        return np.asarray(values)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"{what} must form one rectangular array: {error}") from None
+
+
+def as_numbers(values: Any, what: str) -> NDArray[Any]:
+    """An array of real numbers, in the type in which they came."""
+    array = as_array(values, what)
+    if array.dtype.kind == "O" and all(isinstance(x, int | float) for x in array.flat):
+        return array.astype(np.float64)  # a data frame with columns of several types
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{what} must be real numbers, not {values!r:.60}")
+    return array
+
+
+def frozen(values: Any, what: str) -> Floats:
+    """A finite, read-only float64 copy."""
+    # Adding zero turns -0.0 into 0.0, so that equal arrays have equal bytes.
+    array: Floats = np.asarray(np.add(as_numbers(values, what), 0.0, dtype=np.float64, order="C"))
+    if not np.isfinite(array).all():
+        raise InputError(f"{what} must be finite, but there is a NaN or an infinity")
+    array.flags.writeable = False
+    return array
+
+
+def finite_inputs(inputs: NDArray[Any], start: int = 0) -> Floats:
+    """A float64 copy of a batch whose first input has the index `start`."""
+    batch = np.array(inputs, np.float64, order="C")
+    if not (finite := np.isfinite(batch)).all():
+        place = tuple(np.argwhere(~finite)[0])
+        kind = "NaN" if np.isnan(batch[place]) else "an infinity"
+        raise InputError(f"the input at index {start + place[0]} holds {kind}")
+    return batch
+
+
+def flatten(inputs: NDArray[Any]) -> NDArray[Any]:
+    """One row for each input."""
+    return inputs.reshape(len(inputs), math.prod(inputs.shape[1:]))

@@ -1,0 +1,80 @@
+"""Class labels, and the rule that turns a model's outputs into a class."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg.errors import InputError
+from nialg.networks.arrays import Floats, as_array
+
+# A number or a string.
+Label: TypeAlias = Any
+
+
+def decide(outputs: Floats, threshold: float = 0.0, lowest_wins: bool = False) -> NDArray[np.intp]:
+    """The position of each input's class among the classes."""
+    if outputs.shape[-1] == 1:
+        return (outputs[..., 0] >= threshold).astype(np.intp)
+    winners: NDArray[np.intp] = outputs.argmin(-1) if lowest_wins else outputs.argmax(-1)
+    return winners
+
+
+def class_labels(classes: Iterable[Label] | None, outputs: int) -> tuple[Label, ...]:
+    """The checked labels of a model's classes, as plain Python values."""
+    count = max(outputs, 2)
+    if classes is None:
+        return tuple(range(count))
+    listed = classes if isinstance(classes, Iterable) else ()
+    labels = tuple(label.item() if isinstance(label, np.generic) else label for label in listed)
+    strings = all(isinstance(label, str) for label in labels)
+    numbers = all(isinstance(label, int | float) and label == label for label in labels)
+    if not (strings or numbers) or len(labels) != count or len(set(labels)) != count:
+        raise InputError(
+            f"classes must be {count} different numbers or {count} different strings, "
+            f"not {classes!r:.80}"
+        )
+    return labels
+
+
+def listing(classes: tuple[Label, ...]) -> str:
+    """The classes, for a message."""
+    names = [repr(label) for label in classes]
+    return ", ".join(names if len(names) <= 12 else [*names[:3], "...", names[-1]])
+
+
+def label_column(labels: Any, inputs: int) -> NDArray[Any]:
+    """The labels as an array with one entry, or one one-hot row, for each input."""
+    array = as_array(labels, "the labels")
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim not in (1, 2):
+        raise InputError(f"the labels must be one class for each input, not shape {array.shape}")
+    if len(array) != inputs:
+        raise InputError(f"there are {inputs:,} inputs but {len(array):,} labels")
+    return array
+
+
+def positions(labels: NDArray[Any], classes: tuple[Label, ...], start: int) -> NDArray[np.intp]:
+    """Each label's position among the classes. The first label has the index `start`."""
+    if labels.ndim == 2:
+        ones, zeros = (labels == 1).sum(axis=1), (labels == 0).sum(axis=1)
+        if labels.shape[1] != len(classes) or ((ones != 1) | (zeros != len(classes) - 1)).any():
+            raise InputError(
+                f"the labels have {labels.shape[1]} columns, but are not one-hot rows "
+                f"over the model's {len(classes)} classes"
+            )
+        hot: NDArray[np.intp] = labels.argmax(axis=1)
+        return hot
+    position = {label: k for k, label in enumerate(classes)}
+    found = np.empty(len(labels), np.intp)
+    for index, label in enumerate(labels.tolist()):
+        try:
+            found[index] = position[label]
+        except (KeyError, TypeError):
+            raise InputError(
+                f"the label {label!r:.40} at index {start + index} is not one of "
+                f"the model's classes: {listing(classes)}"
+            ) from None
+    return found

@@ -1,0 +1,59 @@
+"""Which layer and unit each variable xi stands for."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from nialg.codes.words import neuron_count, whole_number
+from nialg.errors import InputError
+from nialg.networks.network import Network
+
+# Layer 0 is the input and layer 1 the first hidden layer. None is every hidden layer.
+Layers: TypeAlias = int | Iterable[int] | None
+
+
+class Neuron(NamedTuple):
+    """A unit of a layer. `unit` counts from 0: it is the row of the layer's W.
+
+    >>> print(Neuron(layer=2, unit=0))
+    layer 2 unit 0
+    """
+
+    layer: int
+    unit: int
+
+    def __str__(self) -> str:
+        return f"layer {self.layer} unit {self.unit}" if self.layer else f"input {self.unit}"
+
+
+def choose_layers(layers: Layers, hidden: int) -> tuple[int, ...]:
+    """The chosen layers of a model with `hidden` hidden layers, in increasing order."""
+    if layers is None:
+        if not hidden:
+            raise InputError("the model has no dense hidden layer, so it has no neurons to read")
+        return tuple(range(1, hidden + 1))
+    listed = layers if isinstance(layers, Iterable) and not isinstance(layers, str) else [layers]
+    chosen = sorted(whole_number(layer, "a layer") for layer in listed)
+    if not chosen or len(set(chosen)) != len(chosen):
+        raise InputError(f"layers must list one or more layers, each once, not {chosen}")
+    if chosen[-1] > hidden:
+        raise InputError(
+            f"there is no hidden layer {chosen[-1]}: the model has {hidden}, and 0 is the input"
+        )
+    return tuple(chosen)
+
+
+def list_neurons(layers: Sequence[int], widths: Sequence[int]) -> tuple[Neuron, ...]:
+    """The neurons x1, x2, ... of the given layers, which have the given widths."""
+    neuron_count(sum(widths))
+    pairs = zip(layers, widths, strict=True)
+    return tuple(Neuron(layer, unit) for layer, width in pairs for unit in range(width))
+
+
+def neurons_of(network: Network, *, layers: Layers = None) -> tuple[Neuron, ...]:
+    """The neurons x1, x2, ... of a network's words on `layers`.
+
+    >>> neurons_of(Network([([[1], [2]], None), ([[1, 1]], None)]))
+    (Neuron(layer=1, unit=0), Neuron(layer=1, unit=1))
+    """
+    chosen = choose_layers(layers, len(network.activations))
+    return list_neurons(chosen, [network.sizes[layer] for layer in chosen])
