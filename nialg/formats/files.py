@@ -1,0 +1,123 @@
+"""Getting a file's bytes or text, within the size limit, and naming the file in errors."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from nialg import limits
+from nialg.errors import InputError, NialgError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Start the message of any InputError with `subject`: a file, or a place in one."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{subject}: {error}",)
+        raise
+
+
+@contextmanager
+def reading(kind: str) -> Iterator[None]:
+    """Around another library's reader, which may raise anything on a damaged file."""
+    try:
+        yield
+    except NialgError:
+        raise
+    except Exception as error:
+        reason = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        raise InputError(f"not a readable {kind} ({reason})") from error
+
+
+def locate(path: FilePath) -> tuple[Path, str | None]:
+    """Split "file.npz:name" into the file and the name of one entry in it."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file, not a {type(path).__name__}")
+    file, _, name = os.fspath(path).rpartition(":")
+    if not os.path.exists(path) and os.path.isfile(file):
+        return Path(file), name
+    return Path(path), None
+
+
+def no_entries(name: str | None) -> None:
+    """Refuse an entry's name for a format that has no entries."""
+    if name is not None:
+        raise InputError(f"this kind of file has no entries, so there is no {name!r} in it")
+
+
+def enforce_size(size: int) -> None:
+    """Refuse a file of `size` bytes, once decompressed, if that is past the limit."""
+    limits.enforce("MAX_FILE_BYTES", size, "bytes of content", "use a smaller file")
+
+
+def enforce_memory(size: int) -> None:
+    """Refuse to build `size` bytes from a file if that is past the limit."""
+    limits.enforce("MAX_MEMORY_BYTES", size, "bytes of memory", "use a smaller file")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, with gzip undone."""
+    try:
+        enforce_size(path.stat().st_size)
+        if path.is_char_device():
+            raise InputError("this is a device, not a file")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    if data.startswith(b"\x1f\x8b"):
+        import gzip
+
+        with reading("gzip file"), gzip.open(io.BytesIO(data)) as stream:
+            # The size that gzip records wraps at 4 GiB, so count before keeping anything.
+            while stream.read(1 << 24):
+                enforce_size(stream.tell())
+            size = stream.tell()
+            stream.seek(0)
+            data = stream.read(size)
+    if not data:
+        raise InputError("the file is empty")
+    if data.startswith(b"version https://git-lfs"):
+        raise InputError("this is a Git LFS pointer, not the file itself: run git lfs pull")
+    return data
+
+
+def open_zip(data: bytes) -> Any:
+    """The zip archive in `data`, if it unpacks to within the limit."""
+    import zipfile
+
+    with reading("zip archive"):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    enforce_size(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def as_text(data: bytes) -> str:
+    """The UTF-8 text in `data`."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
+        raise InputError(f"line {line} is not UTF-8 text: save the file as UTF-8") from None
+
+
+def as_json(data: bytes) -> Any:
+    """The JSON value in `data`."""
+    import json
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in entries:
+                raise InputError(f"the key {key!r:.40} appears twice")
+            entries[key] = value
+        return entries
+
+    with reading("JSON file"):
+        return json.loads(as_text(data), object_pairs_hook=unique)

@@ -1,0 +1,107 @@
+"""A torch module as a Network, when it is a plain chain of dense layers."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from nialg.errors import InputError
+from nialg.networks.activations import Activation
+from nialg.networks.chain import Chain
+from nialg.networks.network import Network
+from nialg.networks.torch_forward import TorchForward
+from nialg.networks.torch_trace import (
+    BATCH_NORMS,
+    RESHAPES,
+    SOFTMAXES,
+    Naming,
+    Trace,
+    activation_of,
+    storage,
+)
+
+
+def from_torch(module: torch.nn.Module) -> Network | None:
+    """The Network with the module's words and classes, or None if it has none.
+
+    Every operator must be one that a Network can hold, and the two must agree on probe inputs.
+    """
+    forward = TorchForward(module)
+    for width in dict.fromkeys(p.shape[1] for p in module.parameters() if p.ndim == 2):
+        probes = np.random.default_rng(0).normal(size=(6, width))
+        probes *= np.logspace(-2, 3, len(probes))[:, None]
+        try:
+            network = forward.run(probes, _Steps)[0].network(width)
+            expected, found = forward(probes), network.forward(probes)
+        except InputError:
+            continue  # capture reports whatever is wrong with the module itself
+        if [a.shape for a in expected] == [b.shape for b in found] and all(
+            np.allclose(a, b, rtol=0, atol=1e-9 * np.abs(a).max())
+            for a, b in zip(expected, found, strict=True)
+        ):
+            return network
+    return None
+
+
+class _Steps(Trace):
+    """Notes each operator as a step of a Chain."""
+
+    def __init__(self, inputs: torch.Tensor, naming: Naming) -> None:
+        super().__init__(inputs, naming)
+        self._head = storage(inputs)
+        self._steps: list[tuple[str, Callable[[Chain], None]]] = []
+
+    def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
+        live = [k for k, arg in enumerate(args) if self.source(arg)]
+        if len(live) != 1 or storage(args[live[0]]) != self._head:
+            raise InputError("the module branches")
+        self._head = storage(result[0] if isinstance(result, tuple) else result)
+        floating = getattr(kwargs.get("dtype"), "is_floating_point", True)
+        if operator in RESHAPES or (operator == "to_copy" and floating):
+            return
+        if kwargs:
+            raise InputError(f"{operator} has options")
+        self._steps.append(
+            (activation_of(operator, args) or operator, _step(operator, args, *live))
+        )
+
+    def network(self, width: int) -> Network:
+        steps, chain = self._steps, Chain(width)
+        if steps and steps[-1][0] in ("sigmoid", "tanh", *SOFTMAXES):
+            steps = steps[:-1]  # these keep the class
+        for _, step in steps:
+            step(chain)
+        return chain.network()
+
+
+def _step(operator: str, args: Any, live: int) -> Callable[[Chain], None]:
+    kind = activation_of(operator, args)
+    if operator in ("leaky_relu", "prelu_kernel"):
+        slopes = torch.as_tensor(args[1] if args[1:] else 0.01, dtype=torch.float64).unique()
+        if len(slopes) == 1:
+            return partial(Chain.activate, activation=Activation("leaky_relu", slopes.item()))
+    elif kind and operator != "gt" and (operator != "heaviside" or bool((args[1] == 1).all())):
+        return partial(Chain.activate, activation=Activation(kind))  # a step must fire at 0
+    elif operator in BATCH_NORMS:
+        _, gain, offset, mean, variance, *_, eps = args
+        return lambda chain: chain.batch_norm(mean, variance, gain, offset, eps)
+    match operator, live:
+        case "addmm", 1:
+            return lambda chain: chain.linear(args[2].T, args[0])
+        case "mm", 0:
+            return lambda chain: chain.linear(args[1].T)
+        case "add", _:
+            return lambda chain: chain.shift(args[1 - live])
+        case "sub", 0:
+            return lambda chain: chain.shift(-args[1])
+        case "mul", _:
+            return lambda chain: chain.scale(args[1 - live])
+        case "div", 0:
+            return lambda chain: chain.scale(1, args[1])
+    return partial(_no_step, operator)
+
+
+def _no_step(operator: str, chain: Chain) -> None:
+    raise InputError(f"a Network cannot hold {operator}")
