@@ -127,3 +127,11 @@ def unpack(packed: Packed, columns: int) -> Bits:
     """The inverse of `pack`."""
     octets = np.ascontiguousarray(packed).view(np.uint8)
     return np.unpackbits(octets, axis=-1, count=columns, bitorder="little").view(bool)
+
+
+def distinct_rows(rows: Bits) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct word first occurs, and for each row which of those words it is."""
+    packed = pack(rows)
+    keys = packed.view(f"V{8 * packed.shape[1]}")[:, 0]
+    _, first, repeats = np.unique(keys, return_index=True, return_inverse=True)
+    return first, repeats
