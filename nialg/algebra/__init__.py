@@ -1,0 +1,1 @@
+"""The ring, its polynomials, ideals and bases: the symbolic side."""

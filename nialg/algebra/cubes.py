@@ -1,0 +1,113 @@
+"""Subcubes of {0,1}^m. The cube (on, off) is where the pseudo-monomial (on, off) is 1.
+
+The canonical form of a code is the maximal cubes that avoid it. Its decomposition is the
+maximal cubes within it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from nialg import limits
+from nialg.algebra.monomials import single_bits
+from nialg.algebra.polynomial import Polynomial
+
+Cube: TypeAlias = tuple[int, int]
+
+
+def _enforce(cubes: int) -> None:
+    limits.checkpoint()
+    limits.enforce("MAX_CUBES", cubes, "cubes", "use fewer neurons or generators")
+
+
+def cover(polynomial: Polynomial) -> Iterator[Cube]:
+    """Disjoint cubes on whose union the polynomial is 1, by Shannon expansion."""
+    stack, count = [(polynomial, 0, 0)], 0
+    while stack:
+        _enforce(count := count + 1)
+        f, on, off = stack.pop()
+        if factored := f.factored():
+            yield on | factored.on_mask, off | factored.off_mask
+        elif f:
+            variable = 1 << f.terms[0].bit_length() - 1
+            silent = {term for term in f.terms if not term & variable}
+            firing = silent ^ {term ^ variable for term in f.terms if term & variable}
+            stack.append((Polynomial(f.ring, silent), on, off | variable))
+            stack.append((Polynomial(f.ring, firing), on | variable, off))
+
+
+def avoid(maximal: list[Cube], cube: Cube) -> list[Cube]:
+    """The maximal cubes that avoid one more cube (Petersen et al., 2018, for a word).
+
+    Those that miss it stay. Each of the others is multiplied by each literal that is 0 on
+    the cube, unless one that stayed divides the product.
+    """
+    on, off = cube
+    stay: list[Cube] = []
+    meeting: list[Cube] = []
+    by_literal: dict[int, list[Cube]] = {}  # those that miss it through one variable alone
+    for a, b in maximal:
+        clash = a & off | b & on
+        (stay if clash else meeting).append((a, b))
+        if clash.bit_count() == 1:
+            by_literal.setdefault(clash, []).append((a & ~clash, b & ~clash))
+    for a, b in meeting:
+        _enforce(len(stay))
+        for variable in single_bits((on | off) & ~(a | b)):
+            if all(c & ~a or d & ~b for c, d in by_literal.get(variable, ())):
+                stay.append((a | variable & off, b | variable & on))
+    return stay
+
+
+def maximal_avoiding(cubes: Iterable[Cube]) -> list[Cube]:
+    """The maximal cubes that meet none of the given ones."""
+    maximal = [(0, 0)]
+    for cube in cubes:
+        maximal = avoid(maximal, cube)
+    return maximal
+
+
+def maximal_within(cubes: Iterable[Cube], neurons: int) -> list[Cube]:
+    """The maximal cubes within the union of the given ones, by consensus (Tison, 1967).
+
+    From x*f and (1-x)*g follows f*g. Doing this once for each variable x finds them all.
+    """
+    every = (1 << neurons) - 1
+    stored: list[int] = []  # cubes as sets of literals: on << neurons | off
+    having: dict[int, int] = {}  # for a literal, the positions in `stored` that have it
+    alive = 0
+
+    def add(literals: int) -> None:
+        nonlocal alive
+        _enforce(len(stored))
+        divisors = multiples = alive
+        for literal, positions in having.items():
+            if literal & literals:
+                multiples &= positions
+            elif divisors:
+                divisors &= ~positions
+        if divisors:
+            return
+        if all(literal in having for literal in single_bits(literals)):
+            alive ^= multiples
+        for literal in single_bits(literals):
+            having[literal] = having.get(literal, 0) | 1 << len(stored)
+        alive |= 1 << len(stored)
+        stored.append(literals)
+
+    def members(positions: int) -> list[int]:
+        return [stored[bit.bit_length() - 1] for bit in single_bits(positions)]
+
+    for on, off in cubes:
+        add(on << neurons | off)
+    for silent in single_bits(every):
+        firing, before = silent << neurons, alive
+        for first in members(having.get(firing, 0) & before):
+            limits.checkpoint()
+            partners = having.get(silent, 0) & before
+            opposites = (first >> neurons | (first & every) << neurons) ^ silent
+            for literal in single_bits(opposites):
+                if not (partners := partners & ~having.get(literal, 0)):
+                    break
+            for second in members(partners):
+                add((first | second) ^ firing ^ silent)
+    return [(literals >> neurons, literals & every) for literals in members(alive)]

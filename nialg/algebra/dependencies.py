@@ -1,0 +1,66 @@
+"""Linear dependencies among GF(2) vectors, by each engine's own row reduction.
+
+Each function takes packed vectors of a given length, which is at least 1. It returns the
+positions of those that are independent of the ones before them, and for each of the others a
+packed row that writes it as a sum of the independent ones.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import flint
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg import limits
+from nialg.codes.words import Bits, Packed, pack, unpack
+
+Dependencies: TypeAlias = tuple[NDArray[np.int64], Packed]
+RowReduction: TypeAlias = Callable[[Packed, int], Dependencies]
+
+SMALL = 1 << 13  # words x neurons that flint finishes before numba has loaded
+
+
+def by_bits(vectors: Packed, length: int) -> Dependencies:
+    """By the compiled Four Russians elimination."""
+    from nialg.kernels import gf2
+
+    matrix = gf2.transpose(vectors)[:length]
+    unused = np.full(length, ~np.uint64(0))
+    pivot_rows = np.full(64 * matrix.shape[1], -1)
+    for limb in range(matrix.shape[1]):
+        limits.checkpoint()
+        gf2.eliminate(matrix, limb, unused, pivot_rows)
+        if not unused.any():
+            break
+    independent = pivot_rows[: len(vectors)] >= 0
+    pivots = np.flatnonzero(independent)
+    matrix = matrix[pivot_rows[pivots]]
+    return pivots, gf2.transpose(matrix)[np.flatnonzero(~independent)]
+
+
+def by_flint(vectors: Packed, length: int) -> Dependencies:
+    """By `nmod_mat.rref`."""
+    entries = unpack(vectors, length).T.view(np.uint8).ravel().tolist()
+    reduced, _ = flint.nmod_mat(length, len(vectors), entries, 2).rref()
+    bits = np.frombuffer(bytes(map(bool, reduced.entries())), bool)
+    return _read_off(bits.reshape(length, len(vectors)))
+
+
+def by_galois(vectors: Packed, length: int) -> Dependencies:
+    """By `galois.GF2.row_reduce`."""
+    import galois
+
+    reduced = galois.GF2(unpack(vectors, length).T.view(np.uint8)).row_reduce()
+    return _read_off(np.asarray(reduced).astype(bool))
+
+
+def _read_off(echelon: Bits) -> Dependencies:
+    echelon = echelon[echelon.any(axis=1)]
+    pivots = echelon.argmax(axis=1)
+    return pivots, pack(np.delete(echelon, pivots, axis=1).T)
+
+
+def is_small(words: int, neurons: int) -> bool:
+    """Whether flint should do the row reduction for a code of this size."""
+    return words <= 256 and words * neurons <= SMALL

@@ -1,0 +1,94 @@
+"""Buchberger's algorithm on flint polynomials, with the field equations always in force.
+
+See Cox, Little and O'Shea, "Ideals, Varieties, and Algorithms", sections 2.7 and 2.10.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from nialg import limits
+from nialg.algebra import monomials
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.polynomial import Polynomial, flint_context, flint_terms, squarefree
+
+if TYPE_CHECKING:
+    from nialg.algebra.ring import BooleanRing
+
+# Told of each pair (f, g), its S-polynomial and the remainder.
+Observer = Callable[[Any, Any, Any, Any], None]
+
+
+def buchberger(
+    ring: BooleanRing, generators: Sequence[Polynomial], order: str, observe: Observer | None = None
+) -> GroebnerBasis:
+    """The reduced basis of the ideal of `generators`."""
+    context = flint_context(ring.neurons, order)
+    key = monomials.sort_key(order, ring.neurons)
+    basis: list[Any] = []
+    leaders: list[int] = []
+    active: list[int] = []  # the elements whose leader no later one divides
+    queue: list[tuple[int, int, int, int]] = []  # (degree, key, i, j); j < 0 marks variable -j
+    treated: set[tuple[int, int]] = set()
+
+    def term(monomial: int) -> Any:
+        return context.from_dict({tuple(map(int, f"{monomial:0{ring.neurons}b}")): 1})
+
+    def insert(polynomial: Any) -> None:
+        new, leader = len(basis), int("0" + "".join(map(str, polynomial.monomial(0))), 2)
+        for old in active:
+            if leaders[old] & leader:  # coprime leaders give a pair that reduces to 0
+                lcm = leaders[old] | leader
+                heapq.heappush(queue, (lcm.bit_count(), key(lcm), new, old))
+        for variable in monomials.single_bits(leader):
+            heapq.heappush(queue, (leader.bit_count() + 1, key(leader), new, -variable))
+        active[:] = [old for old in active if leaders[old] & leader != leader] + [new]
+        basis.append(polynomial)
+        leaders.append(leader)
+
+    def settled(i: int, j: int) -> bool:
+        return not leaders[i] & leaders[j] or (max(i, j), min(i, j)) in treated
+
+    for generator in sorted(generators, key=lambda g: g.degree):
+        if remainder := _remainder(generator.to_flint(order), [basis[k] for k in active]):
+            insert(remainder)
+    while queue:
+        limits.checkpoint()
+        *_, i, j = heapq.heappop(queue)
+        if j < 0:
+            s_polynomial = squarefree(term(-j) * basis[i])
+        else:
+            lcm = leaders[i] | leaders[j]
+            chained = any(  # Buchberger's second criterion
+                leaders[k] | lcm == lcm and k not in (i, j) and settled(i, k) and settled(j, k)
+                for k in active
+            )
+            treated.add((i, j))
+            if chained:
+                continue
+            left, right = (term(lcm ^ leaders[k]) * basis[k] for k in (i, j))
+            s_polynomial = squarefree(left + right)
+        remainder = _remainder(s_polynomial, [basis[k] for k in active])
+        if observe:
+            observe(
+                basis[i], basis[j] if j >= 0 else term(-j) ** 2 + term(-j), s_polynomial, remainder
+            )
+        if remainder:
+            insert(remainder)
+    reduced = (_remainder(basis[i], [basis[k] for k in active if k != i]) for i in active)
+    return GroebnerBasis.of(ring, order, [flint_terms(polynomial) for polynomial in reduced])
+
+
+def _remainder(polynomial: Any, divisors: list[Any]) -> Any:
+    """flint divides by one polynomial at a time, so go round until nothing changes."""
+    changed = True
+    while changed and polynomial:
+        limits.checkpoint()
+        changed = False
+        for divisor in divisors:
+            if (remainder := polynomial % divisor) != polynomial:
+                polynomial, changed = squarefree(remainder), True
+                limits.enforce("MAX_TERMS", len(polynomial), "terms", "try the degrevlex order")
+    return polynomial

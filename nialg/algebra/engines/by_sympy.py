@@ -1,0 +1,34 @@
+"""The basis by `sympy.groebner`, which shares no arithmetic with the other engines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nialg.algebra import monomials
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.polynomial import Polynomial
+
+if TYPE_CHECKING:
+    from nialg.algebra.ring import BooleanRing
+
+_NAMES = {"lex": "lex", "deglex": "grlex", "degrevlex": "grevlex"}
+
+
+def sympy_basis(ring: BooleanRing, generators: Iterable[Polynomial], order: str) -> GroebnerBasis:
+    """The reduced basis of the ideal of `generators`."""
+    import sympy
+
+    # sympy needs one variable at least; a spare last one changes no order.
+    symbols = sympy.symbols(f"x1:{ring.neurons + 2}")
+    polynomials = [sympy.Poly(x**2 + x, *symbols, modulus=2) for x in symbols[:-1]]
+    for generator in generators:
+        rows = monomials.to_rows([term << 1 for term in generator.terms], len(symbols))
+        terms = dict.fromkeys(map(tuple, rows.astype(int).tolist()), 1)
+        polynomials.append(sympy.Poly.from_dict(terms, *symbols, modulus=2))
+    basis = sympy.groebner(polynomials, *symbols, modulus=2, order=_NAMES[order])
+    exponents = [np.array(polynomial.monoms())[:, :-1] for polynomial in basis.polys]
+    sums = [monomials.from_rows(rows > 0) for rows in exponents if (rows <= 1).all()]
+    return GroebnerBasis.of(ring, order, sums)

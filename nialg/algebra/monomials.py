@@ -1,0 +1,69 @@
+"""Squarefree monomials as integers, and the orders on them.
+
+On m neurons, xi is bit m - i. So a monomial reads like the word of its variables, products
+are bitwise OR, and the order of the integers is lex with x1 > x2 > ...
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from nialg.codes.words import Bits, Packed, pack, unpack
+from nialg.errors import InputError
+
+ORDERS = ("lex", "deglex", "degrevlex")
+
+
+def sort_key(order: str, neurons: int) -> Callable[[int], Any]:
+    """A key that sorts monomials from smallest to largest in the named order."""
+    if order == "lex":
+        return int
+    if order == "deglex":
+        return lambda monomial: monomial.bit_count() << neurons | monomial
+    if order == "degrevlex":
+        layout = f"0{neurons}b"
+        return lambda monomial: (
+            (monomial.bit_count() << neurons) - int(format(monomial, layout)[::-1], 2)
+        )
+    raise InputError(f"unknown monomial order {order!r}: choose from {', '.join(ORDERS)}")
+
+
+def single_bits(mask: int) -> Iterator[int]:
+    """The powers of two in `mask`, smallest first: the variables of a monomial."""
+    while mask:
+        bit = mask & -mask
+        yield bit
+        mask ^= bit
+
+
+def indices(monomial: int, neurons: int) -> tuple[int, ...]:
+    """The numbers of a monomial's variables, in increasing order."""
+    return tuple(neurons + 1 - bit.bit_length() for bit in single_bits(monomial))[::-1]
+
+
+def from_indices(numbers: Iterable[int], neurons: int) -> int:
+    """The product of the variables with these numbers."""
+    return sum(1 << neurons - number for number in set(numbers))
+
+
+def pack_integers(integers: Sequence[int], bits: int) -> Packed:
+    """One packed row for each integer of at most `bits` bits: column j is bit j."""
+    limbs = max(1, -(-bits // 64))
+    octets = bytearray().join([integer.to_bytes(8 * limbs, "little") for integer in integers])
+    return np.frombuffer(octets, "<u8").reshape(len(integers), limbs)
+
+
+def unpack_integers(packed: Packed) -> list[int]:
+    """The inverse of `pack_integers`."""
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+
+
+def to_rows(monomials: Sequence[int], neurons: int) -> Bits:
+    """Exponent vectors, as a monomials x neurons boolean array."""
+    return unpack(pack_integers(monomials, neurons), neurons)[:, ::-1]
+
+
+def from_rows(rows: Bits) -> list[int]:
+    """The inverse of `to_rows`."""
+    return unpack_integers(pack(rows[:, ::-1]))

@@ -1,0 +1,319 @@
+"""Elements of F2[x1..xm]/(xi^2 - xi): polynomials, and pseudo-monomials kept factored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache, reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any
+
+import flint
+import numpy as np
+
+from nialg import limits
+from nialg.algebra import monomials, wording
+from nialg.codes.words import as_row, whole_number
+
+if TYPE_CHECKING:
+    from nialg.algebra.ring import BooleanRing
+
+
+@cache
+def flint_context(neurons: int, order: str = "lex") -> Any:
+    """The ring F2[x1..xm] of python-flint."""
+    names = tuple(f"x{number}" for number in range(1, neurons + 1))
+    return flint.nmod_mpoly_ctx.get(names, ordering=order, modulus=2)
+
+
+def squarefree(polynomial: Any) -> Any:
+    """The remainder of a flint polynomial by the field equations."""
+    for position, degree in enumerate(polynomial.degrees()):
+        if degree > 1:
+            variable = polynomial.context().gen(position)
+            polynomial %= variable * variable + variable
+    return polynomial
+
+
+def flint_terms(polynomial: Any) -> list[int]:
+    """The monomials of a squarefree flint polynomial, in its own order."""
+    shape = len(polynomial), polynomial.context().nvars()
+    return monomials.from_rows(np.array(polynomial.monoms(), bool).reshape(shape))
+
+
+class Polynomial:
+    """A Boolean polynomial. Make one with a `BooleanRing`; call it on a word to evaluate it.
+
+    >>> from nialg import BooleanRing
+    >>> f = BooleanRing(3)("(x1 + x2)^2 * x3")
+    >>> f, f("101"), f("111")
+    (x1*x3 + x2*x3, 1, 0)
+    """
+
+    # Arithmetic is flint's, but its polynomials neither hash nor pickle and are slow to convert,
+    # so each of the two forms is made from the other only when it is needed.
+    __slots__ = ("_flint", "_ring", "_terms")
+
+    def __init__(self, ring: BooleanRing, terms: Iterable[int]) -> None:
+        """From distinct monomials, encoded as in `nialg.algebra.monomials`."""
+        self._ring = ring
+        self._terms: tuple[int, ...] | None = tuple(sorted(terms, reverse=True))
+        self._flint: Any = None
+
+    @staticmethod
+    def from_flint(ring: BooleanRing, polynomial: Any) -> Polynomial:
+        """From a squarefree element of the ring's flint context in lex."""
+        result = Polynomial(ring, ())
+        result._terms, result._flint = None, polynomial
+        return result
+
+    @property
+    def ring(self) -> BooleanRing:
+        """The ring that it belongs to."""
+        return self._ring
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        """The monomials, largest in lex first, as integers in which xi is bit m - i."""
+        if self._terms is None:
+            self._terms = tuple(flint_terms(self._flint))
+        return self._terms
+
+    @property
+    def term_count(self) -> int:
+        """The number of monomials, counted without expanding anything."""
+        return len(self._flint if self._terms is None else self._terms)
+
+    @property
+    def degree(self) -> int:
+        """The total degree; -1 for zero."""
+        return max(map(int.bit_count, self.terms), default=-1)
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        """The numbers of the variables that occur."""
+        return monomials.indices(reduce(or_, self.terms, 0), self._ring.neurons)
+
+    def leading_monomial(self, order: str = "lex") -> Polynomial:
+        """The largest monomial in the order; zero for zero."""
+        key = monomials.sort_key(order, self._ring.neurons)
+        if factored := self.factored():
+            return PseudoMonomial(self._ring, factored.on_mask | factored.off_mask, 0)
+        if not self:
+            return self
+        degree = 0 if order == "lex" else self.degree
+        rivals = [t for t in self.terms if t.bit_count() == degree] if degree else self.terms[:1]
+        return PseudoMonomial(self._ring, max(rivals, key=key), 0)
+
+    def expand(self) -> Polynomial:
+        """The same polynomial, printed as a sum of monomials."""
+        return Polynomial(self._ring, self.terms)
+
+    def factored(self) -> PseudoMonomial | None:
+        """The same polynomial as a pseudo-monomial, or None if it is not one."""
+        if self.term_count.bit_count() != 1:
+            return None
+        top, on = self.terms[0], self.terms[-1]
+        if self.term_count != 1 << (top ^ on).bit_count():
+            return None
+        if any(term & on != on or term | top != top for term in self.terms):
+            return None
+        return PseudoMonomial(self._ring, on, top ^ on)
+
+    def substitute(self, values: dict[Any, Any]) -> Polynomial:
+        """Replace variables by polynomials, all at once. Keys are variables or their numbers.
+
+        >>> from nialg import BooleanRing
+        >>> BooleanRing(3)("x1 + x2*x3").substitute({"x1": "x2"})
+        x2*x3 + x2
+        """
+        ring = self._ring
+        images = {ring.variable_number(key): ring(value) for key, value in values.items()}
+
+        def image(number: int) -> Polynomial:
+            return images[number] if number in images else ring.pseudo_monomial(on=[number])
+
+        if factored := self.factored():
+            return ring.product([*map(image, factored.on), *(1 - image(i) for i in factored.off)])
+        replaced = monomials.from_indices(images, ring.neurons)
+        cofactors: dict[int, list[int]] = {}
+        for term in self.terms:
+            cofactors.setdefault(term & replaced, []).append(term & ~replaced)
+        return ring.sum(
+            ring.product(map(image, monomials.indices(part, ring.neurons))) * Polynomial(ring, rest)
+            for part, rest in cofactors.items()
+        )
+
+    def to_flint(self, order: str = "lex") -> Any:
+        """As an `nmod_mpoly` in F2[x1..xm]."""
+        monomials.sort_key(order, self._ring.neurons)
+        exponents = monomials.to_rows(self.terms, self._ring.neurons).view(np.uint8).tolist()
+        context = flint_context(self._ring.neurons, order)
+        return context.from_dict(dict.fromkeys(map(tuple, exponents), 1))
+
+    def to_sympy(self) -> Any:
+        """As a sympy expression in the symbols x1, x2, ..., to be read modulo 2."""
+        import sympy
+
+        return sympy.Add(
+            *(
+                sympy.Mul(
+                    *(sympy.Symbol(f"x{i}") for i in monomials.indices(t, self._ring.neurons))
+                )
+                for t in self.terms
+            )
+        )
+
+    def to_latex(self) -> str:
+        """As LaTeX, without the dollar signs."""
+        return wording.latex(str(self.factored() or self))
+
+    def _as_flint(self) -> Any:
+        if self._flint is None:
+            self._flint = self.to_flint()
+        return self._flint
+
+    def _at(self, point: int) -> int:
+        return sum(term & point == term for term in self.terms) & 1
+
+    def __call__(self, word: Any) -> int:
+        return self._at(monomials.from_rows(as_row(word, self._ring.neurons)[None])[0])
+
+    def __add__(self, other: Polynomial | int) -> Polynomial:
+        return Polynomial.from_flint(self._ring, self._as_flint() + self._ring(other)._as_flint())
+
+    def __mul__(self, other: Polynomial | int) -> Polynomial:
+        ring, other = self._ring, self._ring(other)
+        if not (self and other):
+            return Polynomial(ring, ())
+        if (first := self.factored()) and (second := other.factored()):
+            on, off = first.on_mask | second.on_mask, first.off_mask | second.off_mask
+            return Polynomial(ring, ()) if on & off else PseudoMonomial(ring, on, off)
+        predicted = self.term_count * other.term_count
+        if predicted > limits.MAX_TERMS:
+            predicted = min(predicted, 3 ** len({*self.variables, *other.variables}))
+        limits.enforce("MAX_TERMS", predicted, "terms in a product", "keep the factors apart")
+        return Polynomial.from_flint(ring, squarefree(self._as_flint() * other._as_flint()))
+
+    __radd__ = __sub__ = __rsub__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Polynomial:
+        return self
+
+    def __pow__(self, exponent: int) -> Polynomial:
+        return self if whole_number(exponent, "an exponent") else self._ring(1)
+
+    def __bool__(self) -> bool:
+        return self.term_count > 0
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | np.integer):
+            return int(other) == self.term_count <= 1 and not any(self.terms)
+        if not isinstance(other, Polynomial):
+            return NotImplemented
+        return self._ring == other._ring and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self.term_count if self in (0, 1) else self._identity())
+
+    def _identity(self) -> tuple[Any, ...]:
+        if factored := self.factored():
+            return "factored", factored.on_mask, factored.off_mask
+        return self.terms
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Polynomial, (self._ring, self.terms)
+
+    def __repr__(self) -> str:
+        products = (monomials.indices(term, self._ring.neurons) for term in self.terms)
+        return " + ".join(map(wording.product, products)) or "0"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.to_latex()}$"
+
+
+class PseudoMonomial(Polynomial):
+    """A product of factors xi (for i in `on`) and 1-xj (for j in `off`), kept factored.
+
+    In a neural ideal it is a relation: no word has all of `on` firing and all of `off` silent.
+
+    >>> from nialg import BooleanRing
+    >>> p = BooleanRing(9).pseudo_monomial(on=[3], off=[7, 9])
+    >>> p, p.type, p.receptive_fields()
+    (x3*(1-x7)*(1-x9), 2, 'U3 ⊆ U7 ∪ U9')
+    >>> p.in_words()
+    'whenever x3 fires, x7 or x9 does'
+    """
+
+    __slots__ = ("_off", "_on")
+
+    def __init__(self, ring: BooleanRing, on_mask: int, off_mask: int) -> None:
+        self._ring, self._terms, self._flint = ring, None, None
+        self._on, self._off = on_mask, off_mask
+
+    @property
+    def on_mask(self) -> int:
+        """The product of the variables in `on`, encoded as in `terms`."""
+        return self._on
+
+    @property
+    def off_mask(self) -> int:
+        """The product of the variables in `off`, encoded as in `terms`."""
+        return self._off
+
+    @property
+    def on(self) -> tuple[int, ...]:
+        """The numbers i of the factors xi."""
+        return monomials.indices(self._on, self._ring.neurons)
+
+    @property
+    def off(self) -> tuple[int, ...]:
+        """The numbers j of the factors 1-xj."""
+        return monomials.indices(self._off, self._ring.neurons)
+
+    @property
+    def type(self) -> int:
+        """Curto et al.'s type: 1 with only `on` factors, 2 with both kinds, 3 with no `on`."""
+        return 3 if not self._on else 2 if self._off else 1
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        if self._terms is None:
+            limits.enforce("MAX_TERMS", self.term_count, "terms", "keep the product factored")
+            terms = [self._on]
+            for variable in monomials.single_bits(self._off):
+                terms = [term | variable for term in terms] + terms
+            self._terms = tuple(terms)
+        return self._terms
+
+    @property
+    def term_count(self) -> int:
+        return 1 << self._off.bit_count()
+
+    @property
+    def degree(self) -> int:
+        return (self._on | self._off).bit_count()
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return monomials.indices(self._on | self._off, self._ring.neurons)
+
+    def factored(self) -> PseudoMonomial:
+        return self
+
+    def in_words(self) -> str:
+        """What its vanishing says about the neurons."""
+        return wording.in_words(self.on, self.off)
+
+    def receptive_fields(self) -> str:
+        """What its vanishing says about the sets Ui of stimuli in X that make xi fire."""
+        return wording.receptive_fields(self.on, self.off)
+
+    def _at(self, point: int) -> int:
+        return int(point & (self._on | self._off) == self._on)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PseudoMonomial, (self._ring, self._on, self._off)
+
+    def __repr__(self) -> str:
+        return wording.product(self.on, self.off)

@@ -1,0 +1,105 @@
+"""A set of pseudo-monomials, packed until it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg.algebra import monomials
+from nialg.algebra.cubes import Cube
+from nialg.algebra.polynomial import PseudoMonomial
+from nialg.algebra.sequence import PackedSequence
+from nialg.algebra.system import System
+from nialg.codes.words import Bits, Packed, Words, as_rows, pack, unpack
+
+if TYPE_CHECKING:
+    from nialg.algebra.ring import BooleanRing
+
+_BLOCK = 1 << 15  # relations unpacked at once
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Relations(PackedSequence[PseudoMonomial]):
+    """Pseudo-monomials, by increasing degree.
+
+    Row i of `literals` is the packed `on` neurons of one of them, then its packed `off` neurons.
+
+    >>> from nialg import neural_ideal
+    >>> relations = neural_ideal(["1010", "0110"]).canonical_form()
+    >>> relations, relations.degrees().tolist()
+    ([1-x3, x4, (1-x1)*(1-x2), x1*x2], [1, 1, 2, 2])
+    >>> relations.hold_on(["1010", "1110"]).tolist()
+    [True, False]
+    """
+
+    ring: BooleanRing
+    literals: Packed
+
+    @staticmethod
+    def of(ring: BooleanRing, cubes: Sequence[Cube]) -> Relations:
+        """Pack pseudo-monomials given as cubes."""
+        sides = ([cube[side] for cube in cubes] for side in (0, 1))
+        return Relations(ring, np.hstack([pack(monomials.to_rows(s, ring.neurons)) for s in sides]))
+
+    @cached_property
+    def _sorted(self) -> Packed:
+        on, off = np.hsplit(self.literals, 2)
+        degrees = np.bitwise_count(self.literals).sum(axis=1, dtype=np.uint16)
+        return self.literals[np.lexsort([*on.T, *(on | off).T, degrees])]
+
+    def degrees(self) -> NDArray[np.int64]:
+        """The degree of each."""
+        return np.sort(np.bitwise_count(self.literals).sum(axis=1, dtype=np.int64))
+
+    def to_arrays(self, part: slice = slice(None)) -> tuple[Bits, Bits]:
+        """The `on` and the `off` factors, each as a relations x neurons boolean array."""
+        on, off = np.hsplit(self._sorted[part], 2)
+        return unpack(on, self.ring.neurons), unpack(off, self.ring.neurons)
+
+    def up_to(self, degree: int) -> Relations:
+        """Those of at most this degree."""
+        low = np.bitwise_count(self.literals).sum(axis=1) <= degree
+        return Relations(self.ring, self.literals[low])
+
+    def hold_on(self, words: Words) -> Bits:
+        """For each of a batch of words, whether it breaks none of them."""
+        rows = as_rows(words, self.ring.neurons)
+        holding = np.ones(len(rows), bool)
+        for system in self._systems():
+            holding[holding] = system.first_nonzero(rows[holding]) < 0
+        return holding
+
+    def break_counts(self, words: Words) -> NDArray[np.int64]:
+        """For each of them, how many of a batch of words break it."""
+        rows = as_rows(words, self.ring.neurons)
+        counts = np.zeros(len(self), np.int64)
+        for block, system in enumerate(self._systems()):
+            for _, values in system.values(rows):
+                part = counts[block * _BLOCK :][: len(values)]
+                part += np.bitwise_count(values).sum(axis=1, dtype=np.int64)
+        return counts
+
+    def _blocks(self) -> Iterator[tuple[Bits, Bits]]:
+        return (self.to_arrays(slice(at, at + _BLOCK)) for at in range(0, len(self), _BLOCK))
+
+    def _systems(self) -> Iterator[System]:
+        return (
+            System(on, off, (), np.zeros((len(on), 1), np.uint64)) for on, off in self._blocks()
+        )
+
+    def _element(self, position: int) -> PseudoMonomial:
+        rows = np.vstack(self.to_arrays(slice(position, position + 1)))
+        return PseudoMonomial(self.ring, *monomials.from_rows(rows))
+
+    def __iter__(self) -> Iterator[PseudoMonomial]:
+        for on, off in self._blocks():
+            for masks in zip(monomials.from_rows(on), monomials.from_rows(off), strict=True):
+                yield PseudoMonomial(self.ring, *masks)
+
+    def __len__(self) -> int:
+        return len(self.literals)

@@ -1,0 +1,150 @@
+"""The Boolean ring R = F2[x1..xm]/(xi^2 - xi), and the neural ideal of a code."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from operator import mul
+from typing import Any
+
+import flint
+import numpy as np
+
+from nialg.algebra import monomials
+from nialg.algebra.engines.buchberger_moeller import lex_standard_monomials
+from nialg.algebra.ideal import Ideal
+from nialg.algebra.interpolation import interpolate
+from nialg.algebra.parser import parse
+from nialg.algebra.polynomial import Polynomial, PseudoMonomial
+from nialg.codes.code import Code
+from nialg.codes.words import Words, as_row, as_rows, neuron_count, neuron_numbers
+from nialg.errors import InputError, RingMismatchError
+
+
+@dataclass(frozen=True)
+class BooleanRing:
+    """F2[x1..xm]/(xi^2 - xi). Call it on text, an integer, or a sympy or flint polynomial.
+
+    >>> R = BooleanRing(2)
+    >>> x1, x2 = R.gens
+    >>> (x1 + x2) ** 2 == R("x1 + x2")
+    True
+    """
+
+    neurons: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "neurons", neuron_count(self.neurons))
+
+    @property
+    def gens(self) -> tuple[PseudoMonomial, ...]:
+        """The variables x1, ..., xm."""
+        return tuple(PseudoMonomial(self, 1 << bit, 0) for bit in reversed(range(self.neurons)))
+
+    def __call__(self, value: Any) -> Polynomial:
+        if isinstance(value, Polynomial):
+            if value.ring.neurons != self.neurons:
+                raise RingMismatchError(f"a polynomial of {value.ring} cannot be used in {self}")
+            return value
+        if isinstance(value, str):
+            return parse(self, value)
+        if isinstance(value, int | np.integer | np.bool_):
+            return PseudoMonomial(self, 0, 0) if value % 2 else Polynomial(self, ())
+        if isinstance(value, flint.fmpz_mpoly) or (
+            isinstance(value, flint.nmod_mpoly) and value.context().modulus() == 2
+        ):
+            return parse(self, str(value))
+        if hasattr(value, "as_expr") and hasattr(value, "free_symbols"):
+            if getattr(value, "is_Poly", False) and value.domain.characteristic() not in (0, 2):
+                raise InputError(f"a polynomial over {value.domain} has no value modulo 2")
+            return self._from_sympy(value.as_expr())
+        raise InputError(f"cannot read {value!r:.60} as a polynomial over F2")
+
+    def _from_sympy(self, expression: Any) -> Polynomial:
+        if expression.is_Integer:
+            return self(int(expression))
+        if expression.is_Symbol:
+            return self.pseudo_monomial(on=[self.variable_number(expression.name)])
+        if expression.is_Add or expression.is_Mul:
+            parts = map(self._from_sympy, expression.args)
+            return self.sum(parts) if expression.is_Add else self.product(parts)
+        if expression.is_Pow and expression.exp.is_Integer and expression.exp >= 0:
+            return self._from_sympy(expression.base) ** int(expression.exp)
+        raise InputError(f"{expression!s:.60} is not a polynomial with whole coefficients")
+
+    def variable_number(self, variable: Any) -> int:
+        """The number i of a variable given as i, as "xi" or as a polynomial."""
+        if isinstance(variable, int | np.integer):
+            return neuron_numbers([int(variable)], self.neurons)[0]
+        factored = self(variable).factored()
+        if not factored or factored.off or len(factored.on) != 1:
+            raise InputError(f"{variable!s:.60} is not a variable")
+        return factored.on[0]
+
+    def sum(self, summands: Iterable[Any]) -> Polynomial:
+        """The sum of many polynomials, in time linear in their terms."""
+        polynomials = [self(summand) for summand in summands]
+        if len(polynomials) == 1:
+            return polynomials[0]
+        terms: set[int] = set()
+        for polynomial in polynomials:
+            terms.symmetric_difference_update(polynomial.terms)
+        return Polynomial(self, terms)
+
+    def product(self, factors: Iterable[Any]) -> Polynomial:
+        """The product of many polynomials."""
+        return reduce(mul, map(self, factors), self(1))
+
+    def pseudo_monomial(self, *, on: Iterable[int] = (), off: Iterable[int] = ()) -> PseudoMonomial:
+        """The product of xi for i in `on` and 1-xj for j in `off`."""
+        on_mask, off_mask = (
+            monomials.from_indices(neuron_numbers(numbers, self.neurons), self.neurons)
+            for numbers in (on, off)
+        )
+        if both := monomials.indices(on_mask & off_mask, self.neurons):
+            raise InputError(f"neuron {both[0]} cannot be both on and off in a pseudo-monomial")
+        return PseudoMonomial(self, on_mask, off_mask)
+
+    def characteristic_polynomial(self, word: Any) -> PseudoMonomial:
+        """The polynomial that is 1 at `word` and 0 elsewhere (Definition 2.6)."""
+        row = as_row(word, self.neurons)
+        return PseudoMonomial(self, *monomials.from_rows(np.array([row, ~row])))
+
+    def interpolate(self, words: Words, values: Any) -> Polynomial:
+        """The polynomial with these values at these words, and the least leader in lex.
+
+        >>> BooleanRing(2).interpolate(["00", "01", "10", "11"], [0, 1, 1, 0])
+        x1 + x2
+        """
+        rows = as_rows(words, self.neurons)
+        wanted = np.asarray(values)
+        if wanted.shape != (len(rows),) or not np.isin(wanted, (0, 1)).all():
+            raise InputError(f"expected a value 0 or 1 for each of the {len(rows)} words")
+        ones, zeros = Code(rows[wanted == 1]), Code(rows[wanted == 0])
+        if both := ones & zeros:
+            raise InputError(f"the word {next(iter(both))} is given both values")
+        code = ones | zeros
+        standard = sorted(lex_standard_monomials(code))
+        return Polynomial(self, interpolate(standard, code.to_array(), ones.contains(code)))
+
+    def ideal(self, *generators: Any) -> Ideal:
+        """The ideal of the generators, given one by one or as one collection."""
+        if len(generators) == 1 and not isinstance(generators[0], str):
+            only = generators[0]
+            generators = tuple(only) if isinstance(only, Iterable) else generators
+        return Ideal(self, tuple(g for g in map(self, generators) if g))
+
+    def _repr_latex_(self) -> str:
+        return rf"$\mathbb{{F}}_2[x_1, \ldots, x_{{{self.neurons}}}]/(x_i^2 - x_i)$"
+
+    def __repr__(self) -> str:
+        return f"BooleanRing({self.neurons})"
+
+
+def neural_ideal(code: Code | Words) -> Ideal:
+    """The ideal J_C of all polynomials that vanish on the code C.
+
+    >>> neural_ideal(["1010", "0110"]).groebner_basis()
+    [x4, x3 + 1, x1 + x2 + 1]
+    """
+    code = code if isinstance(code, Code) else Code(code)
+    return Ideal(BooleanRing(code.neurons), code)

@@ -1,0 +1,62 @@
+"""What packed sequences of polynomials have in common."""
+
+from __future__ import annotations
+
+import operator
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar, overload
+
+from nialg.algebra import wording
+from nialg.algebra.polynomial import Polynomial
+
+if TYPE_CHECKING:
+    from nialg.algebra.ring import BooleanRing
+
+Element = TypeVar("Element", bound=Polynomial, covariant=True)
+
+
+def listing(polynomials: Sequence[Polynomial]) -> str:
+    """The polynomials separated by commas, cut short if there are many."""
+    count = len(polynomials) if len(polynomials) <= 3 * wording.SHOWN else wording.SHOWN
+    shown = [wording.shorten(str(polynomial), 200) for polynomial in polynomials[:count]]
+    return ", ".join(shown + [f"... ({len(polynomials):,} in all)"] * (count < len(polynomials)))
+
+
+def latex_listing(polynomials: Sequence[Polynomial]) -> str:
+    """The same in LaTeX, with pseudo-monomials factored."""
+    first = [p.factored() or p for p in polynomials[: 3 * wording.SHOWN]]
+    shown = [wording.shorten(str(p), 200).split(" (")[0] for p in first]
+    return wording.latex(r",\ ".join(shown + ["..."] * (len(first) < len(polynomials))))
+
+
+class PackedSequence(Sequence[Element]):
+    """An immutable sequence that makes each polynomial when it is read. A slice is a list."""
+
+    ring: BooleanRing
+
+    @abstractmethod
+    def _element(self, position: int) -> Element: ...
+
+    @overload
+    def __getitem__(self, index: int) -> Element: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Element]: ...
+    def __getitem__(self, index: int | slice) -> Element | list[Element]:
+        if isinstance(index, slice):
+            return [self._element(position) for position in range(len(self))[index]]
+        return self._element(range(len(self))[index])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PackedSequence | list):
+            return NotImplemented
+        return len(self) == len(other) and all(map(operator.eq, self, other))
+
+    def __hash__(self) -> int:
+        return hash((len(self), *self[:1], *self[-1:]))
+
+    def __repr__(self) -> str:
+        return f"[{listing(self)}]"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\left[{latex_listing(self)}\right]$"

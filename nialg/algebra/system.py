@@ -1,0 +1,150 @@
+"""Many polynomials as bit matrices, evaluated at many words at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg import limits
+from nialg.algebra import monomials
+from nialg.algebra.polynomial import Polynomial
+from nialg.codes.words import Bits, Packed, pack, unpack
+
+_NUMPY_WORK = 1 << 28  # bit operations that numpy finishes before numba has loaded
+_CHUNK_BITS = 1 << 28  # values held at once
+_STEP_BITS = 1 << 38  # bit operations in one kernel call, which Ctrl-C cannot interrupt
+
+
+def highest_bits(rows: Packed) -> NDArray[np.int64]:
+    """The last set column of each packed row; -1 for a row of zeros."""
+    limb = rows.shape[1] - 1 - np.argmax(rows[:, ::-1] != 0, axis=1)
+    last = unpack(rows[np.arange(len(rows)), limb][:, None], 64)
+    return np.where(last.any(axis=1), 64 * limb + 63 - np.argmax(last[:, ::-1], axis=1), -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    """Products of literals. Product i multiplies literals factors[bounds[i] : bounds[i + 1]].
+
+    Literal 0 is the constant 1, with which every product starts; i is xi, and m + i is 1-xi.
+    """
+
+    factors: NDArray[np.int64]
+    bounds: NDArray[np.int64]
+
+    @staticmethod
+    def of(*literals: Bits) -> "Products":
+        """From products x neurons arrays: the factors xi and, if any, the factors 1-xi."""
+        present = np.hstack([np.ones((len(literals[0]), 1), bool), *literals])
+        factors = np.flatnonzero(present) % present.shape[1]
+        return Products(factors, np.append(np.flatnonzero(factors == 0), len(factors)))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def first(self, count: int) -> "Products":
+        """The first `count` products."""
+        bounds = self.bounds[: count + 1]
+        return Products(self.factors[: bounds[-1]], bounds)
+
+    def values(self, literals: Packed) -> Packed:
+        """A packed row of values for each product, from such a row for each literal."""
+        if len(self.factors) * literals.shape[1] * 256 > _NUMPY_WORK:
+            from nialg.kernels import gf2
+
+            return gf2.conjunctions(literals, self.factors, self.bounds)
+        if not len(self):
+            return literals[:0]
+        return np.bitwise_and.reduceat(literals[self.factors], self.bounds[:-1], axis=0)
+
+
+def literal_values(columns: Bits) -> Packed:
+    """The packed values of the literals, from a neurons x words array."""
+    return pack(np.vstack([np.ones((1, columns.shape[1]), bool), columns, ~columns]))
+
+
+def add_product(target: Packed, left: Packed, right: Packed) -> None:
+    """Add the GF(2) product of two packed matrices to `target`."""
+    work = len(left) * len(right) * right.shape[1] * 64
+    if work > _NUMPY_WORK:
+        from nialg.kernels import gf2
+
+        limbs = -(-len(right) // 64)
+        step = max(1, limbs * _STEP_BITS // work)
+        for start in range(0, limbs, step):
+            limits.checkpoint()
+            gf2.add_product(target, left, right, start, min(start + step, limbs))
+    else:
+        for row, selected in zip(target, unpack(left, len(right)), strict=True):
+            row ^= np.bitwise_xor.reduce(right[selected], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """Polynomial i is the pseudo-monomial (on[i], off[i]) plus the monomials that tails[i] marks.
+
+    `on` and `off` are polynomials x neurons; column j of `tails` stands for support[j].
+    """
+
+    on: Bits
+    off: Bits
+    support: Sequence[int]
+    tails: Packed
+
+    @staticmethod
+    def of(polynomials: Sequence[Polynomial], neurons: int) -> "System":
+        """Pack nonzero polynomials, over a support in increasing lex order."""
+        on, off, rests = [], [], []
+        for polynomial in polynomials:
+            factored = polynomial.factored()
+            on.append(factored.on_mask if factored else polynomial.terms[0])
+            off.append(factored.off_mask if factored else 0)
+            rests.append(() if factored else polynomial.terms[1:])
+        support = sorted(set().union(*rests))
+        heads = monomials.to_rows(on, neurons), monomials.to_rows(off, neurons)
+        return System(*heads, support, pack_terms(rests, support))
+
+    def values(self, rows: Bits) -> Iterator[tuple[slice, Packed]]:
+        """Every polynomial at every word: a polynomials x words matrix for each slice of words."""
+        heads = Products.of(self.on, self.off)
+        support = Products.of(monomials.to_rows(self.support, self.on.shape[1]))
+        step = max(1, _CHUNK_BITS // (len(heads) + len(support) + 1) // 64) * 64
+        for start in range(0, len(rows), step):
+            limits.checkpoint()
+            chunk = slice(start, min(start + step, len(rows)))
+            literals = literal_values(rows[chunk].T)
+            values = heads.values(literals)
+            if len(support):
+                add_product(values, self.tails, support.values(literals))
+            yield chunk, values
+
+    def first_nonzero(self, rows: Bits) -> NDArray[np.int64]:
+        """For each word, the index of the first polynomial that is 1 there; -1 if all vanish."""
+        first = np.full(len(rows), -1)
+        for chunk, values in self.values(rows):
+            open_words = np.bitwise_or.reduce(values, axis=0)
+            for start in range(0, len(values), 64):
+                if not open_words.any():
+                    break
+                block = values[start : start + 64] & open_words
+                if block.any():
+                    bits = unpack(block, chunk.stop - chunk.start)
+                    hit = bits.any(axis=0)
+                    first[chunk][hit] = start + bits[:, hit].argmax(axis=0)
+                    open_words &= ~np.bitwise_or.reduce(block, axis=0)
+        return first
+
+
+def pack_terms(sums: Sequence[Sequence[int]], support: Sequence[int]) -> Packed:
+    """One packed row for each sum of monomials of `support`."""
+    needed = len(sums) * len(support) // 8
+    limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of coefficients", "use fewer polynomials")
+    column = {monomial: position for position, monomial in enumerate(support)}
+    packed = np.zeros((len(sums), max(1, -(-len(support) // 64))), np.uint64)
+    for row, terms in zip(packed, sums, strict=True):
+        if terms:
+            present = np.zeros((1, len(support)), bool)
+            present[0, list(map(column.__getitem__, terms))] = True
+            row[:] = pack(present)[0]
+    return packed
