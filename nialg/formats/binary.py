@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,7 +30,11 @@ def read_arrays(data: bytes) -> dict[str, NDArray[Any]] | None:
         if not isinstance(saved, Mapping):
             listed = saved if isinstance(saved, list | tuple) else [saved]
             saved = {f"arr_{k}": value for k, value in enumerate(listed)}
-        return {str(k): tensor_array(v, str(k)) for k, v in saved.items() if hasattr(v, "detach")}
+        return {
+            str(key): tensor_array(value, str(key)) if hasattr(value, "detach") else np.array(value)
+            for key, value in saved.items()
+            if hasattr(value, "detach") or _is_integers(value)
+        }
     if data.startswith(b"PK\3\4"):
         return _npz(data)
     return None
@@ -48,6 +53,11 @@ def contents(arrays: dict[str, NDArray[Any]]) -> str:
     return ", ".join(listed if len(listed) <= 8 else [*listed[:8], "..."]) or "no array"
 
 
+def _is_integers(value: Any) -> bool:
+    """Whether `value` is a list of labels as torchvision keeps them."""
+    return isinstance(value, list) and all(isinstance(item, int) for item in value)
+
+
 def _idx(data: bytes) -> NDArray[Any]:
     if len(data) < 4 or data[2] not in _IDX_TYPES or not 0 < data[3] <= min(32, len(data) // 4 - 1):
         raise InputError("not a readable IDX file (its header is damaged)")
@@ -58,7 +68,7 @@ def _idx(data: bytes) -> NDArray[Any]:
 def _npy(data: bytes) -> NDArray[Any]:
     # np.load would allocate whatever the header claims before looking at the rest.
     stream, npy = io.BytesIO(data), np.lib.format
-    with reading(".npy file"):
+    with reading(".npy file"), warnings.catch_warnings(action="ignore"):
         first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
         shape, fortran, dtype = read_header(stream)

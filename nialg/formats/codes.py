@@ -79,12 +79,12 @@ def _from_table(table: Table) -> Code:
 
 def _is_header(cells: list[str]) -> bool:
     """Never true of a mistyped word, which must be reported and not dropped."""
-    names = cells[has_index(cells) :]
+    names = cells[has_index(cells) :] or cells
     if len(names) == 1 and is_name(names[0]):
         return not re.search("[01]", names[0]) or bool(re.fullmatch(r"[a-km-np-z_]+1", names[0]))
-    if is_numbering(names):  # "0,1" and "1" are words, unless they follow an index's heading
-        return len(names) < len(cells) or names[-1] not in ("0", "1")
-    return bool(names) and all(map(is_name, names))
+    if is_numbering(names):
+        return names[-1] not in ("0", "1")  # "0,1" is a word
+    return all(map(is_name, names))
 
 
 def _word(row: Row, skipped: int) -> str:
@@ -95,7 +95,7 @@ def _word(row: Row, skipped: int) -> str:
     for column, cell in enumerate(cells, skipped + 1):
         if bit := _SPELLINGS.get(cell.lower()):
             bits.append(bit)
-        elif match := _BIT.fullmatch(cell):
+        elif (match := _BIT.fullmatch(cell)) and (len(cells) > 1 or "," not in cell):
             bits.append(match[1])
         elif len(cells) == 1:
             stray = cell.lstrip("01")

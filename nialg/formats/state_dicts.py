@@ -112,10 +112,10 @@ def _place(name: str, width: int, order: list[str], widths: list[int]) -> tuple[
     if own and siblings:
         before = [index for index in siblings if index < own[1]]
         depth = siblings[max(before)] if before else min(siblings.values()) - 1
-        if depth in (0, len(order)):
-            return depth, False
-        # With a Linear on both sides of it, a BatchNorm is followed by no activation of its own.
         follows, precedes = own[1] - 1 in siblings, own[1] + 1 in siblings
+        if depth == 0 or (depth == len(order) and follows):
+            return depth, False
+        # Next to exactly one Linear, it leaves the activation only the other side.
         if follows != precedes:
             return depth, precedes
         raise InputError(

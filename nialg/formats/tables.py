@@ -8,6 +8,8 @@ from typing import NamedTuple
 from nialg.errors import InputError
 from nialg.formats.files import as_text, enforce_memory
 
+# A comment (but not a spreadsheet's #N/A or #VALUE!), Excel's sep= line, or an empty row.
+_SKIPPED = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])|sep=.$|[\s,;]*$")
 _MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-"}
 
 
@@ -22,12 +24,11 @@ class Table:
     """Rows split at tabs, semicolons, commas or spaces. Empty rows and # comments are skipped."""
 
     def __init__(self, data: bytes) -> None:
-        self.most_rows = max(data.count(b"\n"), data.count(b"\r"))
-        enforce_memory(3 * len(data) + 128 * self.most_rows)
+        enforce_memory(3 * len(data) + 128 * max(data.count(b"\n"), data.count(b"\r")))
         self._lines = [
             (number, line)
             for number, line in enumerate(re.split(r"\r\n?|\n", as_text(data)), 1)
-            if not re.match(r"\s*#(?![A-Z/]+[!?0]*\s*([,;\t]|$))|sep=.$|[\s,;]*$", line)
+            if not _SKIPPED.match(line)
         ]
         self.most_rows = len(self._lines)
         # A header's names may hold any of these marks, so the last row decides.
@@ -77,6 +78,7 @@ def same_width(row: Row, first: Row) -> None:
     """Refuse a row whose length is not the first row's."""
     if len(row.cells) != len(first.cells):
         raise InputError(
-            f"line {row.line} has {len(row.cells)} columns but line {first.line} has "
-            f"{len(first.cells)}: look for a missing value, or start a title or a note with #"
+            f"line {row.line} has {len(row.cells)} column{'s' * (len(row.cells) > 1)} "
+            f"but line {first.line} has {len(first.cells)}: look for a missing value, "
+            "or start a title or a note with #"
         )

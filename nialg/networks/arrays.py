@@ -1,6 +1,7 @@
 """Checking the numbers that users pass as weights and inputs."""
 
 import math
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
         if hasattr(values, "detach"):
             values = values.detach().cpu()
             # numpy has no bfloat16 or float8; float32 holds them exactly.
-            narrow = values.is_floating_point() and values.element_size() < 4
+            narrow = str(values.dtype).startswith(("torch.bfloat", "torch.float8"))
             values = (values.float() if narrow else values).numpy()
         elif hasattr(values, "toarray"):
             values = values.toarray()
@@ -30,7 +31,8 @@ def as_numbers(values: Any, what: str) -> NDArray[Any]:
     """An array of real numbers, in the type in which they came."""
     array = as_array(values, what)
     if array.dtype.kind == "O" and all(isinstance(x, int | float) for x in array.flat):
-        return array.astype(np.float64)  # a data frame with columns of several types
+        with suppress(OverflowError):
+            array = array.astype(np.float64)  # a data frame with columns of several types
     if array.dtype.kind not in "biuf":
         raise InputError(f"{what} must be real numbers, not {values!r:.60}")
     return array

@@ -1,9 +1,7 @@
 """A feed-forward network: affine layers with an activation between each and the next."""
 
-import math
 from collections.abc import Iterable
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -42,15 +40,15 @@ class Network:
         self._layers = _checked_layers(layers)
         self._activations = per_layer(activation, len(self._layers) - 1)
         outputs = self.sizes[-1]
-        if not isinstance(output_threshold, Real) or not math.isfinite(output_threshold):
-            raise InputError(f"output_threshold must be a finite number, not {output_threshold!r}")
-        self._output_threshold = float(output_threshold)
-        self._lowest_wins = bool(lowest_wins)
+        if frozen(output_threshold, "output_threshold").ndim:
+            raise InputError(f"output_threshold must be one number, not {output_threshold!r:.60}")
+        self._output_threshold: float = float(output_threshold)
+        self._lowest_wins: bool = bool(lowest_wins)
         if outputs > 1 and self._output_threshold:
             raise InputError(f"output_threshold is for one output, but there are {outputs}")
         if outputs == 1 and lowest_wins:
             raise InputError("lowest_wins is for several outputs, but there is only one")
-        self._classes = class_labels(classes, outputs)
+        self._classes: tuple[Label, ...] = class_labels(classes, outputs)
 
     @property
     def layers(self) -> tuple[tuple[Floats, Floats], ...]:
@@ -100,9 +98,11 @@ class Network:
         array = as_numbers(inputs, "the inputs")
         rows = flatten(np.atleast_2d(array))
         if rows.shape[1] != self.sizes[0]:
+            extra = array.ndim == 2 and rows.shape[1] == self.sizes[0] + 1
+            hint = "is one column the label?" if extra else "give one input a row"
             raise InputError(
                 f"the network takes {self.sizes[0]} values for each input, but got "
-                f"{rows.shape[1]} (the inputs have shape {array.shape}; give one input a row)"
+                f"{rows.shape[1]} (the inputs have shape {array.shape}; {hint})"
             )
         signal = finite_inputs(rows)
         values: list[Floats] = []

@@ -66,7 +66,7 @@ class Capture:
 
     def class_of(self, by: str = "predicted") -> NDArray[Any]:
         """The class of each input, by "predicted" or by "label"."""
-        return np.asarray(self.classes)[self._positions(by)]
+        return np.take(self.classes, self._positions(by))
 
     def code(self, y: Label, *, by: str = "predicted") -> Code:
         """C(y): the words of the inputs of class `y`, which is empty if there are none."""

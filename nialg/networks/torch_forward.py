@@ -1,14 +1,17 @@
 """The pre-activations and outputs of a live torch module, from a float64 copy of it."""
 
 import copy
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from torch.jit._fuser import optimized_execution
 
 from nialg.errors import InputError
 from nialg.networks.arrays import Floats, flatten
-from nialg.networks.torch_trace import SOFTMAXES, Naming, Trace, storage
+from nialg.networks.torch_trace import SOFTMAXES, SQUASHES, Naming, Threshold, Trace
+
+_Tracer = TypeVar("_Tracer", bound=Trace)
 
 
 class TorchForward:
@@ -22,32 +25,53 @@ class TorchForward:
     def __call__(self, inputs: Floats) -> list[Floats]:
         if inputs.shape[1:] not in self._shapes:
             self._shapes[inputs.shape[1:]] = self._accepted_shape(inputs)
-        trace, outputs = self.run(inputs.reshape(len(inputs), *self._shapes[inputs.shape[1:]]))
-        values = [_rows(layer.argument, len(inputs), layer.name) for layer in trace.hidden]
-        values.append(_scores(trace, outputs, len(inputs)))
+        shaped = inputs.reshape(len(inputs), *self._shapes[inputs.shape[1:]])
+        layers, outputs, final = self._read(shaped)
+        values = [*layers, _scores(outputs, final)]
         if not all(np.isfinite(value).all() for value in values):
             raise InputError("the model gives NaN or an infinity on finite inputs")
         return values
 
-    def run(self, inputs: Floats, tracer: type[Trace] = Trace) -> tuple[Any, torch.Tensor]:
-        """One traced pass: the trace and the model's own outputs."""
+    def run(self, inputs: Floats, tracer: type[_Tracer]) -> tuple[_Tracer, Any]:
+        """One traced pass: the trace and what the model returned."""
         tensor = torch.tensor(inputs)  # a copy, as a forward may work in place
         trace = tracer(tensor, self._naming)
         try:
             # TorchScript's optimiser would fuse activations out of sight.
-            with torch.no_grad(), torch.jit.optimized_execution(False), self._naming, trace:
-                outputs = self._model(tensor)
+            with torch.no_grad(), optimized_execution(False), self._naming, trace:
+                return trace, self._model(tensor)
         except Exception as error:  # the user's forward may raise anything
+            if trace.random:
+                raise InputError(
+                    f"{trace.random} is random even in eval mode, so an input has no one word; "
+                    "for F.dropout, pass training=self.training"
+                ) from None
             reason = str(error).strip().rpartition("\n")[2] or type(error).__name__
-            raise trace.refusal or _ShapeError(
+            raise _ShapeError(
                 f"the model fails on inputs of shape {inputs.shape}: {reason}"
             ) from error
+
+    def _read(self, inputs: Floats) -> tuple[list[Floats], Floats, list[Threshold]]:
+        """The hidden pre-activations, the outputs, and the activations after the last layer."""
+        trace, outputs = self.run(inputs, Trace)
         if not isinstance(outputs, torch.Tensor):
             raise InputError(
                 f"the model returns a {type(outputs).__name__}; wrap it in a module "
                 "that returns only the tensor of class scores"
             )
-        return trace, outputs
+        if (origin := trace.origin(outputs)) is None:
+            raise InputError("the model computes its output outside torch, where nialg cannot see")
+        if origin.unknown:
+            raise InputError(
+                f"the model applies {origin.unknown}, which is neither a dense layer nor an "
+                "activation that nialg knows (step, ReLU, leaky ReLU, sigmoid, tanh)"
+            )
+        hidden, final = (
+            sorted(steps, key=lambda step: step.time)
+            for steps in (origin.hidden, origin.final - origin.hidden)
+        )
+        layers = [_rows(layer.argument, len(inputs), layer.name) for layer in hidden]
+        return layers, _rows(outputs.detach().double().numpy(), len(inputs), "the output"), final
 
     def _accepted_shape(self, inputs: Floats) -> tuple[int, ...]:
         """The first of: as given, flattened, with one channel, that the model can take."""
@@ -63,13 +87,9 @@ class TorchForward:
         raise InputError(str(failures[0])) from failures[0].__cause__
 
     def _check_independence(self, inputs: Floats) -> None:
-        first = []
-        for batch in (inputs, np.stack([inputs[0], inputs[0] + 1])):
-            trace, outputs = self.run(batch)
-            scores = _rows(outputs.detach().numpy(), len(batch), "the output")
-            layers = [_rows(layer.argument, len(batch), layer.name) for layer in trace.hidden]
-            first.append(np.hstack([*layers, scores])[0])
-        if first[0].shape != first[1].shape or not np.allclose(*first, equal_nan=True):
+        passes = map(self._read, (inputs, np.stack([inputs[0], inputs[0] + 1])))
+        one, other = (np.hstack([*layers, outputs])[0] for layers, outputs, _ in passes)
+        if one.shape != other.shape or not np.allclose(one, other, equal_nan=True):
             raise InputError(
                 "the model's answer for an input depends on the rest of its batch, as with "
                 "BatchNorm without running statistics, so an input has no one word"
@@ -109,25 +129,18 @@ def _rows(values: Floats, count: int, name: str) -> Floats:
     return values.reshape(count, -1)
 
 
-def _scores(trace: Trace, outputs: torch.Tensor, count: int) -> Floats:
+def _scores(outputs: Floats, final: list[Threshold]) -> Floats:
     """Values that give the model's class by the first largest, or for one output by >= 0."""
-    scores = _rows(outputs.detach().double().numpy(), count, "the output")
-    final = list(trace.final)
-    if final and final[-1].kind in ("sigmoid", "tanh", *SOFTMAXES):
-        last = final[-1]
-        same = storage(last.result) == storage(outputs) and last.result.numel() == scores.size
+    if final and final[-1].kind in SQUASHES and final[-1].argument.size == outputs.size:
+        kind, logits = final[-1].kind, final[-1].argument.reshape(outputs.shape)
+        squashed = getattr(torch, kind)(torch.tensor(logits), *[1] * (kind in SOFTMAXES))
         # These saturate and make false ties, so their argument decides, if it is the output's.
-        if same and np.array_equal(_applied(last.kind, last.argument, count), scores):
-            scores = _rows(final.pop().argument, count, "the output")
-    if final and scores.shape[1] == 1:
+        invertible = kind not in SOFTMAXES or outputs.shape[1] > 1
+        if invertible and np.array_equal(squashed.numpy(), outputs):
+            outputs, final = logits, final[:-1]
+    if final and outputs.shape[1] == 1:
         raise InputError(
             f"the model's one output passes through {final[-1].name}, so its class threshold "
             "is unknown: return the logit, or its sigmoid"
         )
-    return scores
-
-
-def _applied(kind: str, argument: Floats, count: int) -> Floats:
-    rows = torch.tensor(argument).reshape(count, -1)
-    result: Floats = getattr(torch, kind)(rows, *([1] if kind in SOFTMAXES else [])).numpy()
-    return result
+    return outputs

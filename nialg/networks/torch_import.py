@@ -1,5 +1,6 @@
 """A torch module as a Network, when it is a plain chain of dense layers."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,13 +10,14 @@ import torch
 
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
+from nialg.networks.arrays import Floats, as_array
 from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 from nialg.networks.torch_forward import TorchForward
 from nialg.networks.torch_trace import (
     BATCH_NORMS,
     RESHAPES,
-    SOFTMAXES,
+    SQUASHES,
     Naming,
     Trace,
     activation_of,
@@ -34,18 +36,25 @@ def from_torch(module: torch.nn.Module) -> Network | None:
         probes *= np.logspace(-2, 3, len(probes))[:, None]
         try:
             network = forward.run(probes, _Steps)[0].network(width)
-            expected, found = forward(probes), network.forward(probes)
+            # A forward may treat images otherwise than rows, and a Network cannot.
+            sides = [(depth, math.isqrt(width // depth)) for depth in (1, 3)]
+            shapes = [(width,), *((d, side, side) for d, side in sides if d * side**2 == width)]
+            found = network.forward(probes)
+            if all(_agree(forward(probes.reshape(-1, *shape)), found) for shape in shapes):
+                return network
         except InputError:
             continue  # capture reports whatever is wrong with the module itself
-        if [a.shape for a in expected] == [b.shape for b in found] and all(
-            np.allclose(a, b, rtol=0, atol=1e-9 * np.abs(a).max())
-            for a, b in zip(expected, found, strict=True)
-        ):
-            return network
     return None
 
 
-class _Steps(Trace):
+def _agree(expected: list[Floats], found: list[Floats]) -> bool:
+    return [a.shape for a in expected] == [b.shape for b in found] and all(
+        (np.abs(a - b) <= 1e-9 * np.abs(a).max(axis=1, keepdims=True)).all()
+        for a, b in zip(expected, found, strict=True)
+    )
+
+
+class _Steps(Trace):  # type: ignore[no-untyped-call]
     """Notes each operator as a step of a Chain."""
 
     def __init__(self, inputs: torch.Tensor, naming: Naming) -> None:
@@ -54,7 +63,7 @@ class _Steps(Trace):
         self._steps: list[tuple[str, Callable[[Chain], None]]] = []
 
     def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
-        live = [k for k, arg in enumerate(args) if self.source(arg)]
+        live = [k for k, arg in enumerate(args) if self.origin(arg)]
         if len(live) != 1 or storage(args[live[0]]) != self._head:
             raise InputError("the module branches")
         self._head = storage(result[0] if isinstance(result, tuple) else result)
@@ -69,8 +78,8 @@ class _Steps(Trace):
 
     def network(self, width: int) -> Network:
         steps, chain = self._steps, Chain(width)
-        if steps and steps[-1][0] in ("sigmoid", "tanh", *SOFTMAXES):
-            steps = steps[:-1]  # these keep the class
+        if steps and steps[-1][0] in SQUASHES:
+            steps = steps[:-1]
         for _, step in steps:
             step(chain)
         return chain.network()
@@ -79,7 +88,7 @@ class _Steps(Trace):
 def _step(operator: str, args: Any, live: int) -> Callable[[Chain], None]:
     kind = activation_of(operator, args)
     if operator in ("leaky_relu", "prelu_kernel"):
-        slopes = torch.as_tensor(args[1] if args[1:] else 0.01, dtype=torch.float64).unique()
+        slopes = np.unique(as_array(args[1] if args[1:] else 0.01, "the slope"))
         if len(slopes) == 1:
             return partial(Chain.activate, activation=Activation("leaky_relu", slopes.item()))
     elif kind and operator != "gt" and (operator != "heaviside" or bool((args[1] == 1).all())):

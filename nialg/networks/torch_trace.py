@@ -7,8 +7,9 @@ an activation of a dense tensor is a layer, and an unknown operator on one is re
 it may be a layer too. What precedes the dense layers (convolution, pooling) is only run.
 """
 
+import itertools
 from dataclasses import dataclass
-from enum import IntEnum
+from functools import reduce
 from typing import Any
 
 import torch
@@ -17,38 +18,48 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from nialg.errors import InputError
 from nialg.networks.arrays import Floats
 
 PRODUCTS = {"addmm", "mm", "bmm", "baddbmm", "mv", "addmv", "linear", "matmul"}
 RESHAPES = {"view", "unsafe_view", "reshape", "squeeze", "unsqueeze", "clone", "detach", "alias"}
 BATCH_NORMS = {"native_batch_norm", "native_batch_norm_legit_no_training"}
 SOFTMAXES = {"softmax", "log_softmax"}
+SQUASHES = {"sigmoid", "tanh", *SOFTMAXES}  # at the end of a model, these keep the class
 _NOT_ACTIVATIONS = {
     *("t", "transpose", "permute", "expand", "slice", "select", "index", "index_select"),
-    *("cat", "stack", "split", "split_with_sizes", "unbind", "copy", "to_copy"),
+    *("cat", "stack", "split", "split_with_sizes", "unbind", "copy", "fill", "zero"),
     *("add", "sub", "rsub", "neg", "sum", "mean", "native_layer_norm", "native_group_norm"),
     *RESHAPES,
     *BATCH_NORMS,
 }
 
 
-class Source(IntEnum):
-    """What a tensor was computed from."""
-
-    CONSTANT = 0
-    INPUT = 1
-    DENSE = 2
-
-
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Threshold:
-    """An activation or a softmax, with a copy of its argument."""
+    """An activation or a softmax, with a copy of its argument. `time` orders the calls."""
 
+    time: int
     kind: str
     name: str
     argument: Floats
-    result: torch.Tensor
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a tensor that depends on the input has passed through."""
+
+    dense: bool = False
+    hidden: frozenset[Threshold] = frozenset()
+    final: frozenset[Threshold] = frozenset()  # those that no dense layer has followed yet
+    unknown: str = ""  # the user's name for the first operator that nialg cannot account for
+
+    def __or__(self, other: "Origin") -> "Origin":
+        return Origin(
+            self.dense or other.dense,
+            self.hidden | other.hidden,
+            self.final | other.final,
+            self.unknown or other.unknown,
+        )
 
 
 def activation_of(operator: str, args: tuple[Any, ...]) -> str | None:
@@ -96,82 +107,66 @@ class Naming(TorchFunctionMode):
 
 
 class Trace(TorchDispatchMode):
-    """Runs every operator in float64, and collects the activations of dense tensors."""
+    """Runs every operator in float64, and keeps each tensor's Origin.
+
+    Only what reaches the output counts, so a forward may log or assert what it likes.
+    """
 
     def __init__(self, inputs: torch.Tensor, naming: Naming) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self.hidden: list[Threshold] = []
-        self.final: list[Threshold] = []  # those that no dense layer has followed yet
-        self.refusal: InputError | None = None  # kept, as TorchScript rewraps exceptions
+        self.random = ""  # the name of an operator that would have drawn random numbers
         self._naming = naming
+        self._clock = itertools.count()
         # Keyed by storage, which views and in-place results share.
-        self._sources = {storage(inputs): Source.INPUT}
+        self._origins = {storage(inputs): Origin()}
 
-    def source(self, value: Any) -> Source:
-        """What `value` was computed from."""
-        if not isinstance(value, torch.Tensor):
-            return Source.CONSTANT
-        return self._sources.get(storage(value), Source.CONSTANT)
+    def origin(self, value: Any) -> Origin | None:
+        """What `value` has passed through, or None if it does not depend on the input."""
+        return self._origins.get(storage(value)) if isinstance(value, torch.Tensor) else None
 
     def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
         """Called after each operator that depends on the input."""
-
-    def _refuse(self, message: str) -> None:
-        self.refusal = InputError(message)
-        raise self.refusal
-
-    def _refuse_activation(self, name: str) -> None:
-        self._refuse(
-            f"the model applies {name}, which is not an activation that nialg knows: "
-            "it reads step, ReLU, leaky ReLU, sigmoid and tanh"
-        )
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         operator = func.overloadpacket.__name__.strip("_")
         kwargs = dict(kwargs or {})
         if torch.Tag.nondeterministic_seeded in func.tags and "attention" not in operator:
-            self._refuse(
-                f"{self._naming.describe(operator)} is random even in eval mode, so an input has "
-                "no one word; for F.dropout, pass training=self.training"
-            )
-        source = max(map(self.source, tree_leaves((args, kwargs))), default=Source.CONSTANT)
-        if operator.endswith("_like") or operator.startswith("new_"):
-            source = Source.CONSTANT
-        kind = self._classify(operator, args) if source == Source.DENSE else None
-        argument = args[0].detach().double().numpy().copy() if kind else None
-
+            self.random = self._naming.describe(operator)
+            raise RuntimeError(self.random)
         if getattr(kwargs.get("dtype"), "is_floating_point", False):
             kwargs["dtype"] = torch.float64  # undoes a forward's own x.float()
+        origins = [found for leaf in tree_leaves((args, kwargs)) if (found := self.origin(leaf))]
+        origin = None
+        if origins and not (operator.endswith("_like") or operator.startswith("new_")):
+            origin = self._advance(reduce(Origin.__or__, origins), operator, args, kwargs)
         if not (func.is_view or func._schema.is_mutable):
             args = tree_map_only(torch.Tensor, _widen, args)
         result = func(*args, **kwargs)
-
-        if kind and argument is not None:
-            self.final.append(Threshold(kind, self._naming.describe(operator), argument, result))
-        if source:
+        if origin:
             self.observe(operator, args, kwargs, result)
-            source = Source.DENSE if operator in PRODUCTS else source
             for leaf in tree_leaves(result):
                 if isinstance(leaf, torch.Tensor):
-                    self._sources[storage(leaf)] = source
+                    self._origins[storage(leaf)] = origin
         return result
 
-    def _classify(self, operator: str, args: Any) -> str | None:
-        """The kind of threshold that an operator on a dense tensor is, or None for no threshold."""
+    def _advance(self, origin: Origin, operator: str, args: Any, kwargs: Any) -> Origin:
         if operator in PRODUCTS:
-            for threshold in self.final:
-                if threshold.kind in SOFTMAXES:
-                    self._refuse_activation(threshold.name)
-            self.hidden += self.final
-            self.final = []
-            return None
+            softmax = next((step.name for step in origin.final if step.kind in SOFTMAXES), "")
+            return Origin(True, origin.hidden | origin.final, unknown=origin.unknown or softmax)
+        if not origin.dense:
+            return origin
+        name = self._naming.describe(operator)
         if kind := operator if operator in SOFTMAXES else activation_of(operator, args):
-            return kind
-        by_constant = operator in ("mul", "div") and not self.source(args[1])
-        of_constant = operator == "mul" and not self.source(args[0])
-        if not (operator in _NOT_ACTIVATIONS or by_constant or of_constant):
-            self._refuse_activation(self._naming.describe(operator))
-        return None
+            argument = args[0].detach().double().numpy().copy()
+            step = Threshold(next(self._clock), kind, name, argument)
+            return origin | Origin(final=frozenset([step]))
+        harmless = (
+            operator in _NOT_ACTIVATIONS
+            or (operator == "to_copy" and kwargs.get("dtype") in (None, torch.float64))
+            or (operator == "mul" and not (self.origin(args[0]) and self.origin(args[1])))
+            or (operator == "div" and not (self.origin(args[1]) or kwargs.get("rounding_mode")))
+        )
+        return origin if harmless else origin | Origin(unknown=name)
 
 
 def storage(tensor: torch.Tensor) -> StorageWeakRef:
