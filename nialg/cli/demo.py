@@ -1,0 +1,67 @@
+"""`nialg demo`: the paper's XOR network, then a network trained on real digits."""
+
+import warnings
+from typing import Any
+
+import typer
+
+from nialg import verify
+from nialg.algebra.ring import neural_ideal
+from nialg.cli.output import STATUS, progress
+from nialg.cli.verify import describe
+from nialg.extras import require
+from nialg.networks.capture import capture
+from nialg.networks.network import Network
+from nialg.networks.scikit import from_sklearn
+from nialg.verify.report import Status, worst
+
+_TRAINING_IMAGES = 1300
+
+
+def run() -> None:
+    """Check the paper's XOR network, then a 64-16 network trained on scikit-learn's digits."""
+    require("sklearn", "demo")
+    statuses = _xor(), _digits()
+    raise typer.Exit(STATUS[worst(statuses)])
+
+
+def _xor() -> Status:
+    print("1. The XOR network of the paper: x1, x2 are its inputs, x3 = OR, x4 = AND\n")
+    network = Network([([[1, 1], [1, 1]], [-1, -2]), ([[1, -2]], [-1])], activation="step")
+    seen = capture(network, [[0, 0], [0, 1], [1, 0], [1, 1]], layers=(0, 1))
+    ideal = neural_ideal(seen.code(1))
+    published = ideal.ring.ideal("1-x1-x2", "x1*x2", "1-x3", "x4")
+    print(f"The code of class 1: {', '.join(seen.code(1))}")
+    print(f"Its lex Groebner basis: {ideal.groebner_basis()}")
+    print(f"Equal to the paper's (1-x1-x2, x1*x2, 1-x3, x4): {ideal == published}")
+    print("Its canonical form:")
+    for relation in ideal.canonical_form():
+        print(f"  {relation!s:<16}{relation.in_words()}")
+    with progress("Four engines"):
+        report = verify.network(seen, engines="all")
+    engines = sorted({route.engine for route in report.routes if not route.skipped} - {"bitmask"})
+    print(f"Algebra ({', '.join(engines)}) against bitmasks: {report.status}")
+    print(f"The ideal predicts the class: {report.classification.status}\n", flush=True)
+    return worst([report.status, "holds" if ideal == published else "refuted"])
+
+
+def _train(inputs: Any, labels: Any) -> Network:
+    model = require("sklearn.neural_network", "demo").MLPClassifier(
+        (64, 16), learning_rate_init=0.01, max_iter=30, random_state=0
+    )
+    with warnings.catch_warnings(action="ignore"):  # stopping after 30 epochs is meant
+        return from_sklearn(model.fit(inputs, labels))
+
+
+def _digits() -> Status:
+    print("2. A 64-16 ReLU network on scikit-learn's 8 x 8 handwritten digits\n", flush=True)
+    images, labels = require("sklearn.datasets", "demo").load_digits(return_X_y=True)
+    images = images / 16
+    with progress("Training"):
+        network = _train(images[:_TRAINING_IMAGES], labels[:_TRAINING_IMAGES])
+    seen = capture(network, images, labels)
+    train, test = seen[:_TRAINING_IMAGES], seen[_TRAINING_IMAGES:]
+    with progress("Classes", len(seen.classes)) as advance:
+        report = verify.network(train, test, engines="all", progress=advance)
+    print(describe(train, test), report.to_text(listed=1), sep="\n\n")
+    return report.status

@@ -1,0 +1,66 @@
+"""`nialg ideal`: the Groebner basis or the canonical form of a code."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from nialg import limits
+from nialg.algebra import engines, monomials
+from nialg.algebra.polynomial import Polynomial, PseudoMonomial
+from nialg.algebra.ring import neural_ideal
+from nialg.algebra.wording import shorten
+from nialg.cli.output import Everything, Json, Timeout, print_json, progress
+from nialg.formats.codes import read_code
+
+FORMAT = 1  # of the JSON
+_LARGE_COUNT, _LARGE_TERMS, _SUMMARY = 2000, 100_000, 20
+
+
+def run(
+    code_file: Annotated[
+        Path, typer.Argument(metavar="CODEFILE", help="One word a line, CSV, .npy or JSON.")
+    ],
+    order: Annotated[str, typer.Option(help="lex, deglex or degrevlex.")] = "lex",
+    engine: Annotated[str, typer.Option(help="auto, bits, flint, sympy or galois.")] = "auto",
+    canonical_form: Annotated[
+        bool, typer.Option("--canonical-form", help="The minimal relations instead of the basis.")
+    ] = False,
+    max_degree: Annotated[
+        int | None, typer.Option(help="The canonical form up to this degree.", min=0)
+    ] = None,
+    timeout: Timeout = None,
+    json: Json = False,
+    everything: Everything = False,
+) -> None:
+    """Print the reduced Groebner basis, or the canonical form, of a code's ideal."""
+    code = read_code(code_file)
+    monomials.sort_key(order, code.neurons)
+    engines.check_name(engine)
+    ideal = neural_ideal(code)
+    result: Sequence[Polynomial]
+    with limits.time_limit(timeout), progress("Computing"):
+        if canonical_form or max_degree is not None:
+            name, result = "canonical_form", ideal.canonical_form(max_degree=max_degree)
+            title = "Canonical form" + f" to degree {max_degree}" * (max_degree is not None)
+            facts: dict[str, Any] = {"max_degree": max_degree}
+            large = len(result) > _LARGE_COUNT
+        else:
+            name, result = "basis", ideal.groebner_basis(order, engine=engine)
+            title, facts = f"Reduced Groebner basis in {order}", {"order": order}
+            large = len(result) > _LARGE_COUNT or len(result) * len(code) > _LARGE_TERMS
+    complete = everything or not large or len(result) <= _SUMMARY
+    shown = result if complete else result[:_SUMMARY]
+    if json:
+        sizes = {"neurons": code.neurons, "words": len(code), "size": len(result)}
+        listed = {"complete": complete, name: [str(g) for g in shown]}
+        print_json({"format": FORMAT, **sizes, **facts, **listed})
+        return
+    print(f"Code: {len(code):,} words on {code.neurons} neurons")
+    print(f"{title}: {len(result):,} polynomials")
+    for g in shown:
+        text = str(g) if complete else shorten(str(g))
+        print(f"  {text:<32}  {g.in_words()}" if isinstance(g, PseudoMonomial) else f"  {text}")
+    if not complete:
+        print(f"  ... and {len(result) - _SUMMARY:,} more; --all prints every one in full")

@@ -1,0 +1,19 @@
+"""Checks of the theorems, symbolic against bitmask. Each returns a `Report`."""
+
+from nialg.verify.chain import descending_chain
+from nialg.verify.growth import stabilization
+from nialg.verify.membership import membership_criterion
+from nialg.verify.pipeline import network
+from nialg.verify.prediction import classification
+from nialg.verify.report import Counterexample, Report, Route
+
+__all__ = [
+    "Counterexample",
+    "Report",
+    "Route",
+    "classification",
+    "descending_chain",
+    "membership_criterion",
+    "network",
+    "stabilization",
+]
