@@ -34,11 +34,14 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that a script on ideals alone starts quickly.
 _LAZY = {
+    "Box": "networks.box",
     "Capture": "networks.recording",
     "Network": "networks.network",
     "SimplicialComplex": "algebra.simplicial",
     "capture": "networks.capture",
+    "compile_formula": "layer_algebra.logic",
     "load_network": "formats.models",
+    "reachable_code": "regions.reachable",
     "read_code": "formats.codes",
     "read_data": "formats.data",
     "save_network": "formats.models",

@@ -13,7 +13,7 @@ import nialg
 from nialg.cli.output import BAD_INPUT, DISAGREEMENT, STATUS, say
 from nialg.errors import DisagreementError, NialgError, UndecidedError
 
-COMMANDS = ("demo", "verify", "ideal")
+COMMANDS = ("demo", "verify", "ideal", "check", "explore", "prove")
 _INTERRUPTED = 130
 
 
