@@ -91,6 +91,8 @@ class Polynomial:
     @property
     def variables(self) -> tuple[int, ...]:
         """The numbers of the variables that occur."""
+        if self._terms is None:
+            return tuple(i for i, degree in enumerate(self._flint.degrees(), 1) if degree > 0)
         return monomials.indices(reduce(or_, self.terms, 0), self._ring.neurons)
 
     def leading_monomial(self, order: str = "lex") -> Polynomial:
@@ -112,7 +114,11 @@ class Polynomial:
         """The same polynomial as a pseudo-monomial, or None if it is not one."""
         if self.term_count.bit_count() != 1:
             return None
-        top, on = self.terms[0], self.terms[-1]
+        if self._terms is None:  # the two ends rule out most without converting every term
+            ends = [self._flint.monomial(position) for position in (0, self.term_count - 1)]
+            top, on = monomials.from_rows(np.array(ends, bool))
+        else:
+            top, on = self._terms[0], self._terms[-1]
         if self.term_count != 1 << (top ^ on).bit_count():
             return None
         if any(term & on != on or term | top != top for term in self.terms):

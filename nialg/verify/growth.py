@@ -56,10 +56,10 @@ class StabilizationReport(Report):
             f"new one is input {self.index:,}. Any {self.least_sufficient:,} inputs give them all.",
             f"Chance that the next word is new (Good-Turing estimate): {self.good_turing:.1%}.",
         ]
-        if self.held_out:
+        if (bound := self.unseen_bound) is not None:
             lines.append(
                 f"{self.misses:,} of {self.held_out:,} held-out words are new, so that chance is "
-                f"at most {self.unseen_bound:.1%}, with confidence {self.confidence:g}."
+                f"at most {rounded_up(bound)}, with confidence {self.confidence:g}."
             )
         return lines
 
@@ -126,6 +126,11 @@ def confirm_growth(bases: Bases, rows: Bits, report: StabilizationReport) -> Sta
             raise DisagreementError("the ideals do not stabilise where the words do", report)
         routes += [*bases.of(code).routes, *evaluation]
     return replace(report, status="holds", routes=merged(routes))
+
+
+def rounded_up(bound: float) -> str:
+    """An upper limit as a percentage that is still an upper limit."""
+    return f"{np.ceil(1000 * bound) / 10:.1f}%"
 
 
 def clopper_pearson(misses: int, trials: int, confidence: float) -> float:

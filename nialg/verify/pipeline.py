@@ -15,7 +15,7 @@ from nialg.networks.recording import Capture
 from nialg.verify import prediction
 from nialg.verify.bases import Bases, Engines
 from nialg.verify.chain import ChainReport, check_chain
-from nialg.verify.growth import StabilizationReport, confirm_growth, count_growth
+from nialg.verify.growth import StabilizationReport, confirm_growth, count_growth, rounded_up
 from nialg.verify.jobs import run_jobs
 from nialg.verify.membership import MembershipReport
 from nialg.verify.prediction import ClassAnswers, ClassificationReport
@@ -81,11 +81,8 @@ class NetworkReport(Report):
             rows.append(
                 [str(y)]
                 + ["-" if n is None else str(n) for n in (*counts, report.index)]
-                + [str(report.least_sufficient)]
-                + [
-                    "-" if p is None else f"{p:.1%}"
-                    for p in (report.good_turing, report.unseen_bound)
-                ]
+                + [str(report.least_sufficient), f"{report.good_turing:.1%}"]
+                + ["-" if report.unseen_bound is None else rounded_up(report.unseen_bound)]
             )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
@@ -116,7 +113,8 @@ def network(
 
     Without `test`, the training inputs are tested. The options are those of `classification`.
     """
-    held_out, test = test is not None and test is not train, train if test is None else test
+    test = train if test is None else test
+    held_out = test != train
     prediction.check_comparable(train, test)
     train_rows, test_rows, arguments = train.words, test.words, []
     for y in train.classes:

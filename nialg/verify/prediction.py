@@ -129,7 +129,7 @@ def _own_and_others(test: Capture, members: Sequence[Bits]) -> tuple[Bits, Bits]
 def conclude(test: Capture, answers: Sequence[ClassAnswers]) -> ClassificationReport:
     """The report, from the answers of each class."""
     covered, others = _own_and_others(test, [each.members for each in answers])
-    shared = others.any(axis=1)
+    shared = others.sum(axis=1) > 0
     generators = {index: g for each in answers for index, g in each.witnesses.items()}
     failed = np.flatnonzero(shared | ~covered)
     witnesses = []
@@ -166,5 +166,5 @@ def undecided(test: Capture, codes: Sequence[Code], note: str) -> Classification
     covered, others = _own_and_others(test, [code.contains(test.words) for code in codes])
     note += "; the counts are by bitmask alone"
     return ClassificationReport(
-        status="undecided", note=note, covered=covered, shared=others.any(axis=1)
+        status="undecided", note=note, covered=covered, shared=others.sum(axis=1) > 0
     )

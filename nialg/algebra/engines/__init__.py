@@ -12,8 +12,8 @@ import numpy as np
 from nialg import limits
 from nialg.algebra import dependencies, monomials
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.engines.buchberger import buchberger
-from nialg.algebra.engines.buchberger_moeller import buchberger_moeller
+from nialg.algebra.engines.buchberger import buchberger_basis
+from nialg.algebra.engines.buchberger_moeller import basis_of_points
 from nialg.algebra.engines.by_sympy import sympy_basis
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.system import System
@@ -66,7 +66,7 @@ def basis_of_code(ring: BooleanRing, code: Code, order: str, engine: str) -> Gro
         raise LimitError(f'{reason}, and this code is larger: use the engine "bits"')
     if engine == "sympy":
         return sympy_basis(ring, characteristic_polynomials(ring, code), order)
-    return buchberger_moeller(ring, code, order, _ROW_REDUCTIONS[engine])
+    return basis_of_points(ring, code, order, _ROW_REDUCTIONS[engine])
 
 
 def basis_of_generators(
@@ -76,20 +76,20 @@ def basis_of_generators(
     if engine == "sympy":
         return sympy_basis(ring, generators, order)
     if engine == "flint":
-        return buchberger(ring, generators, order)
+        return buchberger_basis(ring, generators, order)
     system = System.of(generators, ring.neurons)
     occurring = np.vstack([system.on, system.off, monomials.to_rows(system.support, ring.neurons)])
-    (absent,) = monomials.from_rows(~occurring.any(axis=0, keepdims=True))
+    (absent,) = monomials.from_rows(np.atleast_2d(~occurring.any(axis=0)))
     try:
         # Holding absent variables at 0 only adds them to the basis, from which they are dropped.
         code = Code(all_zeros(system, fixed=absent, budget=FEW_ZEROS))
     except LimitError as error:
         if engine != "auto":
             raise LimitError(f'{error}, too many for {engine}: use the engine "flint"') from None
-        return buchberger(ring, generators, order)
+        return buchberger_basis(ring, generators, order)
     if engine == "auto" and not dependencies.is_small(len(code), code.neurons):
         with suppress(UndecidedError, LimitError), limits.time_limit(_BUCHBERGER_TRIAL):
-            return buchberger(ring, generators, order)
+            return buchberger_basis(ring, generators, order)
     basis = basis_of_code(ring, code, order, engine)
     if not absent:
         return replace(basis, zeros=code)

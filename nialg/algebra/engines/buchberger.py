@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Observer = Callable[[Any, Any, Any, Any], None]
 
 
-def buchberger(
+def buchberger_basis(
     ring: BooleanRing, generators: Sequence[Polynomial], order: str, observe: Observer | None = None
 ) -> GroebnerBasis:
     """The reduced basis of the ideal of `generators`."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from nialg.algebra.ring import BooleanRing
 
 
-def buchberger_moeller(
+def basis_of_points(
     ring: BooleanRing, code: Code, order: str, row_reduce: RowReduction
 ) -> GroebnerBasis:
     """The reduced basis of the ideal of `code`."""

@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+def test_the_basis_and_the_canonical_form(nialg):
+    Path("xor.txt").write_text("1010\n0110\n")
+    status, out, _ = nialg("ideal", "xor.txt", "--json", "--engine", "galois")
+    assert (status, json.loads(out)["basis"]) == (0, ["x4", "x3 + 1", "x1 + x2 + 1"])
+    status, out, _ = nialg("ideal", "xor.txt", "--canonical-form")
+    assert status == 0
+    assert "x1 and x2 never fire together" in out
+    _, out, _ = nialg("ideal", "xor.txt", "--max-degree", 1, "--json")
+    assert json.loads(out)["canonical_form"] == ["1-x3", "x4"]
+
+
+def test_a_large_result_is_summarised(nialg, shared):
+    arguments = "ideal", shared / "data/codes/m16_n300.txt", "--order", "degrevlex"
+    assert "435 more; --all" in nialg(*arguments)[1]
+    summary, whole = (json.loads(nialg(*arguments, "--json", *more)[1]) for more in ([], ["--all"]))
+    assert (summary["size"], len(summary["basis"]), summary["complete"]) == (455, 20, False)
+    assert (len(whole["basis"]), whole["complete"]) == (455, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("101\n01\n", [], "line 2"),
+        ("10\n02\n", [], "line 2"),
+        ("", [], "code.txt"),
+        ("10\n", ["--order", "grlex"], "unknown monomial order"),
+        ("10\n", ["--engine", "magma"], "unknown engine"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(nialg, text, options, message):
+    Path("code.txt").write_text(text)
+    status, out, error = nialg("ideal", "code.txt", *options)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_other_statuses(nialg):
+    Path("code.txt").write_text("10\n")
+    assert nialg("ideal", "missing.txt")[0] == nialg("ideal")[0] == nialg("nonsense")[0] == 2
+    assert nialg("ideal", "code.txt", "--timeout", 0)[:2] == (3, "")
+    assert nialg("--help")[0] == nialg("--version")[0] == 0

@@ -1,0 +1,48 @@
+from itertools import product
+
+import pytest
+
+import nialg
+from nialg import Code, verify
+from tests.oracles import random_code
+
+
+def test_every_pair_of_codes_on_two_neurons():
+    for first, second in product(Code.all_codes(2), repeat=2):
+        report = verify.descending_chain([first, second])
+        missing = set(first) - set(second)
+        assert report.status == ("refuted" if missing else "holds")
+        assert report.sizes == (len(first), len(second))
+        for witness in report.counterexamples:
+            assert witness.word in missing
+            assert witness.generator(witness.word) == 1
+            assert not any(map(witness.generator, second))
+
+
+@pytest.mark.parametrize(("size", "in_full"), [(300, True), (1500, False)])
+def test_division_is_reported_as_far_as_it_went(size, in_full):
+    words = list(random_code(0, 30, size))
+    report = verify.descending_chain([words[::4], words[::2], words])
+    routes = {route.name: route for route in report.routes if not route.note}
+    assert report.holds
+    assert routes["zeros"].checked == len(words[::4]) + len(words[::2])
+    assert 0 < routes["division"].checked <= routes["division"].total
+    assert (routes["division"].checked == routes["division"].total) == in_full
+
+
+def test_all_engines_and_a_chain_of_one():
+    report = verify.descending_chain([["101"]], engines="all")
+    assert report.holds
+    assert {route.engine for route in report.routes} == {"bits", "flint", "sympy", "galois"}
+
+
+def test_out_of_time():
+    assert verify.descending_chain([["10"], ["10"]], timeout=0).status == "undecided"
+
+
+def test_refusals():
+    for bad in [], Code(["10"]), "10", 3:
+        with pytest.raises(nialg.InputError, match="chain"):
+            verify.descending_chain(bad)
+    with pytest.raises(nialg.RingMismatchError):
+        verify.descending_chain([["10"], ["100"]])

@@ -1,0 +1,59 @@
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from scipy.stats import beta
+
+import nialg
+from nialg import verify
+from nialg.verify import growth
+
+
+def test_every_short_sequence_against_all_its_subsets():
+    for words in (w for n in range(1, 5) for w in product(["00", "01", "11"], repeat=n)):
+        report, sizes = verify.stabilization(words), range(len(words) + 1)
+        assert report.status == "holds"
+        assert report.growth.tolist() == [len(set(words[:k])) for k in sizes[1:]]
+        assert report.index == min(k for k in sizes if set(words[:k]) == set(words))
+        assert report.least_sufficient == min(
+            k for k in sizes if all(set(part) == set(words) for part in combinations(words, k))
+        )
+        assert report.good_turing == sum(words.count(w) == 1 for w in words) / len(words)
+
+
+def test_no_words():
+    report = verify.stabilization(np.zeros((0, 3)))
+    assert (report.status, report.index, report.least_sufficient) == ("holds", 0, 0)
+    assert (report.good_turing, report.unseen_bound) == (1, None)
+
+
+@pytest.mark.parametrize(("misses", "trials"), [(0, 1), (0, 300), (7, 50), (940, 1000)])
+def test_the_bound_is_a_beta_quantile(misses, trials):
+    held_out = ["11"] * misses + ["10"] * (trials - misses)
+    report = verify.stabilization(["10"], held_out=held_out, confidence=0.99)
+    assert (report.misses, report.held_out) == (misses, trials)
+    assert report.unseen_bound == pytest.approx(beta.ppf(0.99, misses + 1, trials - misses))
+
+
+def test_a_printed_bound_is_never_below_the_true_one():
+    report = verify.stabilization(["10"], held_out=["10"] * 10_000)
+    assert "at most 0.1%" in str(report)
+    assert verify.stabilization(["10"], held_out=["11"]).unseen_bound == 1
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"index": 1}, {"index": 3}, {"least_sufficient": 3}, {"least_sufficient": 5}]
+)
+def test_a_miscount_is_a_disagreement(monkeypatch, wrong):
+    honest = growth.count_growth
+    monkeypatch.setattr(growth, "count_growth", lambda *rows: replace(honest(*rows), **wrong))
+    with pytest.raises(nialg.DisagreementError):
+        verify.stabilization(["10", "01", "10", "10"])
+
+
+def test_refusals_and_time():
+    assert verify.stabilization(["10"], timeout=0).status == "undecided"
+    for confidence in 95, 0.0, 1.0:
+        with pytest.raises(ValueError, match="confidence"):
+            verify.stabilization(["10"], confidence=confidence)

@@ -1,0 +1,117 @@
+import json
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import nialg
+from nialg import BooleanRing, Code, Network, capture, neural_ideal, verify
+from tests.oracles import xor_network
+
+
+def logits_2_and_h(bias):
+    return Network([([[2]], [bias]), ([[0], [1]], [2, 0])])
+
+
+@pytest.fixture(scope="module")
+def captures():
+    generator = np.random.default_rng(3)
+    shapes = [(6, 2), (3, 6)]
+    network = Network((generator.normal(size=s), generator.normal(size=s[0])) for s in shapes)
+    seen = capture(network, 2 * generator.normal(size=(240, 2)), generator.integers(3, size=240))
+    return seen[:40], seen[40:]
+
+
+def test_xor():
+    seen = capture(xor_network(), [[0, 0], [0, 1], [1, 0], [1, 1]], layers=(0, 1))
+    assert seen.code(1) == Code(["1010", "0110"])
+    assert neural_ideal(seen.code(1)) == BooleanRing(4).ideal("1-x1-x2", "x1*x2", "1-x3", "x4")
+    report = verify.classification(seen, seen, engines="all")
+    assert (report.status, report.coverage, report.purity) == ("holds", True, True)
+
+
+def test_purity_fails_where_two_classes_share_a_word():
+    seen = capture(logits_2_and_h(1), [[0], [1]])
+    report = verify.classification(seen, seen)
+    assert (report.status, report.coverage, report.purity) == ("refuted", True, False)
+    found = [(w.index, w.word, w.predicted, w.other_classes) for w in report.counterexamples]
+    assert found == [(0, "1", 0, (1,)), (1, "1", 1, (0,))]
+
+
+def test_coverage_fails_on_an_unseen_word_and_an_empty_class_is_the_unit_ideal():
+    seen = capture(logits_2_and_h(-1), [[0], [1]])
+    report = verify.classification(seen[:1], seen)
+    assert (report.status, report.coverage, report.purity) == ("refuted", False, True)
+    (witness,) = report.counterexamples
+    assert (witness.index, witness.word, str(witness.generator)) == (1, "1", "x1")
+    assert neural_ideal(seen.code(1)).groebner_basis() == [1]
+    assert verify.network(seen[:1], seen).basis_sizes == (1, 1)
+
+
+@pytest.mark.parametrize("by", ["predicted", "label"])
+def test_against_python_sets(captures, by):
+    train, test = captures
+    pairs = set(zip(map(bytes, train.words), train.class_of(by), strict=True))
+    cases = list(zip(map(bytes, test.words), test.predicted, strict=True))
+    covered = np.array([case in pairs for case in cases])
+    shared = np.array([any((w, z) in pairs for z in range(3) if z != y) for w, y in cases])
+    assert 0 < (covered & ~shared).sum() < covered.sum() < len(test)
+    whole = verify.network(train, test, by=by)
+    assert (whole.status, whole.membership.status, whole.chain.status) == ("holds",) * 3
+    for report in verify.classification(train, test, by=by), whole.classification:
+        assert report.status == "refuted"
+        assert np.array_equal([report.covered, report.shared], [covered, shared])
+        assert np.array_equal(report.exact, covered & ~shared)
+        assert [w.index for w in report.counterexamples] == np.flatnonzero(~report.exact).tolist()
+        for witness in report.counterexamples:
+            assert covered[witness.index] or witness.generator(witness.word) == 1
+            assert bool(witness.other_classes) == shared[witness.index]
+    for y in range(3):
+        prefixes = [train[:n] for n in (10, 20, 40)]
+        assert whole.chain.sizes[y] == tuple(len(part.code(y, by=by)) for part in prefixes)
+        unseen = test.words[test.class_of(by) == y]
+        alone = verify.stabilization(train.words[train.class_of(by) == y], held_out=unseen)
+        assert whole.stabilization[y].figures() == alone.figures()
+
+
+def test_training_inputs_give_no_bound(captures):
+    train, _ = captures
+    for report in (
+        verify.network(train),
+        verify.network(train, train),
+        verify.network(train, train[:]),
+    ):
+        assert [each.unseen_bound for each in report.stabilization] == [None] * 3
+
+
+def test_executors_give_the_same_report(captures):
+    expected = json.dumps(verify.network(*captures).to_dict())
+    processes = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    for executor in ThreadPoolExecutor(2), processes:
+        with executor:
+            steps = []
+            report = verify.network(*captures, executor=executor, progress=steps.append)
+            assert (json.dumps(report.to_dict()), steps) == (expected, [1, 1, 1])
+            assert verify.network(*captures, executor=executor, timeout=0).status == "undecided"
+
+
+def test_out_of_time_confirms_nothing():
+    seen = capture(xor_network(), [[0, 0], [0, 1], [1, 0], [1, 1]], layers=(0, 1))
+    whole = verify.network(seen, timeout=0)
+    found = verify.classification(seen, seen, timeout=0)
+    parts = whole, whole.membership, whole.chain, whole.classification, *whole.stabilization, found
+    assert {report.status for report in parts} == {"undecided"}
+    assert not found.coverage
+    assert not found.purity
+    assert "Yes" not in str(whole)
+
+
+def test_captures_must_be_comparable(captures):
+    train, _ = captures
+    inputs = [[0, 0], [1, 1]]
+    xor, strict = capture(xor_network(), inputs), capture(xor_network(), inputs, strict=True)
+    for pair in (train, xor), (xor, strict), (train, train[:0]), (train, ["10"]):
+        for check in verify.classification, verify.network:
+            with pytest.raises(nialg.InputError):
+                check(*pair)
