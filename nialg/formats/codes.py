@@ -48,18 +48,32 @@ def _from_json(value: Any, name: str | None) -> Code:
     words, neurons = value[keys[0]], value.get("neurons")
     if not words and neurons is None:
         raise InputError('there are no words: write the empty code as {"neurons": 3, "words": []}')
-    return Code(words, neurons=len(neurons) if isinstance(neurons, list) else neurons)
+    if isinstance(neurons, list):
+        return _in_named_order(Code(words, neurons=len(neurons)), neurons)
+    whole = isinstance(neurons, float) and neurons.is_integer()
+    return Code(words, neurons=int(neurons) if whole else neurons)
+
+
+def _in_named_order(code: Code, names: list[Any]) -> Code:
+    """Columns named x1 to xm are those neurons, in whatever order they come."""
+    columns = {str(name).lower(): column for column, name in enumerate(names, 1)}
+    variables = [f"x{number}" for number in range(1, code.neurons + 1)]
+    if columns.keys() != set(variables):
+        return code
+    return code.permute(columns[variable] for variable in variables)
 
 
 def _from_table(table: Table) -> Code:
     limits.enforce("MAX_WORDS", table.most_rows - 1, "words", "use a sample of them")
     words: list[str] = []
+    names: list[str] = []
     first, skipped, start = None, 0, 0
     for row in table:
         if first is None:
             first = row
             if _is_header(row.cells):
                 skipped = int(has_index(row.cells))
+                names = row.cells[skipped:]
                 continue
         same_width(row, first)
         word = _word(row, skipped)
@@ -74,7 +88,7 @@ def _from_table(table: Table) -> Code:
         words.append(word)
     if not words:
         raise InputError("there are no words in it")
-    return Code(words)
+    return _in_named_order(Code(words), names)
 
 
 def _is_header(cells: list[str]) -> bool:

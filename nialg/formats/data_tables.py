@@ -139,12 +139,11 @@ class _Numbers:
             values = np.array([_number(cell) for cell in cells])
         if not (finite := np.isfinite(values)).all():
             column = self._columns[finite.argmin()]
-            found = f"{row.cells[column]!r:.40}" if row.cells[column] else "nothing"
-            hint = "; if it holds labels, choose it as the label column" * is_name(
-                row.cells[column]
-            )
+            cell = row.cells[column]
+            found = f"{cell!r:.40}" if cell else "nothing"
             raise InputError(
-                f"line {row.line} has {found} in column {column + 1}, not a finite number{hint}"
+                f"line {row.line} has {found} in column {column + 1}, "
+                f"not a finite number{_hint(cell)}"
             )
         return values
 
@@ -154,6 +153,14 @@ class _Numbers:
                 f"line {self._comma[0]} has {self._comma[1]!r:.40}, whose comma may mark decimals "
                 "or thousands: write numbers with a decimal point and no grouping"
             )
+
+
+def _hint(cell: str) -> str:
+    if re.fullmatch(r"[+-]?\d{1,3}([,.'\s]\d{3})+([,.]\d+)?", cell):
+        return "; write numbers without thousands separators"
+    if is_name(cell) and cell[0].isalpha():
+        return "; choose a column of classes as the label column, and remove any other text"
+    return ""
 
 
 def _number(cell: str) -> float:

@@ -101,10 +101,13 @@ def open_zip(data: bytes) -> Any:
 def as_text(data: bytes) -> str:
     """The UTF-8 text in `data`."""
     try:
-        return data.decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
         raise InputError(f"line {line} is not UTF-8 text: save the file as UTF-8") from None
+    if text.startswith("```"):
+        raise InputError("line 1 is a Markdown fence: remove it and the one that closes it")
+    return text
 
 
 def as_json(data: bytes) -> Any:

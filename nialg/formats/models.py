@@ -16,8 +16,14 @@ from nialg.formats.state_dicts import from_state_dict
 from nialg.formats.torch_files import is_torch, read_torch
 from nialg.networks.activations import Activations, per_layer
 from nialg.networks.network import Network
+from nialg.networks.scikit import from_sklearn
 
 __all__ = ["AssumptionWarning", "LoadedModel", "load_model", "load_network", "save_network"]
+
+_NO_NETWORK = (
+    "is not a plain chain of dense layers, so it has no Network: "
+    "pass the torch module itself to capture"
+)
 
 
 class AssumptionWarning(UserWarning):
@@ -33,7 +39,7 @@ class LoadedModel:
 
 
 def load_network(
-    path: FilePath,
+    path: Any,
     *,
     activation: Activations | None = None,
     model: str | None = None,
@@ -43,6 +49,7 @@ def load_network(
 
     `activation` is for a state dict, which names none; `model`, as "package.module:factory",
     builds the user's own class for one. What had to be assumed is given as an AssumptionWarning.
+    In place of a path it takes a fitted MLPClassifier, or a torch module of dense layers.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -50,12 +57,13 @@ def load_network(
     ...     load_network(pathlib.Path(folder, "net.json"), lowest_wins=True)
     <Network 1-2, lowest output wins>
     """
+    if hasattr(path, "hidden_layer_sizes") or hasattr(path, "state_dict"):
+        if activation is not None or model is not None:
+            raise InputError("activation and model go with a state dict, not with a live model")
+        return _from_live(path).replace(lowest_wins=bool(lowest_wins))
     loaded = load_model(path, activation=activation, model=model, lowest_wins=lowest_wins)
     if not isinstance(loaded.model, Network):
-        raise InputError(
-            f"{model} is not a plain chain of dense layers, so it has no Network: "
-            "pass the torch module itself to capture"
-        )
+        raise InputError(f"{model} {_NO_NETWORK}")
     if loaded.assumptions:
         warnings.warn(f"{path}: {' '.join(loaded.assumptions)}", AssumptionWarning, stacklevel=2)
     return loaded.model
@@ -106,6 +114,16 @@ def load_model(
         elif lowest_wins:
             raise InputError(f"for the lowest output of {model} to win, negate its outputs")
     return LoadedModel(found, tuple(assumptions))
+
+
+def _from_live(model: Any) -> Network:
+    if not hasattr(model, "state_dict"):
+        return from_sklearn(model)
+    from nialg.networks.torch_import import from_torch
+
+    if not hasattr(model, "modules") or (network := from_torch(model)) is None:
+        raise InputError(f"this {type(model).__name__} {_NO_NETWORK}")
+    return network
 
 
 def _from_weights(

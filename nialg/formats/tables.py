@@ -27,7 +27,7 @@ class Table:
         enforce_memory(3 * len(data) + 128 * max(data.count(b"\n"), data.count(b"\r")))
         self._lines = [
             (number, line)
-            for number, line in enumerate(re.split(r"\r\n?|\n", as_text(data)), 1)
+            for number, line in enumerate(re.split(r"\r\n?|\n", as_text(data).replace("−", "-")), 1)
             if not _SKIPPED.match(line)
         ]
         self.most_rows = len(self._lines)

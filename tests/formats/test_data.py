@@ -66,6 +66,10 @@ def test_tables(text, column, tmp_path):
     assert_read(read_data(file(tmp_path, text), label_column=column))
 
 
+def test_a_typeset_minus_sign(tmp_path):
+    assert read_data(file(tmp_path, "−1.5,2e−1\n")).inputs.tolist() == [[-1.5, 0.2]]
+
+
 def test_a_first_row_with_a_named_class_is_no_header(tmp_path):
     data = read_data(file(tmp_path, "0.5,2,setosa\n1,3,virginica\n"), label_column=-1)
     assert (data.inputs.tolist(), data.labels.tolist()) == (
@@ -83,6 +87,7 @@ def test_a_first_row_with_a_named_class_is_no_header(tmp_path):
         ("a,b\n1,2\n3\n4,5\n", {}, "line 3 has 1 column"),
         ("a;b\n1,234;2\n", {}, "line 2 has '1,234'.*thousands"),
         ("a;b\n1,5;2.000\n", {}, "line 2 has '1,5'"),
+        ('a,b\n"1,200.5",2\n', {}, "line 2 has '1,200.5'.*thousands separators"),
         ("0,1,2\n5,6,7\n", {}, "header or an input"),
         ("a,b\n1,2\n", {"label_column": "c"}, "no label column 'c'"),
         ("label,class,a\n1,2,3\n", {}, "several label columns"),

@@ -101,6 +101,9 @@ def test_live_models_give_those_words_too(expected):
     classifier.coefs_, classifier.intercepts_ = [w.T for w, _ in LAYERS], [b for _, b in LAYERS]
     for model in module(), module().half(), classifier:
         assert np.array_equal(capture(model, INPUTS).words, expected[0])
+        assert load_network(model) == Network(LAYERS)
+    with pytest.raises(InputError, match="no Network"):
+        load_network(nn.Sequential(nn.Linear(2, 2), nn.GELU(), nn.Linear(2, 2)))
 
 
 def test_library_users_hear_of_assumptions(tmp_path):

@@ -146,7 +146,8 @@ def test_the_dense_layers_of_a_convolutional_model():
 
 def test_what_does_not_reach_the_output_is_no_layer():
     def logging(m, x):
-        assert not (z := m.a(x)).isnan().any()
+        z = m.a(x)
+        assert not z.isnan().any()
         m.log = (z > 0).sum().item(), z.abs().numpy()
         return m.c(z.relu())
 
