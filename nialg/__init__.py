@@ -22,6 +22,7 @@ from nialg.errors import (
 
 if TYPE_CHECKING:
     from nialg import verify
+    from nialg.algebra import trace
     from nialg.algebra.simplicial import SimplicialComplex
     from nialg.formats.codes import read_code
     from nialg.formats.data import read_data
@@ -45,6 +46,7 @@ _LAZY = {
     "read_code": "formats.codes",
     "read_data": "formats.data",
     "save_network": "formats.models",
+    "trace": "algebra.trace",
     "verify": "verify",
 }
 
@@ -73,6 +75,7 @@ __all__ = [
     "read_code",
     "read_data",
     "save_network",
+    "trace",
     "verify",
 ]
 
@@ -81,7 +84,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'nialg' has no attribute {name!r}")
     module = import_module(f"nialg.{_LAZY[name]}")
-    return module if _LAZY[name] == name else getattr(module, name)
+    return module if name in ("trace", "verify") else getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -9,14 +9,16 @@ from typing import Any
 import flint
 import numpy as np
 
+from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.engines.buchberger_moeller import lex_standard_monomials
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.interpolation import interpolate
 from nialg.algebra.parser import parse
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
+from nialg.algebra.system import System
 from nialg.codes.code import Code
-from nialg.codes.words import Words, as_row, as_rows, neuron_count, neuron_numbers
+from nialg.codes.words import Words, as_row, as_rows, neuron_count, neuron_numbers, unpack
 from nialg.errors import InputError, RingMismatchError
 
 
@@ -125,6 +127,29 @@ class BooleanRing:
         code = ones | zeros
         standard = sorted(lex_standard_monomials(code))
         return Polynomial(self, interpolate(standard, code.to_array(), ones.contains(code)))
+
+    def evaluation_matrix(self, words: Words, polynomials: Iterable[Any] | None = None) -> Any:
+        """The values as a `galois.GF2` array, with a row for each word.
+
+        There is a column for each polynomial; by default, each monomial in increasing lex order,
+        so that the null space is the ideal of the words.
+
+        >>> BooleanRing(2).evaluation_matrix(["01", "10"]).tolist()  # 1, x2, x1, x1*x2
+        [[1, 1, 0, 0], [1, 0, 1, 0]]
+        """
+        import galois
+
+        rows = as_rows(words, self.neurons)
+        if polynomials is None:
+            limits.enforce("MAX_TERMS", 1 << self.neurons, "monomials", "name the polynomials")
+            polynomials = (PseudoMonomial(self, t, 0) for t in range(1 << self.neurons))
+        columns = list(map(self, polynomials))
+        limits.enforce("MAX_MEMORY_BYTES", len(rows) * len(columns), "bytes", "use fewer words")
+        matrix = np.zeros((len(rows), len(columns)), np.uint8)
+        nonzero = np.flatnonzero([bool(f) for f in columns])
+        for chunk, values in System.of([f for f in columns if f], self.neurons).values(rows):
+            matrix[chunk, nonzero] = unpack(values, chunk.stop - chunk.start).T
+        return galois.GF2(matrix)
 
     def ideal(self, *generators: Any) -> Ideal:
         """The ideal of the generators, given one by one or as one collection."""

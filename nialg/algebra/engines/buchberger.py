@@ -17,8 +17,8 @@ from nialg.algebra.polynomial import Polynomial, flint_context, flint_terms, squ
 if TYPE_CHECKING:
     from nialg.algebra.ring import BooleanRing
 
-# Told of each pair (f, g), its S-polynomial and the remainder.
-Observer = Callable[[Any, Any, Any, Any], None]
+# Told of each division: the pair (None for a generator), the dividend and the remainder.
+Observer = Callable[[tuple[Any, Any] | None, Any, Any], None]
 
 
 def buchberger_basis(
@@ -48,17 +48,24 @@ def buchberger_basis(
         basis.append(polynomial)
         leaders.append(leader)
 
+    def divide(pair: tuple[Any, Any] | None, polynomial: Any) -> None:
+        remainder = _remainder(polynomial, [basis[k] for k in active])
+        if observe:
+            observe(pair, polynomial, remainder)
+        if remainder:
+            insert(remainder)
+
     def settled(i: int, j: int) -> bool:
         return not leaders[i] & leaders[j] or (max(i, j), min(i, j)) in treated
 
     for generator in sorted(generators, key=lambda g: g.degree):
-        if remainder := _remainder(generator.to_flint(order), [basis[k] for k in active]):
-            insert(remainder)
+        divide(None, generator.to_flint(order))
     while queue:
         limits.checkpoint()
         *_, i, j = heapq.heappop(queue)
         if j < 0:
-            s_polynomial = squarefree(term(-j) * basis[i])
+            x = term(-j)
+            divide((basis[i], x * x + x), squarefree(x * basis[i]))
         else:
             lcm = leaders[i] | leaders[j]
             chained = any(  # Buchberger's second criterion
@@ -69,14 +76,7 @@ def buchberger_basis(
             if chained:
                 continue
             left, right = (term(lcm ^ leaders[k]) * basis[k] for k in (i, j))
-            s_polynomial = squarefree(left + right)
-        remainder = _remainder(s_polynomial, [basis[k] for k in active])
-        if observe:
-            observe(
-                basis[i], basis[j] if j >= 0 else term(-j) ** 2 + term(-j), s_polynomial, remainder
-            )
-        if remainder:
-            insert(remainder)
+            divide((basis[i], basis[j]), squarefree(left + right))
     reduced = (_remainder(basis[i], [basis[k] for k in active if k != i]) for i in active)
     return GroebnerBasis.of(ring, order, [flint_terms(polynomial) for polynomial in reduced])
 

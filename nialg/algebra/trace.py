@@ -1,0 +1,159 @@
+"""The textbook algorithms, step by step. Each returns a `Trace`, which prints as a list."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from nialg import limits
+from nialg.algebra import cubes, monomials, wording
+from nialg.algebra.canonical import word_cubes
+from nialg.algebra.engines.buchberger import buchberger_basis
+from nialg.algebra.ideal import Ideal
+from nialg.algebra.polynomial import Polynomial
+from nialg.algebra.relations import Relations
+from nialg.algebra.ring import BooleanRing
+from nialg.codes.code import Code
+from nialg.codes.words import Words
+from nialg.errors import InputError
+
+__all__ = ["Trace", "buchberger", "buchberger_moeller", "canonical_form", "division"]
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """What an algorithm did, one sentence a step with formulas between $, and its `result`."""
+
+    steps: tuple[str, ...]
+    result: Any
+
+    def _numbered(self) -> Iterator[list[str]]:
+        """Each line split at its dollar signs, so that the odd parts are formulas."""
+        return (f"{number}. {step}".split("$") for number, step in enumerate(self.steps, 1))
+
+    def __repr__(self) -> str:
+        return "\n".join(map("".join, self._numbered()))
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(
+            "$".join(wording.latex(part) if k % 2 else part for k, part in enumerate(parts))
+            for parts in self._numbered()
+        )
+
+
+class _Steps(list[str]):
+    def say(self, sentence: str) -> None:
+        self.append(sentence)
+        limits.enforce("MAX_STEPS", len(self), "steps", "trace a smaller example")
+
+    def conclude(self, name: str, polynomials: Iterable[Polynomial]) -> Trace:
+        result = tuple(polynomials)
+        return Trace((*self, f"The {name} is {_listed(result)}."), result)
+
+
+def _listed(polynomials: Iterable[Any]) -> str:
+    return ", ".join(f"${polynomial}$" for polynomial in polynomials) or "empty"
+
+
+def division(polynomial: Polynomial, divisors: Iterable[Any], *, order: str = "lex") -> Trace:
+    """Divide, always by the first divisor that fits. The result is (quotients, remainder).
+
+    >>> division(BooleanRing(2)("x1*x2 + 1"), ["x1 + x2"])
+    1. The leader of x1 + x2 divides x1*x2. Add x2 times it: x2 + 1 is left.
+    2. No leader divides x2: it joins the remainder.
+    3. No leader divides 1: it joins the remainder.
+    4. The remainder is x2 + 1.
+    """
+    if not isinstance(polynomial, Polynomial):
+        raise InputError(f"expected a polynomial, such as R('x1 + 1'), not {polynomial!r:.60}")
+    ring, steps = polynomial.ring, _Steps()
+    given = [ring(g) for g in ([divisors] if isinstance(divisors, str) else divisors)]
+    leaders = {k: g.leading_monomial(order).terms[0] for k, g in enumerate(given) if g}
+    left, remainder, quotients = polynomial, ring(0), [ring(0)] * len(given)
+    while top := left.leading_monomial(order):
+        (term,) = top.terms
+        k = next((k for k, leader in leaders.items() if term & leader == leader), None)
+        if k is None:
+            left, remainder = left + top, remainder + top
+            steps.say(f"No leader divides ${top}$: it joins the remainder.")
+        else:
+            factor = Polynomial(ring, [term ^ leaders[k]])
+            left, quotients[k] = left + factor * given[k], quotients[k] + factor
+            steps.say(
+                f"The leader of ${given[k]}$ divides ${top}$. "
+                f"Add ${factor}$ times it: ${left}$ is left."
+            )
+    return Trace((*steps, f"The remainder is ${remainder}$."), (tuple(quotients), remainder))
+
+
+def buchberger(ideal: Ideal, *, order: str = "lex") -> Trace:
+    """Complete an ideal's generators by S-polynomials. The result is the reduced basis.
+
+    Pairs that Buchberger's two criteria show to be useless are passed over.
+    """
+    if not isinstance(ideal, Ideal):
+        raise InputError(f"expected an ideal, such as R.ideal('x1 + 1'), not {ideal!r:.60}")
+    steps = _Steps()
+
+    def observe(pair: tuple[Any, Any] | None, polynomial: Any, remainder: Any) -> None:
+        name = "The S-polynomial of ${}$ and ${}$ is".format(*pair) if pair else "A generator is"
+        outcome = f"leaves ${remainder}$, which joins the basis" if remainder else "leaves $0$"
+        steps.say(f"{name} ${polynomial}$. Division {outcome}.")
+
+    monomials.sort_key(order, ideal.ring.neurons)
+    basis = buchberger_basis(ideal.ring, ideal.generators(), order, observe)
+    return steps.conclude("reduced basis", basis)
+
+
+def buchberger_moeller(code: Code | Words, *, order: str = "lex") -> Trace:
+    """Evaluate monomials on a code, smallest first. The result is the reduced basis.
+
+    >>> buchberger_moeller(["01", "10"])
+    1. On the words 01, 10 the values of 1 are 11. No earlier ones sum to that: it is standard.
+    2. The values of x2 are 10. No earlier ones sum to that: it is standard.
+    3. The values of x1 are 01, as are those of x2 + 1: so x1 + x2 + 1 joins the basis.
+    4. The reduced basis is x1 + x2 + 1.
+    """
+    code = code if isinstance(code, Code) else Code(code)
+    ring, steps = BooleanRing(code.neurons), _Steps()
+    key, points = monomials.sort_key(order, code.neurons), monomials.from_rows(code.to_array())
+    echelon: dict[int, tuple[int, Polynomial]] = {}  # by highest bit: values, and whose they are
+    basis: dict[int, Polynomial] = {}
+    candidates = {0}
+    while candidates:
+        candidates.remove(term := min(candidates, key=key))
+        if any(term & leader == leader for leader in basis):
+            continue
+        digits = "".join(str(int(point & term == term)) for point in points)
+        values, f = int(f"0{digits}", 2), Polynomial(ring, [term])
+        opening = "The" if steps else f"On the words {', '.join(code) or '(none)'} the"
+        sentence, monomial = f"{opening} values of ${f}$ are {digits or '(none)'}", f
+        while row := echelon.get(values.bit_length()):
+            values, f = values ^ row[0], f + row[1]
+        if values:
+            echelon[values.bit_length()] = values, f
+            candidates |= {term | x.on_mask for x in ring.gens} - {term}
+            steps.say(f"{sentence}. No earlier ones sum to that: it is standard.")
+        else:
+            basis[term] = f
+            steps.say(f"{sentence}, as are those of ${f + monomial}$: so ${f}$ joins the basis.")
+    return steps.conclude("reduced basis", basis.values())
+
+
+def canonical_form(code: Code | Words) -> Trace:
+    """Add the words one by one, as Petersen et al. do. The result is the canonical form.
+
+    >>> canonical_form(["01", "10"])
+    1. The word 01 breaks 1. New minimal multiples that vanish on it: x1, 1-x2.
+    2. The word 10 breaks x1, 1-x2. New minimal multiples that vanish on it: (1-x1)*(1-x2), x1*x2.
+    3. The canonical form is (1-x1)*(1-x2), x1*x2.
+    """
+    code = code if isinstance(code, Code) else Code(code)
+    ring, steps, form = BooleanRing(code.neurons), _Steps(), [(0, 0)]
+    for word, cube in zip(code, word_cubes(code), strict=True):
+        before, form = set(form), cubes.avoid(form, cube)
+        broken, new = (Relations.of(ring, [*c]) for c in (before - {*form}, {*form} - before))
+        steps.say(
+            f"The word {word} breaks {_listed(broken)}. "
+            f"New minimal multiples that vanish on it: {_listed(new) if new else 'none'}."
+        )
+    return steps.conclude("canonical form", Relations.of(ring, form))

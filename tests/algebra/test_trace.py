@@ -1,0 +1,57 @@
+import random
+
+import pytest
+
+import nialg
+from nialg import BooleanRing, Code, neural_ideal, trace
+from tests.oracles import ORDERS, all_words, random_code, random_text, value
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_traces_end_where_the_engines_do(order):
+    for code in [*Code.all_codes(2), *(random_code(seed, 4) for seed in range(12))]:
+        ideal = neural_ideal(code)
+        basis = tuple(ideal.groebner_basis(order, engine="bits"))
+        generated = ideal.ring.ideal(ideal.characteristic_polynomials())
+        assert trace.buchberger(generated, order=order).result == basis
+        points = trace.buchberger_moeller(code, order=order)
+        assert points.result == basis
+        assert len(points.steps) == len(code) + len(basis) + 1
+        assert trace.canonical_form(code).result == tuple(ideal.canonical_form())
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_division_keeps_its_identity(order):
+    rng, ring = random.Random(0), BooleanRing(4)
+    for seed in range(20):
+        f, *divisors = (ring(random_text(rng, 4)) for _ in range(4))
+        quotients, remainder = trace.division(f, divisors, order=order).result
+        assert f == remainder + sum(q * g for q, g in zip(quotients, divisors, strict=True))
+        basis = neural_ideal(random_code(seed, 4)).groebner_basis(order)
+        assert trace.division(f, basis, order=order).result[1] == basis.reduce(f)
+
+
+def test_the_field_equations_show_in_a_trace():
+    steps = trace.buchberger(BooleanRing(2).ideal("x1*x2 + 1"))
+    assert "x1*x2 + 1 and x2^2 + x2 is x1*x2 + x2" in str(steps)
+    assert "$x_{1} x_{2} + 1$ and $x_{2}^2 + x_{2}$" in steps._repr_markdown_()
+
+
+def test_refusals(monkeypatch):
+    for call in lambda: trace.division("x1", []), lambda: trace.buchberger(["x1"]):
+        with pytest.raises(nialg.InputError):
+            call()
+    monkeypatch.setattr(nialg.limits, "MAX_STEPS", 3)
+    with pytest.raises(nialg.LimitError, match="smaller example"):
+        trace.buchberger_moeller(all_words(3))
+
+
+def test_the_evaluation_matrix():
+    ring, code = BooleanRing(3), random_code(0, 3, 5)
+    texts = ["x1*(1-x2)", "0", "x1 + x3 + 1"]
+    assert ring.evaluation_matrix(code, texts).tolist() == [
+        [value(text, word) for text in texts] for word in code
+    ]
+    null_space = ring.evaluation_matrix(code).null_space()
+    found = [nialg.Polynomial(ring, row.nonzero()[0].tolist()) for row in null_space]
+    assert (len(found), ring.ideal(found)) == (3, neural_ideal(code))
