@@ -11,7 +11,9 @@ from nialg.algebra import engines, monomials
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.ring import neural_ideal
 from nialg.algebra.wording import shorten
-from nialg.cli.output import Everything, Json, Timeout, print_json, progress
+from nialg.cli.check import Certificate, check_destination
+from nialg.cli.output import Everything, Json, Timeout, print_json, progress, say
+from nialg.formats.certificates import write_certificate
 from nialg.formats.codes import read_code
 
 FORMAT = 1  # of the JSON
@@ -30,11 +32,13 @@ def run(
     max_degree: Annotated[
         int | None, typer.Option(help="The canonical form up to this degree.", min=0)
     ] = None,
+    certificate: Certificate = None,
     timeout: Timeout = None,
     json: Json = False,
     everything: Everything = False,
 ) -> None:
     """Print the reduced Groebner basis, or the canonical form, of a code's ideal."""
+    check_destination(certificate, code_file)
     code = read_code(code_file)
     monomials.sort_key(order, code.neurons)
     engines.check_name(engine)
@@ -50,6 +54,10 @@ def run(
             name, result = "basis", ideal.groebner_basis(order, engine=engine)
             title, facts = f"Reduced Groebner basis in {order}", {"order": order}
             large = len(result) > _LARGE_COUNT or len(result) * len(code) > _LARGE_TERMS
+        if certificate:
+            write_certificate(certificate, ideal, order=order, engine=engine)
+    if certificate and name != "basis":
+        say(f"note: the certificate covers the {order} basis, not the canonical form")
     complete = everything or not large or len(result) <= _SUMMARY
     shown = result if complete else result[:_SUMMARY]
     if json:

@@ -1,15 +1,27 @@
 """`nialg verify`: the theorems on one network and its data."""
 
+import time
+from concurrent.futures import Executor
+from contextlib import suppress
 from itertools import groupby
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from nialg import verify
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.ring import neural_ideal
 from nialg.cli import loading
-from nialg.cli.output import STATUS, Everything, Json, Timeout, print_json, progress
-from nialg.errors import InputError
+from nialg.cli.check import Certificate, check_destination
+from nialg.cli.output import STATUS, Everything, Json, Timeout, print_json, progress, say
+from nialg.codes.code import Code
+from nialg.codes.words import Bits
+from nialg.errors import InputError, UndecidedError
+from nialg.formats.certificates import Entry, write_claims
 from nialg.networks.recording import Capture
+from nialg.verify.jobs import run_jobs
+from nialg.verify.pipeline import chain_codes
 from nialg.verify.report import worst
 
 _FINDINGS = ("coverage", "purity")
@@ -35,6 +47,7 @@ def run(
         str, typer.Option(help="Findings that must hold for status 0: coverage,purity.")
     ] = "",
     engines: Annotated[str, typer.Option(help="auto, all, or names such as bits,flint.")] = "auto",
+    certificate: Certificate = None,
     jobs: loading.Jobs = None,
     timeout: Timeout = None,
     json: Json = False,
@@ -46,6 +59,7 @@ def run(
         raise InputError(f"--require takes coverage and purity, not {min(unknown)!r}")
     if test_labels and not test:
         raise InputError("--test-labels needs --test")
+    check_destination(certificate, model_file, data_file, test, labels, test_labels)
     model = loading.open_model(model_file, activation, factory, lowest_wins)
     train, *held_out = (
         loading.record(
@@ -54,6 +68,7 @@ def run(
         for path, names in [(data_file, labels), (test, test_labels)]
         if path
     )
+    start = time.monotonic()
     with loading.workers(jobs) as executor, progress("Classes", len(train.classes)) as advance:
         report = verify.network(
             train,
@@ -64,10 +79,19 @@ def run(
             executor=executor,
             progress=advance,
         )
+    written = False
+    if certificate and report.holds:
+        left = None if timeout is None else max(0.0, start + timeout - time.monotonic())
+        queries, members = (held_out or [train])[0].words, report.membership.members
+        with loading.workers(jobs) as executor, suppress(UndecidedError):
+            _certify(certificate, train, by, queries, members, executor, left)
+            written = True
+    if missing := bool(certificate and not written):
+        say("undecided: no certificate was written, because the work did not finish")
 
     found = report.classification
     unmet = [name for name in required if found.status == "refuted" and not getattr(found, name)]
-    status = worst([report.status, "refuted" if unmet else "holds"])
+    status = worst([report.status, "refuted" if unmet else "undecided" if missing else "holds"])
     listed: dict[str, Any] = {"listed": None} if everything else {}
     if json:
         summaries = dict(zip(("train", "test"), map(_summary, [train, *held_out]), strict=False))
@@ -82,6 +106,34 @@ def run(
         if unmet:
             print(f"\nRequired and refuted: {', '.join(unmet)}.")
     raise typer.Exit(STATUS[status])
+
+
+def _certify(
+    path: Path,
+    train: Capture,
+    by: str,
+    queries: Bits,
+    members: Bits,
+    executor: Executor,
+    timeout: float | None,
+) -> None:
+    """Write each class's chain of codes with their bases, and the report's membership answers."""
+    chains = [chain_codes(train, y, by) for y in train.classes]
+    codes = list(dict.fromkeys(code for chain in chains for code in chain))
+    with progress("Certificate", len(codes)) as advance:
+        found = run_jobs(_basis, [(code,) for code in codes], executor, timeout, advance)
+    bases, entries, numbers = dict(zip(codes, found, strict=True)), list[Entry](), []
+    for y, chain in zip(train.classes, chains, strict=True):
+        steps = list(dict.fromkeys(chain))
+        numbers.append(range(len(entries), len(entries) + len(steps)))
+        names = [f"part of class {y}"] * (len(steps) - 1) + [f"class {y}"]
+        entries += map(Entry, names, steps, map(bases.__getitem__, steps))
+    answers = {chain[-1]: column for chain, column in zip(numbers, members.T, strict=True)}
+    write_claims(path, entries, queries, answers, [chain for chain in numbers if len(chain) > 1])
+
+
+def _basis(code: Code) -> GroebnerBasis:
+    return neural_ideal(code).groebner_basis()
 
 
 def _summary(seen: Capture) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The trusted kernel. All of it is `check.py`, which imports nothing from nialg."""

@@ -1,0 +1,175 @@
+"""Writing certificates, and checking them from Python. docs/certificates.md has the format."""
+
+import io
+import json
+import os
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nialg import limits
+from nialg.algebra import monomials, staircase
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.ideal import Ideal
+from nialg.algebra.ring import neural_ideal
+from nialg.algebra.system import pack_terms
+from nialg.checker import check as checker
+from nialg.codes.code import Code
+from nialg.codes.words import Bits, Words, as_rows
+from nialg.errors import InputError, LimitError, RingMismatchError
+from nialg.formats.atomic import write_atomically
+from nialg.formats.files import FilePath
+
+_REVERSED = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
+
+
+class Entry(NamedTuple):
+    """A code, with the basis that a certificate claims for it."""
+
+    name: str
+    code: Code
+    basis: GroebnerBasis
+
+
+@dataclass(frozen=True, repr=False)
+class CertificateReport:
+    """The checker's verdict. `assert report` passes only if every claim was established."""
+
+    established: tuple[str, ...]
+    reason: str  # why it was rejected
+
+    @property
+    def holds(self) -> bool:
+        """Whether the certificate was accepted."""
+        return not self.reason
+
+    @property
+    def status(self) -> str:
+        """Either "holds" or "refuted"."""
+        return "holds" if self.holds else "refuted"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, ready for JSON."""
+        return {
+            "status": self.status,
+            "holds": self.holds,
+            "reason": self.reason,
+            "established": list(self.established),
+            "not_established": list(checker.NOT_ESTABLISHED),
+        }
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __repr__(self) -> str:
+        return checker.describe(list(self.established), self.reason)
+
+
+def check_certificate(path: FilePath) -> CertificateReport:
+    """Run the standalone checker. A file that it cannot read raises `InputError`."""
+    _check_path(path)
+    try:
+        established, flaw = checker.verdict(path)
+    except checker.Unreadable as error:
+        raise InputError(f"{path}: {error}") from None
+    return CertificateReport(tuple(established), flaw)
+
+
+def write_certificate(
+    path: FilePath,
+    *codes: Code | Ideal | Words,
+    order: str = "lex",
+    words: Words = None,
+    chain: bool = False,
+    engine: str = "auto",
+    timeout: float | None = None,
+) -> None:
+    """Write a certificate of each code's reduced basis. An `Ideal` reuses a basis that it has.
+
+    With `words`, it also says which of them are in each code. With `chain`, it also says that
+    each code's ideal contains the next.
+    """
+    _check_path(path)
+    if not codes:
+        raise InputError("a certificate needs at least one code")
+    with limits.time_limit(timeout):
+        ideals = [code if isinstance(code, Ideal) else neural_ideal(code) for code in codes]
+        if len(widths := {ideal.ring.neurons for ideal in ideals}) > 1:
+            raise RingMismatchError(f"the codes differ in their neurons: {sorted(widths)}")
+        rows = None if words is None else as_rows(words, widths.pop())
+        zeros = [ideal.variety() for ideal in ideals]
+        for k in range(len(zeros) - 1 if chain else 0):
+            if outside := zeros[k] - zeros[k + 1]:
+                raise InputError(
+                    f"not a chain: code {k} has the word {min(outside)}, which code {k + 1} lacks"
+                )
+        entries = [
+            Entry("", code, ideal.groebner_basis(order, engine=engine))
+            for code, ideal in zip(zeros, ideals, strict=True)
+        ]
+    answers = {} if rows is None else {k: code.contains(rows) for k, code in enumerate(zeros)}
+    write_claims(path, entries, rows, answers, [range(len(entries))] if chain else [])
+
+
+def write_claims(
+    path: FilePath,
+    entries: Sequence[Entry],
+    queries: Bits | None,
+    answers: dict[int, Bits],
+    chains: Sequence[Sequence[int]],
+) -> None:
+    """Write the claims as they are given. `answers` and `chains` name entries by position."""
+    manifest = {
+        "format": checker.FORMAT,
+        "neurons": entries[0].code.neurons,
+        "codes": [{"name": entry.name[:200], "order": entry.basis.order} for entry in entries],
+        "membership": list(answers),
+        "chains": [list(chain) for chain in chains],
+    }
+    buffer = io.BytesIO()
+    try:
+        with zipfile.ZipFile(buffer, "w", allowZip64=False) as archive:
+            archive.writestr(_member("manifest.json"), json.dumps(manifest, indent=1) + "\n")
+            for name, array in _arrays(entries, queries, answers):
+                checker.within(buffer.tell() + array.nbytes, checker.MAX_BYTES, "bytes")
+                with archive.open(_member(name), "w") as member:
+                    np.lib.format.write_array(member, np.ascontiguousarray(array), (1, 0))
+        checker.read_layout(checker.open_archive(buffer))
+    except (checker.Unreadable, zipfile.LargeZipFile) as error:
+        raise LimitError(f"the checker would refuse this certificate ({error}): split it") from None
+    write_atomically(path, buffer.getvalue())
+
+
+def _check_path(path: Any) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a certificate, not a {type(path).__name__}")
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    """Uncompressed, and with no trace of the clock or the platform, so that bytes repeat."""
+    member = zipfile.ZipInfo(name, (1980, 1, 1, 0, 0, 0))
+    member.create_system, member.external_attr = 3, 0o100644 << 16
+    return member
+
+
+def _arrays(
+    entries: Sequence[Entry], queries: Bits | None, answers: dict[int, Bits]
+) -> Iterator[tuple[str, checker.Rows]]:
+    for k, (_, code, basis) in enumerate(entries):
+        standard, tails = list(basis.support), basis.tails
+        if len(standard) != len(code):  # some engines keep only the monomials that tails use
+            key = monomials.sort_key(basis.order, code.neurons)
+            standard = sorted(staircase.standard_monomials(basis.leaders, code.neurons), key=key)
+            pairs = zip(basis, basis.leaders, strict=True)
+            tails = pack_terms([[t for t in g.terms if t != top] for g, top in pairs], standard)
+        octets = np.ascontiguousarray(tails).view(np.uint8)[:, : (len(standard) + 7) // 8]
+        yield f"{k}/words.npy", np.packbits(code.to_array(), axis=1)
+        yield f"{k}/standard.npy", np.packbits(monomials.to_rows(standard, code.neurons), axis=1)
+        yield f"{k}/leaders.npy", np.packbits(monomials.to_rows(basis.leaders, code.neurons), 1)
+        yield f"{k}/tails.npy", _REVERSED[octets]
+    if queries is not None:
+        yield "queries.npy", np.packbits(queries, axis=1)
+        yield "answers.npy", np.packbits(list(answers.values()), axis=1)
