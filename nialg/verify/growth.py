@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows, distinct_rows
 from nialg.errors import DisagreementError, InputError, UndecidedError
@@ -72,7 +73,7 @@ def stabilization(
     engines: Engines = None,
     timeout: float | None = None,
 ) -> StabilizationReport:
-    """Where the ideals of the first 1, 2, ... words stop changing, confirmed from their bases.
+    """Where the ideals of the first 1, 2, ... words stop changing, confirmed symbolically.
 
     The bound assumes that the `held_out` words are independent draws from the same source, and
     that their inputs took no part in training.
@@ -109,23 +110,23 @@ def count_growth(rows: Bits, held_out: Bits) -> StabilizationReport:
 
 
 def confirm_growth(bases: Bases, rows: Bits, report: StabilizationReport) -> StabilizationReport:
-    """Confirm from bases that `index` inputs suffice, and that one fewer, or N0 - 1, may not."""
-    subsets = [(rows[: report.index], True)]
+    """Confirm by evaluation that `index` inputs suffice, and that one fewer, or N0 - 1, may not."""
+    certified = bases.of(Code(rows[: report.index]))
+    nonzero, routes = compare_membership(certified, rows)
+    if (nonzero >= 0).any():
+        raise DisagreementError("the ideals still descend after the last new word", report)
     if len(rows):
+        # A word's characteristic polynomial is in the ideal of just the inputs that lack the word.
         first, repeats = distinct_rows(rows)
-        # Of the rarest words take the latest: mostly the last new one, whose basis is at hand.
-        rarest = np.lexsort([-first, np.bincount(repeats)])[0]
-        without = rows[repeats != rarest][: report.least_sufficient - 1]
-        if len(without) != report.least_sufficient - 1 or len(without) < (repeats != rarest).sum():
-            raise DisagreementError("the least N0 does not match the rarest word", report)
-        subsets += [(rows[: report.index - 1], False), (without, False)]
-    routes = []
-    for code, suffices in dict.fromkeys((Code(subset), claim) for subset, claim in subsets):
-        nonzero, evaluation = compare_membership(bases.of(code), rows)
-        if (nonzero < 0).all() != suffices:
+        words = rows[[report.index - 1, first[np.bincount(repeats).argmin()]]]
+        ring = certified.basis.ring
+        last, rarest = (
+            System.of([ring.characteristic_polynomial(w)], ring.neurons).first_nonzero(rows) < 0
+            for w in words
+        )
+        if not last[: report.index - 1].all() or rarest.sum() != report.least_sufficient - 1:
             raise DisagreementError("the ideals do not stabilise where the words do", report)
-        routes += [*bases.of(code).routes, *evaluation]
-    return replace(report, status="holds", routes=merged(routes))
+    return replace(report, status="holds", routes=merged([*certified.routes, *routes]))
 
 
 def rounded_up(bound: float) -> str:
