@@ -1,0 +1,106 @@
+"""Neurons that are positive multiples of one another, and merging them.
+
+ReLU has r(cz) = c r(z) for c > 0. So if (w', b') = c(w, b), the second neuron's output is c
+times the first's, and the next layer can read it from the first. The bias must scale too.
+"""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from nialg.errors import InputError
+from nialg.layer_algebra.numbering import hidden_layers
+from nialg.layer_algebra.semiring import exact
+from nialg.layer_algebra.subnetworks import with_layers
+from nialg.networks.activations import Activation
+from nialg.networks.arrays import Floats
+from nialg.networks.network import Network
+from nialg.networks.neurons import Layers, Neuron
+
+_ROUNDING = 1e-12  # c * w in float64 is seldom an exact multiple of w
+
+
+class Duplicate(NamedTuple):
+    """The weights and bias of `neuron` are `scale` times those of the earlier `original`."""
+
+    neuron: Neuron
+    original: Neuron
+    scale: float
+
+
+def find_duplicates(
+    network: Network, *, layers: Layers = None, tolerance: float = _ROUNDING
+) -> tuple[Duplicate, ...]:
+    """The hidden neurons that repeat an earlier one of their layer.
+
+    Each weight may be off by the fraction `tolerance` of itself; 0 asks for exact multiples.
+
+    >>> net = Network([([[1, 2], [3, 6], [3, 6]], [1, 3, 1]), ([[1, 1, 1]], None)])
+    >>> [(d.neuron.unit, d.original.unit, d.scale) for d in find_duplicates(net)]
+    [(1, 0, 3.0)]
+    """
+    return tuple(
+        Duplicate(Neuron(layer, unit), Neuron(layer, original), scale)
+        for layer in hidden_layers(network, layers)
+        for unit, original, scale in _repeats(
+            network.layers[layer - 1], network.activations[layer - 1], tolerance
+        )
+    )
+
+
+def merge_duplicates(
+    network: Network, *, layers: Layers = None, tolerance: float = _ROUNDING
+) -> Network:
+    """A network without the duplicates, whose outputs are the same up to rounding and `tolerance`.
+
+    Merging one layer can make duplicates in the next, and those are merged too.
+
+    >>> merge_duplicates(Network([([[1], [3]], [1, 3]), ([[1, 1]], None)])).layers[1][0].tolist()
+    [[4.0]]
+    """
+    chosen = hidden_layers(network, layers)
+    merged = list(network.layers)
+    for layer in chosen:
+        activation = network.activations[layer - 1]
+        (weights, bias), (readers, next_bias) = merged[layer - 1 : layer + 1]
+        readers, kept = readers.copy(), np.ones(len(bias), bool)
+        for unit, original, scale in _repeats((weights, bias), activation, tolerance):
+            with np.errstate(all="ignore"):  # the Network refuses whatever is not finite
+                gain = 1.0 if activation.name == "step" else scale
+                readers[:, original] += gain * readers[:, unit]
+            kept[unit] = False
+        merged[layer - 1 : layer + 1] = (weights[kept], bias[kept]), (readers[:, kept], next_bias)
+    return with_layers(network, merged)
+
+
+def _repeats(
+    layer: tuple[Floats, Floats], activation: Activation, tolerance: float
+) -> list[tuple[int, int, float]]:
+    """(unit, original, scale) for each repeat. An original is never a repeat itself."""
+    allowed = exact(tolerance, "tolerance")
+    if allowed > 0.1:
+        raise InputError(f"tolerance is a fraction of each weight, at most 0.1, not {tolerance}")
+    if activation.name == "step":
+        allowed = Fraction(0)  # a step has no small errors
+    rows = np.column_stack(layer)
+    sizes = np.abs(rows).max(axis=1)
+    sizes[sizes == 0] = 1
+    directions = rows / sizes[:, None]
+    if activation.name in ("sigmoid", "tanh"):
+        sizes[:] = 1  # these do not commute with scaling, so only equal neurons are the same
+    # A projection of each direction rules out nearly all pairs before the exact comparison.
+    probe = np.random.default_rng(0).uniform(-1, 1, rows.shape[1])
+    keys = directions @ probe
+    slack = (4 * float(allowed) + 1e-9) * np.abs(directions).sum(axis=1)
+    repeats, is_original = [], np.ones(len(rows), bool)
+    for unit, row in enumerate(rows):
+        near = is_original[:unit] & (np.abs(keys[:unit] - keys[unit]) <= slack[unit])
+        for original in np.flatnonzero(near).tolist():
+            scale = Fraction(sizes[unit]) / Fraction(sizes[original])
+            pairs = zip(map(Fraction, row), map(Fraction, rows[original]), strict=True)
+            if all(abs(a - scale * b) <= allowed * abs(a) for a, b in pairs):
+                repeats.append((unit, original, float(sizes[unit]) / float(sizes[original])))
+                is_original[unit] = False
+                break
+    return repeats

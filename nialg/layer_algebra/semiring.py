@@ -1,0 +1,148 @@
+"""The idempotent semiring of squarefree polynomials with coefficients >= 0.
+
+An element maps sets of variables to numbers. The sum is the pointwise maximum, and
+(pq)(U) is the maximum of p(S)q(T) over all S and T whose union is U. Coefficients are exact
+fractions, because a product of floats is not associative.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from numbers import Rational, Real
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+from nialg import limits
+from nialg.algebra import wording
+from nialg.algebra.simplicial import SimplicialComplex
+from nialg.errors import InputError
+from nialg.layer_algebra.semilattice import as_set, runs
+
+_Terms: TypeAlias = Iterable[tuple[frozenset[int], Fraction]]
+
+
+class SemiringPolynomial:
+    """A sum of terms, given as {numbers of the variables: coefficient}.
+
+    >>> p = SemiringPolynomial({(1, 2): 2, (2,): 0.5})
+    >>> p + p, p * p
+    (2*x1*x2 + 0.5*x2, 4*x1*x2 + 0.25*x2)
+    >>> p.restrict([1]), p.mod_out([1])
+    (0.5*x2, 2*x2)
+    """
+
+    __slots__ = ("_terms",)
+    __array_ufunc__ = None  # so that a numpy number on the left defers to us
+    _terms: dict[frozenset[int], Fraction]
+
+    def __init__(self, terms: Mapping[Any, Any] = MappingProxyType({})) -> None:
+        if not isinstance(terms, Mapping):
+            raise InputError(f"expected terms such as {{(1, 2): 0.5}}, not {terms!r:.60}")
+        self._terms = _largest((as_set(key), exact(value)) for key, value in terms.items())
+
+    @staticmethod
+    def _of(terms: _Terms) -> SemiringPolynomial:
+        result = SemiringPolynomial()
+        result._terms = _largest(terms)
+        return result
+
+    @property
+    def terms(self) -> Mapping[frozenset[int], Fraction]:
+        """Each monomial's positive coefficient."""
+        return MappingProxyType(self._terms)
+
+    @property
+    def variables(self) -> frozenset[int]:
+        """The numbers of the variables that occur."""
+        return frozenset[int]().union(*self._terms)
+
+    def coefficient(self, monomial: Iterable[int]) -> Fraction:
+        """The coefficient of the product of these variables, which may be 0."""
+        return self._terms.get(as_set(monomial), Fraction(0))
+
+    def restrict(self, variables: Iterable[int]) -> SemiringPolynomial:
+        """Set these variables to 0: the terms that hold one of them vanish."""
+        zeros = as_set(variables)
+        return self._of((s, c) for s, c in self._terms.items() if zeros.isdisjoint(s))
+
+    def mod_out(self, variables: Iterable[int]) -> SemiringPolynomial:
+        """Set these variables to 1: they leave each term, and equal monomials merge."""
+        ones = as_set(variables)
+        return self._of((s - ones, c) for s, c in self._terms.items())
+
+    def complex(self, *, vertices: int | None = None) -> SimplicialComplex:
+        """The simplicial complex that the monomials span."""
+        return SimplicialComplex(self._terms, vertices=vertices)
+
+    def __add__(self, other: SemiringPolynomial | float) -> SemiringPolynomial:
+        return self._of([*self._terms.items(), *_element(other)._terms.items()])
+
+    def __mul__(self, other: SemiringPolynomial | float) -> SemiringPolynomial:
+        ours, theirs = self._terms, _element(other)._terms
+        advice = "keep the factors apart"
+        limits.enforce("MAX_TERMS", len(ours) * len(theirs), "terms in a product", advice)
+        held = len(ours) * sum(map(len, theirs)) + len(theirs) * sum(map(len, ours))
+        limits.enforce("MAX_MEMORY_BYTES", 64 * held, "bytes for a product", advice)
+        return self._of((s | t, a * b) for s, a in ours.items() for t, b in theirs.items())
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __bool__(self) -> bool:
+        return bool(self._terms)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, SemiringPolynomial):
+            return self._terms == other._terms
+        if isinstance(other, Real):
+            return not self.variables and self.coefficient(()) == other
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._terms.items()) if self.variables else self.coefficient(()))
+
+    def __repr__(self) -> str:
+        ordered = sorted(self._terms, key=sorted)
+        shown = [_term(monomial, self._terms[monomial]) for monomial in ordered[: wording.SHOWN]]
+        if len(shown) < len(ordered):
+            shown.append(f"... ({len(ordered):,} terms)")
+        return " + ".join(shown) or "0"
+
+    def _repr_latex_(self) -> str | None:
+        text = repr(self)
+        return None if "e" in text else f"${wording.latex(text)}$"
+
+
+def exact(value: Any, what: str = "a coefficient") -> Fraction:
+    """A checked number >= 0, with the exact value that it has in memory."""
+    if isinstance(value, Rational) and value.numerator >= 0:
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, Real) and not value < 0 and math.isfinite(value):
+        return Fraction(float(value))
+    raise InputError(f"{what} must be a finite number, 0 or more, not {value!r:.60}")
+
+
+def _element(value: Any) -> SemiringPolynomial:
+    return value if isinstance(value, SemiringPolynomial) else SemiringPolynomial({(): value})
+
+
+def _largest(terms: _Terms) -> dict[frozenset[int], Fraction]:
+    largest: dict[frozenset[int], Fraction] = {}
+    for monomial, coefficient in terms:
+        if coefficient > largest.get(monomial, 0):
+            largest[monomial] = coefficient
+    return largest
+
+
+def _term(monomial: frozenset[int], coefficient: Fraction) -> str:
+    factors = [part if part == "..." else f"x{part}" for part in runs(monomial)]
+    if len(factors) > wording.SHOWN:
+        factors[wording.SHOWN - 2 : -1] = ["..."]
+    if coefficient != 1 or not factors:
+        within = sys.float_info.min <= coefficient <= sys.float_info.max
+        exponent = coefficient.numerator.bit_length() - coefficient.denominator.bit_length()
+        factors.insert(0, f"{float(coefficient):.6g}" if within else f"(about 2^{exponent})")
+    return "*".join(factors)

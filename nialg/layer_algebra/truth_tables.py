@@ -1,0 +1,136 @@
+"""From a network on 0/1 inputs to Boolean polynomials, by tabulating it.
+
+A function on {0,1}^n is exactly one polynomial of the Boolean ring. The coefficient of a
+monomial is the parity of the function on the inputs below it: the Moebius transform.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nialg import limits
+from nialg.algebra.polynomial import Polynomial
+from nialg.algebra.ring import BooleanRing
+from nialg.codes.words import Bits, as_strings
+from nialg.errors import RingMismatchError, UndecidedError
+from nialg.layer_algebra.numbering import checked, hidden_layers
+from nialg.layer_algebra.rounding import Evaluator
+from nialg.networks.classes import Label
+from nialg.networks.network import Network
+from nialg.networks.neurons import Layers, Neuron, list_neurons
+
+_BATCH_VALUES = 1 << 17
+
+
+def neuron_polynomials(
+    network: Network, *, layers: Layers = None, strict: bool = False, timeout: float | None = None
+) -> dict[Neuron, Polynomial]:
+    """For each hidden neuron, the polynomial in the inputs that is its bit.
+
+    A ReLU gate is off at a pre-activation of 0, so read gates with `strict`.
+
+    >>> gate = Network([([[1, 1]], [-1]), ([[1]], None)])
+    >>> neuron_polynomials(gate, strict=True)[1, 0], neuron_polynomials(gate)[1, 0]
+    (x1*x2, x1*x2 + x1 + x2)
+    """
+    chosen = hidden_layers(network, layers)
+    neurons = list_neurons(chosen, [network.sizes[layer] for layer in chosen])
+    table, evaluator = _empty_table(network, len(neurons)), Evaluator(network)
+    with limits.time_limit(timeout):
+        for columns, rows in _inputs(network):
+            words, sound = evaluator.bits(rows, chosen, strict)
+            _require_sound(rows[~sound], "a neuron's bit")
+            table[:, columns] = words.T
+        return dict(zip(neurons, _polynomials(table, network.sizes[0]), strict=True))
+
+
+def class_polynomials(network: Network, *, timeout: float | None = None) -> dict[Label, Polynomial]:
+    """For each class, the polynomial that is 1 exactly at the inputs of that class.
+
+    >>> from nialg import compile_formula
+    >>> class_polynomials(compile_formula("x1 | x2"))[1]
+    x1*x2 + x1 + x2
+    """
+    table, evaluator = _empty_table(network, len(checked(network).classes)), Evaluator(network)
+    with limits.time_limit(timeout):
+        for columns, rows in _inputs(network):
+            winners, sound = evaluator.classes(rows)
+            _require_sound(rows[~sound], "the class")
+            table[:, columns] = winners == np.arange(len(table))[:, None]
+        return dict(zip(network.classes, _polynomials(table, network.sizes[0]), strict=True))
+
+
+def distinguishing_input(
+    first: Network, second: Network, *, timeout: float | None = None
+) -> tuple[int, ...] | None:
+    """A 0/1 input that the networks put in different classes, or None if there is none.
+
+    >>> from nialg import compile_formula
+    >>> distinguishing_input(compile_formula("x1 | x2"), compile_formula("x1 ^ x2"))
+    (1, 1)
+    """
+    if checked(first).sizes[0] != checked(second).sizes[0]:
+        raise RingMismatchError(
+            f"cannot compare networks on {first.sizes[0]} and {second.sizes[0]} inputs"
+        )
+    _input_count(first)
+    positions = {label: k for k, label in enumerate(first.classes)}
+    renamed = np.array([positions.get(label, -1) for label in second.classes])
+    ours, theirs = Evaluator(first), Evaluator(second)
+    unsound = np.zeros((0, first.sizes[0]), bool)
+    with limits.time_limit(timeout):
+        for _, rows in _inputs(first, second):
+            (a, a_sound), (b, b_sound) = ours.classes(rows), theirs.classes(rows)
+            if (differ := (a != renamed[b]) & a_sound & b_sound).any():
+                return tuple(map(int, rows[differ.argmax()]))
+            unsound = np.vstack([unsound, rows[~(a_sound & b_sound)]])[:1]
+    _require_sound(unsound, "the class")
+    return None
+
+
+def equivalent(first: Network, second: Network, *, timeout: float | None = None) -> bool:
+    """Whether the networks give the same class on every 0/1 input."""
+    return distinguishing_input(first, second, timeout=timeout) is None
+
+
+def _input_count(network: Network) -> int:
+    inputs, most = network.sizes[0], limits.MAX_TERMS.bit_length() - 1
+    advice = f"use a network with at most {most} inputs, not {inputs}"
+    limits.enforce("MAX_TERMS", 1 << inputs, "rows of a truth table", advice)
+    return 1 << inputs
+
+
+def _empty_table(network: Network, functions: int) -> Bits:
+    shape = functions, _input_count(network)
+    limits.enforce("MAX_MEMORY_BYTES", shape[0] * shape[1], "bytes of table", "choose fewer layers")
+    return np.empty(shape, bool)
+
+
+def _inputs(*networks: Network) -> Iterator[tuple[slice, Bits]]:
+    """Every input in batches. Input number k is k in binary, with x1 as its highest bit."""
+    inputs, count = networks[0].sizes[0], _input_count(networks[0])
+    step = max(16, _BATCH_VALUES // max(sum(network.sizes) for network in networks))
+    for start in range(0, count, step):
+        limits.checkpoint()
+        numbers = np.arange(start, min(start + step, count))
+        yield slice(start, start + step), numbers[:, None] >> np.arange(inputs)[::-1] & 1 > 0
+
+
+def _require_sound(unsound: Bits, what: str) -> None:
+    if len(unsound):
+        raise UndecidedError(
+            f"at the input {as_strings(unsound[:1])[0]}, {what} is within rounding error of a tie "
+            "and exact arithmetic does not confirm float64's answer: move a bias off the tie"
+        )
+
+
+def _polynomials(table: Bits, inputs: int) -> Iterator[Polynomial]:
+    for bit in range(inputs):
+        limits.checkpoint()
+        halves = table.reshape(-1, 2, 1 << bit)
+        halves[:, 1] ^= halves[:, 0]
+    needed = 40 * int(np.count_nonzero(table))
+    limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of polynomials", "choose fewer layers")
+    for coefficients in table:
+        limits.checkpoint()
+        yield Polynomial(BooleanRing(inputs), np.flatnonzero(coefficients).tolist())
