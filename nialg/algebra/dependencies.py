@@ -25,18 +25,18 @@ def by_bits(vectors: Packed, length: int) -> Dependencies:
     """By the compiled Four Russians elimination."""
     from nialg.kernels import gf2
 
-    matrix = gf2.transpose(vectors)[:length]
+    strips, limbs = gf2.to_strips(gf2.transpose(vectors)[:length]), -(-len(vectors) // 64)
     unused = np.full(length, ~np.uint64(0))
-    pivot_rows = np.full(64 * matrix.shape[1], -1)
-    for limb in range(matrix.shape[1]):
+    pivot_rows = np.full(64 * limbs, -1)
+    for limb in range(limbs):
         limits.checkpoint()
-        gf2.eliminate(matrix, limb, unused, pivot_rows)
+        gf2.eliminate(strips, limb, unused, pivot_rows)
         if not unused.any():
             break
     independent = pivot_rows[: len(vectors)] >= 0
     pivots = np.flatnonzero(independent)
-    matrix = matrix[pivot_rows[pivots]]
-    return pivots, gf2.transpose(matrix)[np.flatnonzero(~independent)]
+    strips = strips.take(pivot_rows[pivots], axis=1)
+    return pivots, gf2.transpose(gf2.from_strips(strips))[np.flatnonzero(~independent)]
 
 
 def by_flint(vectors: Packed, length: int) -> Dependencies:

@@ -56,7 +56,8 @@ def pack_integers(integers: Sequence[int], bits: int) -> Packed:
 
 def unpack_integers(packed: Packed) -> list[int]:
     """The inverse of `pack_integers`."""
-    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+    rows = np.ascontiguousarray(packed).view(f"V{8 * packed.shape[1]}")[:, 0].tolist()
+    return [int.from_bytes(row, "little") for row in rows]
 
 
 def to_rows(monomials: Sequence[int], neurons: int) -> Bits:

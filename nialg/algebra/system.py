@@ -13,7 +13,6 @@ from nialg.codes.words import Bits, Packed, pack, unpack
 
 _NUMPY_WORK = 1 << 28  # bit operations that numpy finishes before numba has loaded
 _CHUNK_BITS = 1 << 28  # values held at once
-_STEP_BITS = 1 << 38  # bit operations in one kernel call, which Ctrl-C cannot interrupt
 
 
 def highest_bits(rows: Packed) -> NDArray[np.int64]:
@@ -66,15 +65,16 @@ def literal_values(columns: Bits) -> Packed:
 
 def add_product(target: Packed, left: Packed, right: Packed) -> None:
     """Add the GF(2) product of two packed matrices to `target`."""
-    work = len(left) * len(right) * right.shape[1] * 64
-    if work > _NUMPY_WORK:
+    if len(left) * len(right) * right.shape[1] * 64 > _NUMPY_WORK:
         from nialg.kernels import gf2
 
-        limbs = -(-len(right) // 64)
-        step = max(1, limbs * _STEP_BITS // work)
-        for start in range(0, limbs, step):
+        selectors = left[:, : -(-len(right) // 64)].T.copy()
+        for start in range(0, target.shape[1], gf2.STRIP):
             limits.checkpoint()
-            gf2.add_product(target, left, right, start, min(start + step, limbs))
+            part, rows = (matrix[:, start : start + gf2.STRIP] for matrix in (target, right))
+            (strip,) = gf2.to_strips(part)
+            gf2.add_product(strip, selectors, gf2.to_strips(rows)[0])
+            part[:] = strip[:, : part.shape[1]]
     else:
         for row, selected in zip(target, unpack(left, len(right)), strict=True):
             row ^= np.bitwise_xor.reduce(right[selected], axis=0)

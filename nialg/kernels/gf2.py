@@ -1,82 +1,114 @@
 """Dense linear algebra over GF(2).
 
 A matrix is a C-contiguous uint64 array: entry (i, j) is bit j % 64 of limb [i, j // 64].
+A strip is a matrix exactly STRIP limbs wide; wider ones are cut up as [strip, row, limb].
 Products use the Method of Four Russians (Arlazarov, Dinic, Kronrod and Faradzev, 1970).
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numpy.typing import NDArray
 
-from nialg.kernels.jit import kernel, lowest_bit
+from nialg.kernels.jit import intrinsic, kernel, lowest_bit
 
 Matrix = NDArray[np.uint64]
 Indices = NDArray[np.int64]
 
 ONE = np.uint64(1)
-BYTE = np.uint64(255)
-STRIP = 64  # limbs in a row of the tables, so that all eight tables stay in the L2 cache
+STRIP = 16  # the eight tables of a strip then take 256 KB, and stay in the L2 cache
 FEW_ROWS = 96  # below this, building the tables costs more than they save
 
 
+def to_strips(matrix: Matrix) -> Matrix:
+    """A copy of the matrix, cut into strips and padded with zeros."""
+    strips = np.zeros((-(-matrix.shape[1] // STRIP), len(matrix), STRIP), np.uint64)
+    for number, strip in enumerate(strips):
+        part = matrix[:, STRIP * number :][:, :STRIP]
+        strip[:, : part.shape[1]] = part
+    return strips
+
+
+def from_strips(strips: Matrix) -> Matrix:
+    """The inverse of `to_strips`, padding included."""
+    return np.hstack(list(strips))
+
+
+@intrinsic
+def _store_sum(_context: Any, out: Any, i: Any, first: Any, j: Any, second: Any, ks: Any) -> Any:
+    """out[i] = first[j] + the sum of second[k] over the tuple ks, for rows of strips.
+
+    Whole rows are single vectors here. A loop over limbs spends most of its time setting up.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        def row(array: int, index: Any) -> Any:
+            view = context.make_array((out, first, second)[array])
+            data = view(context, builder, values[2 * array]).data
+            rows = builder.bitcast(data, ir.VectorType(ir.IntType(64), STRIP).as_pointer())
+            return builder.gep(rows, [index])
+
+        total = builder.load(row(1, values[3]), align=8)
+        for position in range(len(ks)):
+            index = builder.extract_value(values[5], position)
+            total = builder.xor(total, builder.load(row(2, index), align=8))
+        builder.store(total, row(0, values[1]), align=8)
+
+    return types.none(out, types.int64, first, types.int64, second, ks), emit
+
+
 @kernel
-def _add_selected(target: Matrix, selectors: Matrix, rows: Matrix, first: int) -> None:
-    """Add to target[i] each rows[j] with bit j of selectors[i] set, from limb `first` on."""
+def _add_selected(target: Matrix, selectors: Matrix, rows: Matrix) -> None:
+    """Add to target[i] each rows[j] with bit j of selectors[i] set. Both are strips."""
     if len(target) < FEW_ROWS:
         for i in range(len(target)):
-            out, remaining = target[i, first:], selectors[i]
+            remaining = selectors[i]
             while remaining:
-                row = rows[lowest_bit(remaining), first:]
-                for c in range(len(out)):
-                    out[c] ^= row[c]
+                _store_sum(target, i, target, i, rows, (lowest_bit(remaining),))
                 remaining &= remaining - ONE
         return
-    strips = (target.shape[1] - first + STRIP - 1) // STRIP
-    width = ((target.shape[1] - first + strips - 1) // strips + 15) // 16 * 16
-    tables = np.empty((8, 256, width), np.uint64)  # [b, v]: the sum that byte b of value v selects
-    tables[:, 0] = 0
-    for start in range(first, target.shape[1], width):
-        stop = min(start + width, target.shape[1])
-        for j in range(len(rows)):
-            row, half = rows[j, start:stop], 1 << (j & 7)
-            for v in range(half):
-                old, new = tables[j >> 3, v], tables[j >> 3, half + v]
-                for c in range(len(row)):
-                    new[c] = old[c] ^ row[c]
-        for i in range(len(target)):
-            s = selectors[i]
-            if s:
-                out = target[i, start:stop]
-                t0, t1 = tables[0, s & BYTE], tables[1, s >> np.uint64(8) & BYTE]
-                t2, t3 = tables[2, s >> np.uint64(16) & BYTE], tables[3, s >> np.uint64(24) & BYTE]
-                t4, t5 = tables[4, s >> np.uint64(32) & BYTE], tables[5, s >> np.uint64(40) & BYTE]
-                t6, t7 = tables[6, s >> np.uint64(48) & BYTE], tables[7, s >> np.uint64(56)]
-                for c in range(len(out)):
-                    out[c] ^= t0[c] ^ t1[c] ^ t2[c] ^ t3[c] ^ t4[c] ^ t5[c] ^ t6[c] ^ t7[c]
+    spare = np.empty(2048 * STRIP + 8, np.uint64)
+    aligned = spare[-(np.int64(spare.ctypes.data) >> 3) & 7 :]  # to a cache line
+    tables = aligned[: 2048 * STRIP].reshape(2048, STRIP)  # [256b + v]: what v in byte b selects
+    tables[::256] = 0
+    for j in range(len(rows)):
+        table, half = 256 * (j >> 3), 1 << (j & 7)
+        for v in range(table, table + half):
+            _store_sum(tables, v + half, tables, v, rows, (j,))
+    for i in range(len(target)):
+        s = np.int64(selectors[i])
+        if s:
+            entries = (
+                s & 255, 256 + (s >> 8 & 255), 512 + (s >> 16 & 255), 768 + (s >> 24 & 255),
+                1024 + (s >> 32 & 255), 1280 + (s >> 40 & 255), 1536 + (s >> 48 & 255),
+                1792 + (s >> 56 & 255),
+            )  # fmt: skip
+            _store_sum(target, i, target, i, tables, entries)
 
 
 @kernel
-def add_product(target: Matrix, left: Matrix, right: Matrix, start: int, stop: int) -> None:
-    """Add left x right to `target`, taking only limbs start to stop of `left`.
+def add_product(target: Matrix, left: Matrix, right: Matrix) -> None:
+    """Add left x right to `target`. Both that and `right` are strips; `left` is [limb, row].
 
     Bits of `left` past the last row of `right` must be 0.
     """
-    for limb in range(start, stop):
-        # np.int64 keeps numba from compiling a second version for the literal 0.
-        first = np.int64(0)
-        _add_selected(target, left[:, limb].copy(), right[64 * limb : 64 * limb + 64], first)  # type: ignore[arg-type]
+    for limb in range(len(left)):
+        _add_selected(target, left[limb], right[64 * limb : 64 * limb + 64])
 
 
 @kernel
-def eliminate(matrix: Matrix, limb: int, unused: Matrix, pivot_rows: Indices) -> None:
+def eliminate(strips: Matrix, limb: int, unused: Matrix, pivot_rows: Indices) -> None:
     """Gauss-Jordan elimination on the 64 columns of one limb, after all earlier limbs.
 
     Rows stay in place: unused[i] is all ones until row i becomes a pivot, and pivot_rows[j]
     is then set to i for its column j. The panel is reduced alone, recording which of the
-    original pivot rows each row receives; one Four Russians pass applies that to the rest.
+    original pivot rows each row receives; one Four Russians pass applies that to each strip.
     """
-    panel = matrix[:, limb].copy()
-    selectors = np.zeros(len(matrix), np.uint64)
-    originals = np.empty((64, matrix.shape[1]), np.uint64)
+    panel = strips[limb // STRIP, :, limb % STRIP].copy()
+    selectors = np.zeros(len(panel), np.uint64)
+    pivots = np.empty(64, np.int64)
     found = 0
     for column in range(64):
         shift = np.uint64(column)
@@ -92,12 +124,14 @@ def eliminate(matrix: Matrix, limb: int, unused: Matrix, pivot_rows: Indices) ->
             panel[i] ^= bits & chosen
             selectors[i] ^= added & chosen
         panel[pivot], selectors[pivot], unused[pivot] = bits, selector, 0
-        pivot_rows[64 * limb + column] = pivot
-        for c in range(limb, matrix.shape[1]):
-            originals[found, c] = matrix[pivot, c]
+        pivot_rows[64 * limb + column] = pivots[found] = pivot
         found += 1
-    if found:
-        _add_selected(matrix, selectors, originals[:found], limb)
+    originals = np.empty((found, STRIP), np.uint64)
+    for number in range(limb // STRIP, len(strips) if found else 0):
+        for j in range(found):
+            for c in range(STRIP):
+                originals[j, c] = strips[number, pivots[j], c]
+        _add_selected(strips[number], selectors, originals)
 
 
 @kernel

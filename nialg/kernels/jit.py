@@ -16,7 +16,12 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(nogil=True)(function))
 
 
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation for kernels that is written as LLVM instructions."""
+    return cast(Callable[..., Any], numba.extending.intrinsic(definition))
+
+
+@intrinsic
 def lowest_bit(_context: Any, limb: Any) -> Any:
     """The position of the lowest set bit of a nonzero uint64, in one instruction."""
 
@@ -26,7 +31,7 @@ def lowest_bit(_context: Any, limb: Any) -> Any:
     return numba.int64(limb), emit
 
 
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def bit_count(_context: Any, limb: Any) -> Any:
     """The number of set bits of a uint64, in one instruction."""
 

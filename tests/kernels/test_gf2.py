@@ -15,8 +15,10 @@ def bits(seed, *shape, density=0.5):
 @pytest.mark.parametrize(("rows", "inner", "columns"), SHAPES)
 def test_product_and_transpose(rows, inner, columns):
     left, right, start = bits(0, rows, inner), bits(1, inner, columns), bits(2, rows, columns)
-    target = pack(start)
-    gf2.add_product(target, pack(left), pack(right), 0, -(-inner // 64))
+    strips = gf2.to_strips(pack(start))
+    for strip, part in zip(strips, gf2.to_strips(pack(right)), strict=True):
+        gf2.add_product(strip, pack(left).T.copy(), part)
+    target = gf2.from_strips(strips)
     assert np.array_equal(unpack(target, columns), (start + 1.0 * left @ right) % 2)
     assert np.array_equal(unpack(gf2.transpose(pack(right)), inner)[:columns], right.T)
 

@@ -44,13 +44,24 @@ def lex_standard_monomials(code: Code) -> set[int]:
     S(C) = S(C0 | C1) + x1 * S(C0 & C1). Unrolled, this switches each variable off in turn
     in every word where that does not collide with another word.
     """
-    words = set(monomials.from_rows(code.to_array()))
-    for variable in (1 << bit for bit in reversed(range(code.neurons))):
+    if len(code) < 2:
+        return {0} if len(code) else set()
+    rows = code.to_array()
+    rows = rows[np.lexsort(rows.T)]  # so that words with the same ending are neighbours
+    last_difference = code.neurons - 1 - (rows[1:] != rows[:-1])[:, ::-1].argmax(axis=1)
+    beginning = np.zeros(len(rows), np.int64)  # equal for words that agree on the finished part
+    for neuron, firing in enumerate(rows.T):
         limits.checkpoint()
-        firing = [word for word in words if word & variable]
-        words.difference_update(firing)
-        words.update([word if word ^ variable in words else word ^ variable for word in firing])
-    return words
+        if not (last_difference == neuron).any():  # no two endings first meet here
+            firing[:] = False
+            continue
+        ending = np.append(0, np.cumsum(last_difference > neuron))
+        _, rest, copies = np.unique(
+            ending * len(rows) + beginning, return_inverse=True, return_counts=True
+        )
+        firing &= copies[rest] == 2
+        beginning = np.unique(2 * beginning + firing, return_inverse=True)[1]
+    return set(monomials.from_rows(rows))
 
 
 def _lex(ring: BooleanRing, code: Code, row_reduce: RowReduction) -> GroebnerBasis:
