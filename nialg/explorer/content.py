@@ -1,0 +1,172 @@
+"""Everything that the page shows, gathered from the library as one JSON document."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg.algebra.ideal import Ideal
+from nialg.algebra.ring import neural_ideal
+from nialg.algebra.wording import shorten
+from nialg.codes.words import as_strings, distinct_rows
+from nialg.explorer.layout import Layout
+from nialg.explorer.packing import packed, pictures
+from nialg.explorer.relations import Ranked, lowest_broken
+from nialg.explorer.samples import Sample
+from nialg.networks.features import FeatureMap, feature_maps
+from nialg.networks.recording import Capture
+from nialg.verify.pipeline import NetworkReport
+
+MAX_INPUTS = 10_000  # test inputs that the page holds
+_INPUT_BYTES = 4_000_000  # of their text in the page
+_MAPPED = 8  # relations of each class and degree that come with their maps
+_MAPPED_VALUES = 1_000_000
+_COMMONEST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """The parts of the document that depend on the data."""
+
+    model: Any
+    train: Sample
+    test: Sample
+    by: str
+    layout: Layout
+    report: NetworkReport
+
+    @cached_property
+    def ideals(self) -> list[Ideal]:
+        """The ideal of each class."""
+        seen = self.train.seen
+        return [neural_ideal(seen.code(y, by=self.by)) for y in seen.classes]
+
+    def input(self) -> dict[str, Any]:
+        """How an input is drawn, and the range of each value."""
+        samples = self.train.inputs, self.test.inputs
+        low = np.min([inputs.min(axis=0).ravel() for inputs in samples], axis=0).astype(float)
+        high = np.max([inputs.max(axis=0).ravel() for inputs in samples], axis=0).astype(float)
+        if self.layout.names is not None:
+            ranges = {"low": packed(low, "f8"), "high": packed(high, "f8")}
+            return {"size": len(low), "names": self.layout.names, **ranges}
+        image = self.layout.images(samples[0][:1]).shape[1:]
+        return {"size": len(low), "image": image, "low": low.min(), "high": high.max()}
+
+    def maps(self, ranked: list[Ranked]) -> dict[str, Any]:
+        """The maps of the neurons, then of the classes, then of the leading relations."""
+        everything, size = self.train.everything, self.train.inputs[0].size
+        groups = sum(len(np.unique(each.relations.degrees())) for each in ranked)
+        count = min(_MAPPED, _MAPPED_VALUES // (3 * size * max(groups, 1)))
+        leading = {
+            f"{position}/{place}": product
+            for position, each in enumerate(ranked)
+            for place, product in each.leading(count).items()
+        }
+        # The maps cover every layer, so a word's variables have other numbers there.
+        numbers = {neuron: number for number, neuron in enumerate(everything.neurons, 1)}
+        number = [0, *(numbers[neuron] for neuron in self.train.seen.neurons)]
+        found = feature_maps(
+            self.model,
+            self.train.inputs,
+            self.train.labels,
+            relations=[
+                SimpleNamespace(on=[number[i] for i in p.on], off=[number[j] for j in p.off])
+                for p in leading.values()
+            ],
+            by=self.by,
+            layers=everything.layers,
+            strict=everything.strict,
+        )
+        maps = *found.of_neurons, *found.of_classes, *found.of_relations
+        return {
+            "states": [each.state for each in maps],
+            "active": packed([each.active_by_class for each in maps], "i4"),
+            "pictures": pictures(np.vstack([_three(each, size) for each in maps]), self.layout),
+            "ofRelations": {key: k for k, key in enumerate(leading, len(maps) - len(leading))},
+        }
+
+    def classes(self) -> list[dict[str, Any]]:
+        """Each class's code, and how it grew."""
+        seen, report, described = self.train.seen, self.report, []
+        words, grouping = seen.words, seen.class_of(self.by)
+        for k, y in enumerate(seen.classes):
+            rows, own = words[grouping == y], self.test.seen.predicted == y
+            first, repeats = distinct_rows(rows)
+            counts = np.bincount(repeats)
+            best = np.lexsort([first, -counts])[:_COMMONEST]
+            common = zip(as_strings(rows[first[best]]), counts[best].tolist(), strict=True)
+            described.append(
+                {
+                    "commonest": list(common),
+                    "basis": report.basis_sizes[k],
+                    "tests": int(own.sum()),
+                    "covered": int(report.classification.covered[own].sum()),
+                    "status": report.stabilization[k].status,
+                    **report.stabilization[k].figures(),
+                }
+            )
+        return described
+
+    def tests(self) -> dict[str, Any]:
+        """The test inputs that the page holds, with what each class makes of them."""
+        seen, found, kept = self.test.seen, self.report.classification, self._kept()
+        words, predicted = seen.words[kept], _positions(seen, "predicted")[kept]
+        codes = [ideal.variety() for ideal in self.ideals]
+        distances = [c.distance(words) if len(c) else np.full(len(kept), -1) for c in codes]
+        witnesses = {c.index: c.generator for c in found.counterexamples if c.generator is not None}
+        generators = {id(g): g for g in witnesses.values()}  # few, shared and slow to print
+        numbers = {key: number for number, key in enumerate(generators)}
+        uncovered = np.flatnonzero(~found.covered[kept]).tolist()
+        labels = None if seen.labels is None else _positions(seen, "label")[kept]
+        return {
+            "total": len(seen),
+            "counts": {name: int(rows.sum()) for name, rows in self._kinds.items()},
+            "kinds": {name: packed(rows[kept], "u1") for name, rows in self._kinds.items()},
+            "index": packed(kept, "i4"),
+            "pictures": pictures(self.test.inputs[kept], self.layout),
+            "bits": packed(np.packbits(self.test.everything[kept].words, axis=1), "u1"),
+            "predicted": packed(predicted, "i4"),
+            "labels": None if labels is None else packed(labels, "i4"),
+            "members": packed(self.report.membership.members[kept], "u1"),
+            "distances": packed(np.column_stack(distances), "i2"),
+            "lowest": lowest_broken(self.ideals, words, predicted, uncovered),
+            "generators": [shorten(str(g)) for g in generators.values()],
+            "generator": packed([numbers.get(id(witnesses.get(k)), -1) for k in kept], "i4"),
+        }
+
+    @cached_property
+    def _kinds(self) -> dict[str, NDArray[np.bool_]]:
+        seen, found = self.test.seen, self.report.classification
+        kinds = {
+            "counterexamples": ~found.exact,
+            "uncovered": ~found.covered,
+            "shared": found.shared,
+            "exact": found.exact,
+        }
+        return kinds if seen.labels is None else kinds | {"wrong": seen.labels != seen.predicted}
+
+    def _kept(self) -> NDArray[np.intp]:
+        """As many test inputs as fit, taken in turn from each kind so that a rare one is there."""
+        inputs = self.test.inputs
+        trial = inputs[:: max(1, len(inputs) // 200)]
+        each = len(pictures(trial, self.layout)["codes"]["data"]) / len(trial)
+        each += len(self.test.everything.neurons) / 6 + len(self.ideals)
+        turn = np.full(len(inputs), len(inputs))
+        for rows in self._kinds.values():
+            turn[rows] = np.minimum(turn[rows], np.arange(rows.sum()))
+        count = min(MAX_INPUTS, max(len(self._kinds), int(_INPUT_BYTES / each)))
+        return np.sort(np.argsort(turn, kind="stable")[:count])
+
+
+def _three(maps: FeatureMap, size: int) -> NDArray[np.float64]:
+    """The three maps as rows. One that does not exist is zeros, which the page never draws."""
+    means = maps.active, maps.inactive, maps.balance
+    return np.vstack([np.zeros(size) if mean is None else mean.ravel() for mean in means])
+
+
+def _positions(seen: Capture, by: str) -> NDArray[np.intp]:
+    position = {y: k for k, y in enumerate(seen.classes)}
+    return np.array([position[y] for y in seen.class_of(by).tolist()], np.intp)

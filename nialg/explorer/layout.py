@@ -1,0 +1,66 @@
+"""Whether an input is drawn as an image or as bars, and under which names."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg.codes.words import whole_number
+from nialg.errors import InputError
+
+Shape: TypeAlias = int | Sequence[int] | None
+
+_LEAST_GUESSED_SIDE = 14  # a shorter flat input of square length is as likely a table's row
+
+
+@dataclass(frozen=True)
+class Layout:
+    """An image of `shape` if `names` is None, and otherwise one bar for each name."""
+
+    shape: tuple[int, ...]
+    names: tuple[str, ...] | None
+
+    def images(self, inputs: NDArray[Any]) -> NDArray[Any]:
+        """A batch as inputs x height x width x channels."""
+        shaped = inputs.reshape(len(inputs), *self.shape)
+        if len(self.shape) == 2:
+            return shaped[..., None]
+        return np.moveaxis(shaped, 1, -1) if self.shape[0] in (1, 3) else shaped
+
+
+def choose_layout(own: tuple[int, ...], shape: Shape, names: Iterable[Any] | None) -> Layout:
+    """The layout of inputs of the shape `own`, given the user's `shape` and feature names."""
+    size = math.prod(own)
+    if shape is not None:
+        listed = shape if isinstance(shape, Iterable) else [shape]
+        own = tuple(whole_number(length, "each length of the shape", 1) for length in listed)
+        if math.prod(own) != size:
+            raise InputError(f"the shape {own} does not hold the {size} values of an input")
+        if len(own) > 1 and not _is_image(own):
+            raise InputError(f"the shape {own} is no image: give height, width and 1 or 3 channels")
+        if len(own) > 1 and names is not None:
+            raise InputError("an image has no feature names: give the shape or the names")
+    elif len(own) == 1 and (side := math.isqrt(size)) ** 2 == size and side >= _LEAST_GUESSED_SIDE:
+        own = (side, side)
+    if names is None and _is_image(own):
+        return Layout(own, None)
+    default = (f"input {unit}" for unit in range(size))
+    return Layout((size,), checked_names(default if names is None else names, size, "feature"))
+
+
+def _is_image(shape: tuple[int, ...]) -> bool:
+    if len(shape) == 3 and {shape[0], shape[2]} & {1, 3}:
+        shape = shape[1:] if shape[0] in (1, 3) else shape[:2]
+    return len(shape) == 2 and min(shape) > 1
+
+
+def checked_names(names: Iterable[Any], count: int, kind: str) -> tuple[str, ...]:
+    """Exactly `count` names, as text."""
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    listed = tuple(map(str, names if several else [names]))
+    if len(listed) != count:
+        raise InputError(f"expected {count} {kind} names, but got {len(listed)}")
+    return listed

@@ -1,0 +1,29 @@
+"""The page's HTML, CSS, JavaScript and data as one file."""
+
+import base64
+import hashlib
+import html
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from nialg.explorer.packing import script_safe_json
+
+_SCRIPTS = "data", "widgets", "pictures", "network", "relations", "panels", "inputs", "tradeoff"
+
+
+def render(title: str, document: dict[str, Any]) -> str:
+    """The page that shows a document."""
+
+    def asset(name: str) -> str:
+        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+    script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "main"))
+    return Template(asset("page.html")).substitute(
+        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        style=asset("page.css"),
+        script=script,
+        # The page's policy lets this one script run, and nothing load.
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=script_safe_json(document),
+    )

@@ -1,0 +1,65 @@
+"""The neurons and the weights that the page draws."""
+
+from typing import Any
+
+import numpy as np
+
+from nialg.explorer.layout import Layout
+from nialg.explorer.packing import packed, pictures
+from nialg.networks.arrays import Floats
+from nialg.networks.network import Network
+from nialg.networks.neurons import Neuron
+
+_STRONGEST = 6  # weights kept into and out of each unit
+
+
+def describe_neurons(
+    network: Network | None, neurons: tuple[Neuron, ...], word: tuple[Neuron, ...]
+) -> list[dict[str, Any]]:
+    """Each neuron's place, its threshold, and its variable's number if it is in the `word`."""
+    variables = {neuron: number for number, neuron in enumerate(word, 1)}
+    return [
+        {
+            "layer": layer,
+            "unit": unit,
+            "variable": variables.get(Neuron(layer, unit)),
+            "threshold": -network.layers[layer - 1][1][unit] if network and layer else None,
+        }
+        for layer, unit in neurons
+    ]
+
+
+def describe_weights(network: Network, layout: Layout) -> dict[str, Any]:
+    """The strongest weights of each layer, and for images the first layer's weights as images."""
+    *hidden, last = (weights for weights, _ in network.layers)
+    single = len(last) == 1
+    if single:  # the one output speaks for the second class
+        last = np.vstack([np.zeros_like(last), last])
+    edges = [_strongest(weights) for weights in (*hidden, last)]
+    description: dict[str, Any] = {
+        "edges": edges,
+        "lowestWins": network.lowest_wins,
+        "outputThreshold": network.output_threshold if single else None,
+    }
+    if layout.names is None:
+        positions = layout.images(np.arange(network.sizes[0])[None]).ravel()
+        description["positions"] = packed(np.argsort(positions), "i4")
+        description["images"] = pictures(hidden[0], layout) if hidden else None
+    return description
+
+
+def _strongest(weights: Floats) -> dict[str, Any]:
+    """The largest weights into and out of each unit, largest first."""
+    sizes, kept = np.abs(weights), np.zeros(weights.shape, bool)
+    for axis in 0, 1:
+        order = np.argsort(-sizes, axis=axis, kind="stable")
+        best = order[:_STRONGEST] if axis == 0 else order[:, :_STRONGEST]
+        np.put_along_axis(kept, best, True, axis)
+    targets, sources = np.nonzero(kept & (sizes > 0))
+    order = np.argsort(-sizes[targets, sources], kind="stable")
+    targets, sources = targets[order], sources[order]
+    return {
+        "sources": packed(sources, "i4"),
+        "targets": packed(targets, "i4"),
+        "weights": packed(weights[targets, sources], "f4"),
+    }
