@@ -1,5 +1,9 @@
 """Checks of the theorems, symbolic against bitmask. Each returns a `Report`."""
 
+from nialg.verify.box_coverage import coverage
+from nialg.verify.box_purity import purity
+from nialg.verify.box_relation import relation
+from nialg.verify.box_sorting import relations
 from nialg.verify.chain import descending_chain
 from nialg.verify.growth import stabilization
 from nialg.verify.membership import membership_criterion
@@ -12,8 +16,12 @@ __all__ = [
     "Report",
     "Route",
     "classification",
+    "coverage",
     "descending_chain",
     "membership_criterion",
     "network",
+    "purity",
+    "relation",
+    "relations",
     "stabilization",
 ]

@@ -1,0 +1,182 @@
+"""`nialg prove`: what a ReLU network does on every input in a box."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from nialg import limits, verify
+from nialg.algebra.ring import neural_ideal
+from nialg.cli import loading
+from nialg.cli.output import STATUS, Everything, Json, Timeout, print_json, progress, say
+from nialg.codes.code import Code
+from nialg.errors import InputError, UndecidedError
+from nialg.formats.atomic import write_atomically
+from nialg.formats.boxes import read_box
+from nialg.networks.box import Box
+from nialg.networks.capture import capture
+from nialg.networks.classes import Label
+from nialg.networks.network import Network
+from nialg.regions.problem import Problem
+from nialg.regions.reachable import ReachableCode, reachable_code
+from nialg.verify.box_sorting import RelationsReport
+from nialg.verify.report import LISTED, Report
+
+FORMAT = 1  # of the JSON
+_TICKS = 10**9  # of the progress bar
+
+
+def run(
+    model_file: loading.ModelFile,
+    box_file: Annotated[
+        Path, typer.Option("--box", help="VNN-LIB input bounds, or JSON with lower and upper.")
+    ],
+    predicted: Annotated[str | None, typer.Option(help="Only the inputs of this class.")] = None,
+    relation: Annotated[
+        list[str] | None, typer.Option(help="A polynomial that should vanish. Repeatable.")
+    ] = None,
+    purity: Annotated[
+        bool, typer.Option("--purity", help="Is the class a function of the word?")
+    ] = False,
+    sample: Annotated[
+        Path | None, typer.Option(help="Inputs: which reachable words have they missed?")
+    ] = None,
+    max_degree: Annotated[
+        int | None, typer.Option(help="Sort the sample's relations up to this degree.", min=0)
+    ] = None,
+    label_column: loading.LabelColumn = None,
+    scale: loading.Scale = None,
+    mean: loading.Mean = None,
+    std: loading.Std = None,
+    layers: loading.Layers = None,
+    strict: loading.Strict = False,
+    activation: loading.Activation = None,
+    factory: loading.Factory = None,
+    lowest_wins: loading.LowestWins = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the words, for nialg ideal.")
+    ] = None,
+    timeout: Timeout = 600,
+    json: Json = False,
+    everything: Everything = False,
+) -> None:
+    """List the words that a box of inputs gives, or prove a claim about all of them."""
+    for clash, message in [
+        (relation and (purity or sample), "--relation goes with neither --purity nor --sample"),
+        (
+            max_degree is not None and (purity or not sample),
+            "--max-degree goes with --sample alone",
+        ),
+        (purity and predicted is not None, "--purity is about every class: drop --predicted"),
+        (output and (relation or purity or sample), "--output is for the list of words alone"),
+    ]:
+        if clash:
+            raise InputError(message)
+    if output:
+        _check_destination(output, model_file, box_file)
+    box = read_box(box_file)
+    options = {"layers": loading.numbers(layers, int, "--layers"), "strict": strict}
+    model = loading.open_model(model_file, activation, factory, lowest_wins)
+    network = Problem(model, box, **options).network
+    label = _label(predicted, network)
+    inputs = None
+    if sample:
+        inputs = _inside(
+            box, loading.open_data(sample, None, label_column, scale, mean, std).inputs
+        )
+
+    result: Report | ReachableCode
+    with limits.time_limit(timeout), progress("Searching", _TICKS) as advance:
+        settings: dict[str, Any] = options | ({} if purity else {"predicted": label})
+        settings["progress"] = lambda share: advance(math.ceil(share * _TICKS))
+        if purity:
+            result = verify.purity(network, box, inputs=inputs, **settings)
+        elif relation and len(relation) == 1:
+            result = verify.relation(network, box, relation[0], **settings)
+        elif relation:
+            result = verify.relations(network, box, relation, **settings)
+        elif inputs is None:
+            result = _reachable(network, box, settings)
+        else:
+            seen = capture(network, inputs, **options)
+            code = Code(seen.words) if label is None else seen.code(label)
+            if max_degree is None:
+                result = verify.coverage(network, box, code, **settings)
+            else:
+                found = neural_ideal(code).canonical_form(max_degree=max_degree)
+                result = verify.relations(network, box, found, **settings)
+
+    asked = {"format": FORMAT, "predicted": label, "strict": strict}
+    if isinstance(result, Report):
+        _print_report(result, asked if json else None, everything)
+        raise typer.Exit(STATUS[result.status])
+    _print_words(result, asked if json else None, everything)
+    if output and result.undecided:
+        say(f"note: {output} is not written, because a partial code has the wrong ideal")
+    elif output:
+        write_atomically(output, "".join(f"{word}\n" for word in result).encode())
+    raise typer.Exit(STATUS["undecided" if result.undecided else "holds"])
+
+
+def _check_destination(output: Path, *sources: Path) -> None:
+    """Fail before the search rather than after it."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: name a file in a folder that exists")
+    if output.resolve() in [source.resolve() for source in sources]:
+        raise InputError(f"--output would overwrite the input {output}")
+
+
+def _label(text: str | None, network: Network) -> Label:
+    """The class that the text names; text that names none is left for the search to refuse."""
+    return {str(label): label for label in network.classes}.get(text or "", text)
+
+
+def _inside(box: Box, inputs: Any) -> Any:
+    inside = box.contains(inputs)
+    if not inside.any():
+        raise InputError("no input of the sample lies in the box: does it need --scale?")
+    if not inside.all():
+        say(f"note: left out {(~inside).sum():,} of {len(inside):,} inputs, outside the box")
+    return inputs[inside]
+
+
+def _reachable(network: Network, box: Box, settings: dict[str, Any]) -> ReachableCode:
+    try:
+        return reachable_code(network, box, **settings)
+    except UndecidedError as error:
+        say(f"undecided: {error}")
+        return cast(ReachableCode, error.partial)
+
+
+def _print_report(report: Report, asked: dict[str, Any] | None, everything: bool) -> None:
+    listed: dict[str, Any] = {"listed": None} if everything else {}
+    if asked:
+        print_json(asked | report.to_dict(**listed))
+        return
+    print(report.to_text(**listed))
+    if isinstance(report, RelationsReport):
+        for kind, polynomials in report.figures().items():
+            _print_list(kind.capitalize(), polynomials, everything)
+
+
+def _print_words(code: ReachableCode, asked: dict[str, Any] | None, everything: bool) -> None:
+    witnesses, end = list(code.witnesses.values()), None if everything else LISTED
+    if asked:
+        status = "undecided" if code.undecided else "holds"
+        print_json(
+            asked
+            | {"status": status, "neurons": code.neurons, "words": len(code)}
+            | {"witnesses": [witness.to_dict() for witness in witnesses[:end]]}
+            | {"undecided_count": len(code.undecided), "undecided": code.undecided[:end]}
+        )
+        return
+    _print_list(f"Reachable words on {code.neurons} neurons", witnesses, everything)
+    _print_list("Undecided", list(code.undecided), everything)
+
+
+def _print_list(title: str, items: list[Any], everything: bool) -> None:
+    shown = items if everything else items[:LISTED]
+    print(f"{title}: {len(items):,}", *shown, sep="\n  ")
+    if len(shown) < len(items):
+        print(f"  ... and {len(items) - len(shown):,} more; --all prints every one")

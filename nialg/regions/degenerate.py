@@ -1,0 +1,123 @@
+"""Polyhedra too thin for floating point: the solver proposes a basis, and flint solves it.
+
+A polyhedron here is a list of integer rows z_i = row.(1, x) >= 0, some of them strict. It is empty
+if for some y >= 0 the maximum of y.z on the box is negative, or is 0 with weight on a strict row.
+If that maximum is 0 otherwise, the rows with weight are 0 all over it, and we stop asking them
+for a margin. A basis that settles nothing is refined as in Gleixner, Steffy and Wolter,
+Iterative refinement for linear programming (2016).
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+from nialg import limits
+from nialg.codes.words import Bits
+from nialg.networks.box import Box
+from nialg.regions.highs import Program
+from nialg.regions.witness import Point
+
+Rationals: TypeAlias = NDArray[Any]  # of flint's fmpz or fmpq
+
+MAX_BASIS = 100  # larger exact solves can take seconds, and flint cannot be interrupted
+_REFINEMENTS = 8
+_FAR = 10**6  # where the bounds and costs of a magnified LP are cut off
+
+
+def rationals(values: Any) -> Rationals:
+    """The exact values of a vector of floats or fractions."""
+    return np.array([fmpq(*value.as_integer_ratio()) for value in values], object)
+
+
+def as_point(values: Rationals) -> Point:
+    """Floats where they are exact, and fractions elsewhere."""
+    fractions = (Fraction(int(value.p), int(value.q)) for value in values)
+    return tuple(float(value) if float(value) == value else value for value in fractions)
+
+
+def meets(rows: Rationals, strict: Bits, point: Rationals) -> bool:
+    """Whether a point meets every row."""
+    values = rows[:, 0] + rows[:, 1:] @ point
+    return bool(np.where(strict, values > 0, values >= 0).all())
+
+
+def decide(rows: Rationals, strict: Bits, box: Box) -> tuple[Point | None, bool]:
+    """A point surely inside, if one is found, and whether the polyhedron is surely empty."""
+    lower, upper = rationals(box.lower.tolist()), rationals(box.upper.tolist())
+    centre, radius = (lower + upper) / 2, (upper - lower) / 2
+    # In coordinates u with x = centre + radius u, and with values in [-1, 1].
+    scaled = np.column_stack([rows[:, 0] + rows[:, 1:] @ centre, rows[:, 1:] * radius])
+    scaled /= np.array([norm or fmpq(1) for norm in np.abs(scaled).sum(axis=1)])[:, None]
+    loose, found = np.ones(len(rows), bool), None
+    while True:
+        for vertex, multipliers in _vertices(scaled, loose):
+            u, y = np.clip(vertex, -1, 1), np.maximum(multipliers, 0)
+            if inside := meets(scaled, strict, u):
+                found = as_point(centre + radius * u)
+            combined = y @ scaled
+            most = combined[0] + np.abs(combined[1:]).sum()
+            if most < 0 or (most == 0 and (strict & (y > 0)).any()):
+                return None, True
+            if most == 0 and (loose & (y > 0)).any() and meets(scaled, strict & False, u):
+                loose = loose & (y == 0)
+                break
+            if inside:
+                return found, False
+        else:
+            return found, False
+
+
+def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationals]]:
+    """Exact (u, y) for ever better bases of: maximise t, with z_i - loose_i t = s_i >= 0."""
+    count, size = rows.shape  # the variables are the size - 1 coordinates u, then t, then s
+    matrix = np.column_stack([rows[:, 1:], [fmpq(-int(bit)) for bit in loose]])
+    equations = np.column_stack([matrix.astype(float), -np.eye(count)])
+    lower = rationals([-1] * (size - 1) + [-2] + [0] * count)
+    upper = rationals([1] * size + [4] * count)
+    cost = rationals([0] * (size - 1) + [-1])
+    v, y = rationals([0] * size), rationals([0] * count)
+    sides = np.zeros(size + count, int)
+    primal = dual = fmpq(1)
+    for _ in range(_REFINEMENTS):
+        values = np.append(v, rows[:, 0] + matrix @ v)
+        reduced = np.append(cost - y @ matrix, y)
+        if sides.any():
+            primal = _magnified(primal, np.maximum(lower - values, values - upper).max())
+            dual = _magnified(dual, (reduced * sides.astype(object)).max())
+        program = Program(_near((lower - values) * primal), _near((upper - values) * primal))
+        program.push(equations, np.zeros(count), np.zeros(count))
+        program.minimise(_near(reduced * dual))
+        sides, logical = map(np.array, program.basis())
+        if len(sides) != size + count or len(logical) != count:
+            return
+        sides[size:] *= logical != 0  # a basic row stands for its own slack
+        basic, tight = sides[:size] == 0, sides[size:] != 0
+        if basic.sum() != tight.sum() or basic.sum() > MAX_BASIS:
+            return
+        v = np.where(basic, fmpq(0), np.where(sides > 0, upper, lower)[:size])
+        y = rationals([0] * count)
+        square = matrix[np.ix_(tight, basic)]
+        try:
+            v[basic] = _solve(square, -rows[tight, 0] - matrix[tight] @ v)
+            y[tight] = _solve(square.T, cost[basic])
+        except ZeroDivisionError:
+            return
+        yield v[:-1], y
+
+
+def _magnified(scale: Any, violation: Any) -> Any:
+    return 1 / violation if violation > 0 else scale
+
+
+def _near(values: Rationals) -> NDArray[np.float64]:
+    return np.array([float(max(-_FAR, min(value, _FAR))) for value in values])
+
+
+def _solve(square: Rationals, right: Rationals) -> list[Any]:
+    limits.checkpoint()
+    matrix = fmpq_mat(*square.shape, square.ravel().tolist())
+    return list(matrix.solve(fmpq_mat(len(right), 1, right.tolist())).entries())

@@ -1,0 +1,104 @@
+"""Quick looks for an input, in plain floating point. What they find is only a candidate."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nialg import limits
+from nialg.networks.activations import fires
+from nialg.networks.arrays import Floats
+from nialg.networks.classes import decide
+from nialg.regions.forms import HUGE
+from nialg.regions.problem import Problem, Signs
+from nialg.regions.search import Goal
+from nialg.regions.witness import Point
+
+_SAMPLES = 256
+_STARTS = 8
+_STEPS = np.geomspace(1, 0.005, 40)  # in radii of the box
+_LEAK = 0.05  # the slope given to a silent ReLU, so that an ascent can wake it
+_HALVINGS = 60
+
+
+class Probe:
+    """A seeded sample of the box, from its centre to its corners, and ascents from there."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, box = problem, problem.box
+        self._random = np.random.default_rng(0)
+        self._centre = problem.first.domain.centre[1:]
+        inside = box.sample(_SAMPLES, seed=0)
+        corners = np.where(inside[1::2] < self._centre, box.lower, box.upper)
+        inside[0], inside[1::2] = self._centre, corners
+        self._points = inside
+        self._signs, self._winners = self._observe(inside)
+        self._spreads = [np.ptp(z, axis=0) + 1 / HUGE for z in problem.network.forward(inside)]
+
+    def candidates(
+        self, goal: Goal, needed: NDArray[np.intp], winner: int | None
+    ) -> Iterator[Point]:
+        """Points that seem to meet a goal on the needed neurons, in the class at `winner`."""
+        eligible = (
+            np.arange(_SAMPLES) if winner is None else np.flatnonzero(self._winners == winner)
+        )
+        distinct = {self._signs[k, needed].tobytes(): k for k in eligible[::-1]}
+        for k in sorted(distinct.values()):
+            limits.checkpoint()
+            if goal(self._signs[k]) is not None:
+                yield tuple(self._points[k].tolist())
+        starts = np.append(eligible, np.arange(_STARTS))[:_STARTS]
+        targets = np.array([self._target(goal, needed, self._signs[k]) for k in starts])
+        yield from self._ascend(self._points[starts], targets, winner)
+
+    def across(self, first: Point, second: Point) -> tuple[Point, Point]:
+        """From points of two classes, bisect towards points of two classes and one word."""
+        ends, kept = np.array([first, second], float), self._problem.kept
+        for _ in range(_HALVINGS):
+            middle = (ends[0] + ends[1]) / 2
+            signs, winners = self._observe(np.vstack([ends, middle]))
+            if (signs[0, kept] == signs[1, kept]).all():
+                break
+            ends[int(winners[2] != winners[0])] = middle
+        return tuple(ends[0].tolist()), tuple(ends[1].tolist())
+
+    def _observe(self, points: Floats) -> tuple[Signs, NDArray[np.intp]]:
+        network = self._problem.network
+        *hidden, outputs = network.forward(points)
+        signs = np.where(fires(np.hstack(hidden), strict=self._problem.strict), 1, -1)
+        return signs.astype(np.int8), decide(outputs, network.output_threshold, network.lowest_wins)
+
+    def _target(self, goal: Goal, needed: NDArray[np.intp], near: Signs) -> Signs:
+        """Signs for the needed neurons that meet the goal, and mostly agree with `near`."""
+        target = np.zeros_like(near)
+        for neuron in self._random.permutation(needed):
+            limits.checkpoint()
+            target[neuron] = near[neuron]
+            if goal(target) is None:
+                target[neuron] *= -1
+        return target
+
+    def _ascend(self, points: Floats, targets: Signs, winner: int | None) -> Iterator[Point]:
+        """Signed gradient steps on the conditions that each point still breaks."""
+        problem, network, box = self._problem, self._problem.network, self._problem.box
+        for step in _STEPS:
+            limits.checkpoint()
+            *hidden, outputs = network.forward(points)
+            pull, done = np.zeros_like(outputs), np.ones(len(points), bool)
+            if winner is not None:
+                weights, bias, _ = problem.contest(winner)
+                broken = outputs @ weights.T + bias <= 0
+                pull += broken @ weights / self._spreads[-1].max()
+                done &= ~broken.any(axis=1)
+            for layer, z in reversed(list(enumerate(hidden))):
+                slopes = np.where(z > 0, 1, network.activations[layer].slope or _LEAK)
+                wanted = targets[:, problem.spans[layer]]
+                broken = (wanted != 0) & (wanted * z <= 0)
+                pull = pull @ network.layers[layer + 1][0] * slopes
+                pull += broken * wanted / self._spreads[layer]
+                done &= ~broken.any(axis=1)
+            yield from map(tuple, points[done].tolist())
+            moves = np.sign(pull @ network.layers[0][0]) * (box.upper - box.lower) * step / 2
+            points, targets = np.clip(points + moves, box.lower, box.upper)[~done], targets[~done]
+            if not len(points):
+                return

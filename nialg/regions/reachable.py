@@ -1,0 +1,111 @@
+"""The true code of a network on a box: every word that some input in it gives."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from nialg import limits
+from nialg.codes.code import Code
+from nialg.errors import UndecidedError
+from nialg.networks.box import Box
+from nialg.networks.classes import Label
+from nialg.networks.neurons import Layers
+from nialg.regions.problem import Problem, Signs
+from nialg.regions.search import Progress, Search
+from nialg.regions.witness import Witness
+
+__all__ = ["ReachableCode", "Witness", "reachable_code"]
+
+
+class ReachableCode(Code):
+    """A code with a witness for each word. It equals the plain `Code` of the same words."""
+
+    __slots__ = ("_undecided", "_witnesses")
+    _undecided: tuple[str, ...]
+    _witnesses: dict[str, Witness]
+
+    @staticmethod
+    def _of(
+        witnesses: dict[str, Witness], undecided: Iterable[str], neurons: int
+    ) -> "ReachableCode":
+        code = ReachableCode(list(witnesses), neurons=neurons)
+        code._witnesses = dict(sorted(witnesses.items()))
+        code._undecided = tuple(sorted(set(undecided) - set(witnesses)))
+        return code
+
+    @property
+    def witnesses(self) -> Mapping[str, Witness]:
+        """For each word, an input that gives it."""
+        return MappingProxyType(self._witnesses)
+
+    @property
+    def undecided(self) -> tuple[str, ...]:
+        """In a partial result, patterns such as 10** that match every reachable word it lacks."""
+        return self._undecided
+
+    def __repr__(self) -> str:
+        if not self._undecided:
+            return super().__repr__()
+        return f"<Partial code: {len(self):,} words, {len(self._undecided):,} undecided patterns>"
+
+
+def reachable_code(
+    network: Any,
+    box: Box,
+    *,
+    predicted: Label = None,
+    layers: Layers = None,
+    strict: bool = False,
+    timeout: float | None = None,
+    progress: Progress = None,
+) -> ReachableCode:
+    """Every word that an input in the box gives, or that an input of the `predicted` class gives.
+
+    If any word stays open, this raises an `UndecidedError` whose `partial` is the code so far.
+    `progress` is called with each share of the search that is finished.
+
+    >>> from nialg import Network
+    >>> code = reachable_code(Network([([[1], [-1]], None), ([[1, 1]], None)]), Box([-1], [1]))
+    >>> code, code.witnesses["11"].point
+    (Code(['01', '10', '11']), (0.0,))
+    """
+    problem = Problem(network, box, predicted=predicted, layers=layers, strict=strict)
+    found: dict[str, Witness] = {}
+
+    def unseen(signs: Signs) -> Signs | None:
+        return None if problem.pattern(signs) in found else signs
+
+    # The words of the first layers alone have one region each, so none is met twice.
+    repeats = problem.classes is not None or problem.kept[-1] >= len(problem.kept)
+    goal = unseen if repeats else None
+    search = Search(problem, problem.kept, goal=goal, classes=problem.classes, progress=progress)
+    room = min(limits.MAX_WORDS, limits.MAX_MEMORY_BYTES // _bytes_each(problem))
+    with limits.time_limit(timeout):
+        for witness in search:
+            if len(found) >= room:
+                raise UndecidedError(
+                    f"there are more than {room:,} words: choose a smaller box or fewer layers, "
+                    "or raise nialg.limits.MAX_WORDS and MAX_MEMORY_BYTES",
+                    _result(problem, found, search, witness.word),
+                )
+            found[witness.word] = witness
+    code = _result(problem, found, search)
+    if code.undecided:
+        raise UndecidedError(
+            f"{search.note}: {len(code):,} words are confirmed, "
+            f"and {len(code.undecided):,} words or patterns of words are undecided",
+            code,
+        )
+    return code
+
+
+def _result(
+    problem: Problem, found: dict[str, Witness], search: Search, *unkept: str
+) -> ReachableCode:
+    undecided = [*map(problem.pattern, search.open()), *unkept]
+    return ReachableCode._of(found, undecided, len(problem.kept))
+
+
+def _bytes_each(problem: Problem) -> int:
+    """About what a word and its witness take as Python objects."""
+    return 256 + 32 * len(problem.box.lower) + 4 * len(problem.kept)

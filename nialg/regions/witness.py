@@ -1,0 +1,54 @@
+"""An input, with the word and the class that an exact forward pass gave it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from nialg.networks.arrays import Floats
+from nialg.networks.classes import Label
+
+# A coordinate is a Fraction only where no float equals it.
+Point: TypeAlias = tuple[float | Fraction, ...]
+
+_SHOWN = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """`point` is exact, and `input` is the same as a float64 array.
+
+    >>> witness = Witness((0.5, Fraction(1, 3)), "11", 0)
+    >>> print(witness, witness.rounded)
+    (0.5, 1/3) gives 11, class 0 True
+    """
+
+    point: Point
+    word: str
+    predicted: Label
+
+    @property
+    def input(self) -> Floats:
+        """The floats nearest to the point."""
+        return np.array(self.point, np.float64)
+
+    @property
+    def rounded(self) -> bool:
+        """Whether `input` differs from `point`, and so may give another word."""
+        return any(isinstance(value, Fraction) for value in self.point)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. `point` is there, as fractions in text, only if `input` is rounded."""
+        exact = {"point": [str(Fraction(value)) for value in self.point]} if self.rounded else {}
+        plain = {"word": self.word, "predicted": self.predicted, "input": self.input.tolist()}
+        return plain | exact
+
+    def __str__(self) -> str:
+        return f"{spelled(self.point)} gives {self.word}, class {self.predicted}"
+
+
+def spelled(point: Point) -> str:
+    """The first coordinates of a point, in full precision."""
+    more = f", and {len(point) - _SHOWN:,} more" if len(point) > _SHOWN else ""
+    return f"({', '.join(map(str, point[:_SHOWN]))}{more})"

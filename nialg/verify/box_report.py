@@ -1,0 +1,48 @@
+"""What the checks on a box share: counterexamples that are inputs, and the route of a search."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nialg.algebra.wording import shorten
+from nialg.networks.arrays import Floats
+from nialg.regions.search import Search
+from nialg.regions.witness import Witness, spelled
+from nialg.verify.report import Counterexample, Route
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputCounterexample(Counterexample):
+    """An input against a claim. Against purity, `other` has the same word and another class."""
+
+    witness: Witness
+    other: Witness | None = None
+
+    @staticmethod
+    def of(reason: str, witness: Witness, **more: Any) -> "InputCounterexample":
+        """With the word and the class of the witness."""
+        word, predicted = witness.word, witness.predicted
+        return InputCounterexample(
+            reason=reason, witness=witness, word=word, predicted=predicted, **more
+        )
+
+    @property
+    def input(self) -> Floats:
+        """The input as floats; `witness.point` is exact."""
+        return self.witness.input
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = super().to_dict() | self.witness.to_dict()
+        del plain["witness"]
+        return plain | ({"other": self.other.to_dict()} if self.other else {})
+
+    def __str__(self) -> str:
+        inputs = (
+            f"{spelled(w.point)} of class {w.predicted}" for w in (self.witness, self.other) if w
+        )
+        return f"{self.reason}: {' and '.join(inputs)} (word {shorten(self.witness.word)})"
+
+
+def search_route(search: Search) -> Route:
+    """How far a search got."""
+    total = search.branches + search.waiting
+    return Route("search", "highs", search.branches, total, "branches")
