@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
 from math import comb
-from operator import and_
 
 import numpy as np
 
 from nialg import limits
-from nialg.algebra import monomials
+from nialg.algebra import homology, monomials
 from nialg.algebra.canonical import RelationSearch
 from nialg.algebra.relations import Relations
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
-from nialg.codes.words import Bits
+from nialg.codes.words import whole_number
+from nialg.errors import InputError
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -36,8 +35,10 @@ class SimplicialComplex:
     ) -> None:
         if isinstance(faces, Code):
             code = Code(faces, neurons=vertices)
-        else:
+        elif isinstance(faces, Iterable):
             code = Code.from_sets(faces, neurons=vertices)
+        else:
+            raise InputError(f"expected faces such as [{{1, 2}}, {{3}}], not {faces!r:.60}")
         object.__setattr__(self, "_facets", code.maximal_words())
 
     @property
@@ -63,7 +64,7 @@ class SimplicialComplex:
                 signs[simplex & facet] -= sign
             signs[facet] += 1
             signs = Counter({simplex: sign for simplex, sign in signs.items() if sign})
-            _enforce(len(signs))
+            homology.enforce_faces(len(signs))
         by_size: Counter[int] = Counter()
         for simplex, sign in signs.items():
             by_size[simplex.bit_count()] += sign
@@ -72,19 +73,30 @@ class SimplicialComplex:
             for k in range(1, self.dimension + 2)
         )
 
-    def betti_numbers(self, *, timeout: float | None = None) -> tuple[int, ...]:
-        """The unreduced Betti numbers over F2, in dimensions 0 to `dimension`."""
-        if self.dimension < 0:
+    def betti_numbers(
+        self, *, max_dimension: int | None = None, timeout: float | None = None
+    ) -> tuple[int, ...]:
+        """The unreduced Betti numbers over F2, in dimensions 0 to `dimension`.
+
+        With `max_dimension` they stop there, which needs only the small faces.
+        """
+        top = self.dimension
+        if max_dimension is not None:
+            top = min(top, whole_number(max_dimension, "max_dimension"))
+        if top < 0:
             return ()
         with limits.time_limit(timeout):
-            reduced = _reduced_betti(monomials.from_rows(_core(self._facets.to_array())))
-        return tuple(reduced[k + 1] + (k == 0) for k in range(self.dimension + 1))
+            return homology.betti_numbers(self._facets.to_array(), top)
 
-    def stanley_reisner(self, *, max_degree: int | None = None) -> Relations:
+    def stanley_reisner(
+        self, *, max_degree: int | None = None, timeout: float | None = None
+    ) -> Relations:
         """The generators of the Stanley-Reisner ideal: the minimal non-faces, as monomials."""
         every = np.ones(self.vertices, bool)
         search = RelationSearch(BooleanRing(self.vertices), self._facets)
-        return search.run(max_degree, allowed=(every, ~every))
+        top = None if max_degree is None else whole_number(max_degree, "max_degree")
+        with limits.time_limit(timeout):
+            return search.run(top, allowed=(every, ~every))
 
     def __contains__(self, face: Iterable[int]) -> bool:
         vertices = frozenset(face)
@@ -95,64 +107,3 @@ class SimplicialComplex:
             return f"<SimplicialComplex: {len(self.facets):,} facets, dimension {self.dimension}>"
         shown = (f"{{{', '.join(map(str, sorted(f)))}}}" if f else "()" for f in self.facets)
         return f"SimplicialComplex([{', '.join(shown)}])"
-
-
-def _enforce(faces: int) -> None:
-    limits.checkpoint()
-    limits.enforce("MAX_FACES", faces, "faces", "use fewer or smaller facets")
-
-
-def _core(incidence: Bits) -> Bits:
-    """A smaller facets x vertices table with the same homology.
-
-    The transposed table is the nerve of the facets, which has the same homology (Dowker, 1952),
-    and a row within another adds no face. Alternate the two until nothing shrinks.
-    """
-    while True:
-        nerve = Code(incidence.T).maximal_words().to_array()
-        smaller = Code(nerve.T).maximal_words().to_array()
-        if smaller.shape == incidence.shape:
-            faces = [sum(1 << int(size) for size in side.sum(axis=1)) for side in (smaller, nerve)]
-            return smaller if faces[0] <= faces[1] else nerve
-        incidence = smaller
-
-
-def _reduced_betti(facets: list[int]) -> Counter[int]:
-    """The reduced Betti numbers, keyed by the number of vertices in a face.
-
-    The star of a vertex is contractible, so only the faces outside it are listed.
-    """
-    if reduce(and_, facets):
-        return Counter()
-    weights: Counter[int] = Counter()
-    for facet in facets:
-        weights.update(dict.fromkeys(monomials.single_bits(facet), 1 << facet.bit_count()))
-    apex = max(weights, key=weights.__getitem__)
-    star = [facet for facet in facets if facet & apex]
-
-    betti: Counter[int] = Counter()
-    level: list[int] = []
-    cleared: set[int] = set()  # faces that lead a boundary, so that their own is redundant
-    listed = 0
-    for size in range(max(map(int.bit_count, facets)), 0, -1):
-        level += [facet for facet in facets if facet.bit_count() == size and not facet & apex]
-        below: dict[int, bool] = {}  # whether each side is outside the star
-        pivots: dict[int, set[int]] = {}
-        for face in sorted(set(level) - cleared):
-            boundary = set()
-            for side in (face ^ vertex for vertex in monomials.single_bits(face)):
-                if side not in below:
-                    below[side] = all(side & ~facet for facet in star)
-                if below[side]:
-                    boundary.add(side)
-            while boundary and (lead := max(boundary)) in pivots:
-                boundary ^= pivots[lead]
-            if boundary:
-                pivots[lead] = boundary
-            else:
-                betti[size] += 1
-            _enforce(listed + len(below))
-        # Every side of a cleared face is also a side of a face that was not cleared.
-        level, cleared = [side for side, outside in below.items() if outside], set(pivots)
-        listed += len(below)
-    return betti

@@ -7,7 +7,7 @@ With r for ReLU and s for the sum of k truth values:
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +66,7 @@ class Circuit:
         ramps = [self._relu(count, -k) for k in range(len(signals))]
         return self.total(ramps, [2 * (-1) ** k if k else 1 for k in range(len(signals))])
 
-    def total(self, signals: Sequence[Signal], factors: Iterable[int] | None = None) -> Signal:
+    def total(self, signals: Sequence[Signal], factors: Sequence[int] = ()) -> Signal:
         """A weighted sum. It is the OR of signals that are never 1 together."""
         depth = max((signal.depth for signal in signals), default=0)
         weights: Counter[int] = Counter()

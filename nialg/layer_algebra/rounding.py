@@ -67,7 +67,8 @@ class Evaluator:
         """Each layer's values before its activation, and how far each may be from the truth."""
         network = self._network
         values, errors = network.forward(rows), list[Floats]()
-        size, error = rows.astype(np.float64), np.zeros(rows.shape)
+        size: Floats = rows.astype(np.float64)
+        error: NDArray[Any] = np.zeros(rows.shape)
         for depth, (weights, bias) in enumerate(network.layers):
             if depth:
                 activation, before = network.activations[depth - 1], values[depth - 1]

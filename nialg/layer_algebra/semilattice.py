@@ -5,18 +5,18 @@ Concatenating neurons is associative, commutative and idempotent, so a layer is 
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, combinations
 
-from nialg import limits
 from nialg.codes.words import neuron_numbers
 from nialg.errors import InputError
 
 
 def as_set(numbers: Iterable[int]) -> frozenset[int]:
     """A checked set of variables' numbers, which count from 1."""
-    return frozenset(neuron_numbers(numbers, limits.MAX_NEURONS))
+    return frozenset(neuron_numbers(numbers, sys.maxsize))
 
 
 def runs(numbers: Iterable[int]) -> list[str]:

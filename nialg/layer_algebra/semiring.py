@@ -118,7 +118,7 @@ class SemiringPolynomial:
 
 def exact(value: Any, what: str = "a coefficient") -> Fraction:
     """A checked number >= 0, with the exact value that it has in memory."""
-    if isinstance(value, Rational) and value.numerator >= 0:
+    if isinstance(value, Rational) and not value < 0:
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, Real) and not value < 0 and math.isfinite(value):
         return Fraction(float(value))

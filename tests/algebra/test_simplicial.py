@@ -1,5 +1,5 @@
 import random
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import flint
 import pytest
@@ -33,7 +33,10 @@ def test_against_listing_every_face(seed):
         facets = [set(rng.sample(range(1, 9), size)) for size in sizes]
         complex_, levels = SimplicialComplex(facets, vertices=9), faces_by_size(facets)
         assert complex_.f_vector() == tuple(map(len, levels))
-        assert complex_.betti_numbers() == betti_by_boundary_ranks(levels)
+        betti = betti_by_boundary_ranks(levels)
+        assert complex_.betti_numbers() == betti
+        for top in range(4):
+            assert complex_.betti_numbers(max_dimension=top) == betti[: top + 1]
         faces = {(), *(face for level in levels for face in level)}
         missing = {
             c
@@ -69,6 +72,18 @@ def test_huge_facets_are_not_expanded():
     assert {1, 800, 801} not in ring
 
 
+def test_low_betti_numbers_of_a_complex_with_too_many_faces():
+    # The join of k pairs of points is a sphere. Beside it lies a circle.
+    sphere = [set(choice) for choice in product(*((i, i + 1) for i in range(1, 17, 2)))]
+    both = SimplicialComplex([*sphere, {21, 22}, {22, 23}, {21, 23}])
+    assert both.betti_numbers() == (2, 1, 0, 0, 0, 0, 0, 1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(nialg.limits, "MAX_FACES", 700)
+        assert both.betti_numbers(max_dimension=1) == (2, 1)
+        with pytest.raises(nialg.LimitError, match="max_dimension"):
+            both.betti_numbers()
+
+
 def test_complexes_without_vertices():
     void, empty_face = SimplicialComplex(Code([], neurons=2)), SimplicialComplex(Code(["00"]))
     assert void.stanley_reisner() == [1]
@@ -79,6 +94,11 @@ def test_complexes_without_vertices():
 def test_refusals(monkeypatch):
     with pytest.raises(nialg.InputError, match="1 or more"):
         SimplicialComplex([{0, 1}])
+    wide = SimplicialComplex(combinations(range(1, 11), 3))
+    with pytest.raises(nialg.InputError, match="max_degree"):
+        wide.stanley_reisner(max_degree=-1)
+    with pytest.raises(nialg.UndecidedError):
+        wide.stanley_reisner(timeout=0)
     monkeypatch.setattr(nialg.limits, "MAX_FACES", 10)
     with pytest.raises(nialg.LimitError, match="MAX_FACES"):
         SimplicialComplex(combinations(range(1, 9), 4)).betti_numbers()
