@@ -5,6 +5,7 @@ X_j the product of the previous layer's variables that j reads, and N_j the neur
 variable. That tag keeps two neurons with one support apart.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -78,4 +79,4 @@ def checked_options(
                 f"layer {layer} is {activation}, which can be negative, "
                 "and the semiring has no negative coefficients"
             )
-    return part, chosen, float(exact(threshold, "threshold"))
+    return part, chosen, float(min(exact(threshold, "threshold"), sys.float_info.max))

@@ -100,6 +100,7 @@ def test_a_threshold_opens_the_cone_and_keeps_the_activations():
     assert input_complex(dense, [1, 1, 1]).betti_numbers() == (1, 0, 0, 0)
     assert input_complex(dense, [1, 1, 1], threshold=0.25) == input_complex(CIRCLE, [1, 1, 1])
     assert set(valuation(dense, [1, 1, 1], threshold=0.25)[0].terms.values()) == {2.25}
+    assert input_complex(dense, [1, 1, 1], threshold=10**400).facets == ({4}, {5}, {6})
 
 
 def test_an_input_that_fires_nothing():
