@@ -6,6 +6,7 @@ variable. That tag keeps two neurons with one support apart.
 """
 
 import sys
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -79,4 +80,4 @@ def checked_options(
                 f"layer {layer} is {activation}, which can be negative, "
                 "and the semiring has no negative coefficients"
             )
-    return part, chosen, float(min(exact(threshold, "threshold"), sys.float_info.max))
+    return part, chosen, float(min(exact(threshold, "threshold"), Fraction(sys.float_info.max)))
