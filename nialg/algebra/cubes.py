@@ -16,7 +16,7 @@ Cube: TypeAlias = tuple[int, int]
 
 def _enforce(cubes: int) -> None:
     limits.checkpoint()
-    limits.enforce("MAX_CUBES", cubes, "cubes", "use fewer neurons or generators")
+    limits.enforce("MAX_CUBES", cubes, "cubes", "use fewer generators, or pass a max_degree")
 
 
 def cover(polynomial: Polynomial) -> Iterator[Cube]:
@@ -74,11 +74,11 @@ def maximal_within(cubes: Iterable[Cube], neurons: int) -> list[Cube]:
     every = (1 << neurons) - 1
     stored: list[int] = []  # cubes as sets of literals: on << neurons | off
     having: dict[int, int] = {}  # for a literal, the positions in `stored` that have it
-    alive = 0
+    alive = formed = 0
 
     def add(literals: int) -> None:
-        nonlocal alive
-        _enforce(len(stored))
+        nonlocal alive, formed
+        _enforce(formed := formed + 1)
         divisors = multiples = alive
         for literal, positions in having.items():
             if literal & literals:

@@ -14,6 +14,7 @@ from nialg import limits
 from nialg.algebra import cubes, engines, export, monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import RelationSearch, Violation, word_cubes
+from nialg.algebra.consequences import low_degree_relations
 from nialg.algebra.dependencies import is_small
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.relations import Relations
@@ -22,7 +23,7 @@ from nialg.algebra.system import System
 from nialg.algebra.zeros import all_zeros
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows, neuron_numbers, whole_number
-from nialg.errors import InputError, LimitError, RingMismatchError
+from nialg.errors import InputError, LimitError, RingMismatchError, UndecidedError
 
 if TYPE_CHECKING:
     from nialg.algebra.ring import BooleanRing
@@ -94,10 +95,14 @@ class Ideal:
         """The minimal pseudo-monomials in the ideal, or those of degree at most `max_degree`."""
         top = self._ring.neurons if max_degree is None else whole_number(max_degree, "max_degree")
         with limits.time_limit(timeout):
-            if not self._has_few_factored_generators() and self._code is not None:
+            if self._has_few_factored_generators():
+                with suppress(UndecidedError, LimitError), limits.time_limit(engines.TRIAL):
+                    return self._by_consensus().up_to(top)
+            if self._code is not None:
                 return RelationSearch(self._ring, self._code).run(top)
-            maximal = cubes.maximal_within(self._nonzero_cubes(), self._ring.neurons)
-            return Relations.of(self._ring, maximal).up_to(top)
+            if top < self._ring.neurons:
+                return low_degree_relations(self._ring, list(self._nonzero_cubes()), top)
+            return self._by_consensus()
 
     def is_canonical(self) -> bool:
         """Whether the generators are exactly the canonical form."""
@@ -217,6 +222,10 @@ class Ideal:
         given = self._source
         few = not isinstance(given, Code) and len(given) <= _FEW_GENERATORS
         return few and all(g.factored() for g in self.generators())
+
+    def _by_consensus(self) -> Relations:
+        maximal = cubes.maximal_within(self._nonzero_cubes(), self._ring.neurons)
+        return Relations.of(self._ring, maximal)
 
     def _nonzero_cubes(self) -> Iterator[cubes.Cube]:
         return (cube for generator in self.generators() for cube in cubes.cover(generator))

@@ -7,7 +7,8 @@ import pytest
 
 import nialg
 from nialg import BooleanRing, Code, neural_ideal
-from nialg.algebra import canonical
+from nialg.algebra import canonical, cubes
+from nialg.algebra.consequences import low_degree_relations
 from tests.oracles import (
     all_words,
     as_cube,
@@ -143,3 +144,27 @@ def test_wording_and_types():
 def test_polarization():
     polarized = neural_ideal(["1010", "0110"]).polarization()
     assert Counter(map(str, polarized.generators())) == Counter(["x1*x2", "x5*x6", "x7", "x4"])
+
+
+def test_low_degree_relations_from_a_sample_of_the_zeros():
+    rng = random.Random(5)
+    for _ in range(40):
+        neurons = rng.randint(1, 10)
+        texts = [random_text(rng, neurons, 2) for _ in range(rng.randint(0, 5))]
+        ring, degree = BooleanRing(neurons), rng.randint(0, min(neurons, 4))
+        nonzero = [cube for text in texts for cube in cubes.cover(ring(text))]
+        ideal = neural_ideal(Code(sorted(zeros_of(texts, neurons)), neurons=neurons))
+        expected = ideal.canonical_form(max_degree=degree)
+        assert low_degree_relations(ring, nonzero, degree) == expected
+
+
+def test_max_degree_prunes_for_generators_too(monkeypatch):
+    ring = BooleanRing(40)
+    pairs = [(f"x{2 * i + 1}", f"x{2 * i + 2}") for i in range(12)]
+    # Each factor x of the last generator can become y: 4,096 relations of degree 12.
+    implications = [f"{y}*(1-{x})" for x, y in pairs]
+    generators = [*implications, "*".join(x for x, _ in pairs)]
+    monkeypatch.setattr(nialg.limits, "MAX_CUBES", 4000)
+    with pytest.raises(nialg.LimitError, match="max_degree"):
+        ring.ideal(generators).canonical_form()
+    assert set(ring.ideal(generators).canonical_form(max_degree=3)) == set(map(ring, implications))

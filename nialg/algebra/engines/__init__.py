@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 ENGINES = ("bits", "flint", "sympy", "galois")
 FEW_ZEROS = 1 << 15  # up to here, an ideal given by generators is solved for its zeros
+TRIAL = 0.25  # seconds given to a method that needs no kernel: less than loading them takes
 
 _ROW_REDUCTIONS = {
     "bits": dependencies.by_bits,
@@ -33,7 +34,6 @@ _ROW_REDUCTIONS = {
     "galois": dependencies.by_galois,
 }
 _DENSE_WORDS, _DENSE_CELLS, _SYMPY_NEURONS = 1024, 1 << 17, 6
-_BUCHBERGER_TRIAL = 0.25  # seconds: less than loading the kernels takes
 
 
 def check_name(engine: str) -> None:
@@ -88,7 +88,7 @@ def basis_of_generators(
             raise LimitError(f'{error}, too many for {engine}: use the engine "flint"') from None
         return buchberger_basis(ring, generators, order)
     if engine == "auto" and not dependencies.is_small(len(code), code.neurons):
-        with suppress(UndecidedError, LimitError), limits.time_limit(_BUCHBERGER_TRIAL):
+        with suppress(UndecidedError, LimitError), limits.time_limit(TRIAL):
             return buchberger_basis(ring, generators, order)
     basis = basis_of_code(ring, code, order, engine)
     if not absent:
