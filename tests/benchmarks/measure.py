@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,13 +31,21 @@ class Run:
     output: str
 
 
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss / 1024} {status}", end="")
+"""
+
+
 def run(*command):
     """Wall time, peak resident memory and stdout of a process, which must succeed."""
-    start = time.perf_counter()
-    command = [str(part) for part in command]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    printed = subprocess.check_output(launch, stdin=subprocess.DEVNULL, text=True)
+    output, figures = printed.rsplit("\n", 1)
+    seconds, megabytes, status = map(float, figures.split())
     if status:
-        raise RuntimeError(f"{command} failed:\n{output[-2000:]}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+        raise RuntimeError(f"{command} failed with wait status {status:.0f}:\n{output[-2000:]}")
+    return Run(seconds, megabytes, output)
