@@ -1,14 +1,18 @@
 """`nialg demo`: the paper's XOR network, then a network trained on real digits."""
 
+import tempfile
 import warnings
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from nialg import verify
 from nialg.algebra.ring import neural_ideal
+from nialg.cli.explore import check_output
 from nialg.cli.output import STATUS, progress
 from nialg.cli.verify import describe
+from nialg.explorer.page import Page, explore
 from nialg.extras import require
 from nialg.networks.capture import capture
 from nialg.networks.network import Network
@@ -18,10 +22,22 @@ from nialg.verify.report import Status, worst
 _TRAINING_IMAGES = 1300
 
 
-def run() -> None:
-    """Check the paper's XOR network, then a 64-16 network trained on scikit-learn's digits."""
+def run(
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The page to write. Default: in a temporary folder."),
+    ] = None,
+) -> None:
+    """Check the paper's XOR network and one trained on digits, and write a page to explore."""
     require("sklearn", "demo")
-    statuses = _xor(), _digits()
+    if output:
+        check_output(output)
+    first = _xor()
+    page = _digits()
+    output = output or Path(tempfile.mkdtemp(prefix="nialg-"), "digits.html")
+    page.save(output)
+    print(f"\n3. See what the network learned\n\nOpen in a browser: {output.absolute()}")
+    statuses = first, page.report.status
     raise typer.Exit(STATUS[worst(statuses)])
 
 
@@ -53,7 +69,7 @@ def _train(inputs: Any, labels: Any) -> Network:
         return from_sklearn(model.fit(inputs, labels))
 
 
-def _digits() -> Status:
+def _digits() -> Page:
     print("2. A 64-16 ReLU network on scikit-learn's 8 x 8 handwritten digits\n", flush=True)
     images, labels = require("sklearn.datasets", "demo").load_digits(return_X_y=True)
     images = images / 16
@@ -61,7 +77,17 @@ def _digits() -> Status:
         network = _train(images[:_TRAINING_IMAGES], labels[:_TRAINING_IMAGES])
     seen = capture(network, images, labels)
     train, test = seen[:_TRAINING_IMAGES], seen[_TRAINING_IMAGES:]
-    with progress("Classes", len(seen.classes)) as advance:
-        report = verify.network(train, test, engines="all", progress=advance)
-    print(describe(train, test), report.to_text(listed=1), sep="\n\n")
-    return report.status
+    with progress("Classes", len(seen.classes) + 1) as advance:
+        page = explore(
+            network,
+            images[:_TRAINING_IMAGES],
+            labels[:_TRAINING_IMAGES],
+            test=images[_TRAINING_IMAGES:],
+            test_labels=labels[_TRAINING_IMAGES:],
+            title="Handwritten digits",
+            shape=(8, 8),
+            engines="all",
+            progress=advance,
+        )
+    print(describe(train, test), page.report.to_text(listed=1), sep="\n\n")
+    return page

@@ -10,7 +10,6 @@ from nialg.cli import loading
 from nialg.cli.output import STATUS, Timeout, progress
 from nialg.errors import InputError
 from nialg.explorer.page import explore
-from nialg.explorer.verdicts import verdicts
 from nialg.formats.files import locate
 
 
@@ -77,8 +76,7 @@ def run(
             progress=advance,
         )
     page.save(output)
-    for verdict in verdicts(page.report, held_out=test is not None, by=by):
-        print(f"{verdict.question} {verdict.answer}.\n  {verdict.evidence}")
+    print(*page.verdicts, sep="\n")
     print(f"\nOpen in a browser: {output.absolute()}")
     raise typer.Exit(STATUS[page.report.status])
 

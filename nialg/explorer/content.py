@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.ring import neural_ideal
-from nialg.algebra.wording import shorten
 from nialg.codes.words import as_strings, distinct_rows
 from nialg.explorer.layout import Layout
 from nialg.explorer.packing import packed, pictures
-from nialg.explorer.relations import Ranked, lowest_broken
+from nialg.explorer.relations import Ranked, beginning, lowest_broken
 from nialg.explorer.samples import Sample
 from nialg.networks.features import FeatureMap, feature_maps
 from nialg.networks.recording import Capture
@@ -25,6 +24,7 @@ _INPUT_BYTES = 4_000_000  # of their text in the page
 _MAPPED = 8  # relations of each class and degree that come with their maps
 _MAPPED_VALUES = 1_000_000
 _COMMONEST = 5
+_PRINTED_BASIS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +98,13 @@ class Content:
             counts = np.bincount(repeats)
             best = np.lexsort([first, -counts])[:_COMMONEST]
             common = zip(as_strings(rows[first[best]]), counts[best].tolist(), strict=True)
+            size = report.basis_sizes[k]
+            basis = self.ideals[k].groebner_basis() if size and size <= _PRINTED_BASIS else ()
             described.append(
                 {
                     "commonest": list(common),
-                    "basis": report.basis_sizes[k],
+                    "basis": size,
+                    "generators": [beginning(g, 16) for g in basis],
                     "tests": int(own.sum()),
                     "covered": int(report.classification.covered[own].sum()),
                     "status": report.stabilization[k].status,
@@ -117,7 +120,8 @@ class Content:
         codes = [ideal.variety() for ideal in self.ideals]
         distances = [c.distance(words) if len(c) else np.full(len(kept), -1) for c in codes]
         witnesses = {c.index: c.generator for c in found.counterexamples if c.generator is not None}
-        generators = {id(g): g for g in witnesses.values()}  # few, shared and slow to print
+        needed = [witnesses.get(k) for k in kept.tolist()]
+        generators = {id(g): g for g in needed if g is not None}  # long, so slow to hash
         numbers = {key: number for number, key in enumerate(generators)}
         uncovered = np.flatnonzero(~found.covered[kept]).tolist()
         labels = None if seen.labels is None else _positions(seen, "label")[kept]
@@ -133,8 +137,8 @@ class Content:
             "members": packed(self.report.membership.members[kept], "u1"),
             "distances": packed(np.column_stack(distances), "i2"),
             "lowest": lowest_broken(self.ideals, words, predicted, uncovered),
-            "generators": [shorten(str(g)) for g in generators.values()],
-            "generator": packed([numbers.get(id(witnesses.get(k)), -1) for k in kept], "i4"),
+            "generators": [beginning(g, 4) for g in generators.values()],
+            "generator": packed([numbers.get(id(g), -1) for g in needed], "i4"),
         }
 
     @cached_property

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nialg import __version__, verify
@@ -16,7 +16,7 @@ from nialg.explorer.layout import Shape, checked_names, choose_layout
 from nialg.explorer.relations import Ranked, low_relations, phrases
 from nialg.explorer.rendering import render
 from nialg.explorer.samples import take_sample
-from nialg.explorer.verdicts import checks, verdicts
+from nialg.explorer.verdicts import Verdict, checks, verdicts
 from nialg.explorer.wiring import describe_neurons, describe_weights
 from nialg.formats.atomic import write_atomically
 from nialg.networks.network import Network
@@ -33,9 +33,10 @@ MAX_MAP_VALUES = 20_000_000  # neurons and classes, times the values of an input
 
 @dataclass(frozen=True, repr=False)
 class Page:
-    """What `explore` returns. A notebook shows it; `report` and `tradeoff` are what it states."""
+    """What `explore` returns. A notebook shows it. The other fields are what `html` states."""
 
     html: str
+    verdicts: tuple[Verdict, ...]
     report: NetworkReport = field(compare=False)
     tradeoff: Tradeoff
 
@@ -93,6 +94,8 @@ def explore(
     train = take_sample(model, inputs, labels, layers, strict)
     tested = train if test is None else take_sample(model, test, test_labels, layers, strict)
     layout = choose_layout(train.inputs.shape[1:], shape, feature_names)
+    if layout.names and feature_names is None and 0 in train.seen.layers:
+        layout = replace(layout, names=tuple(f"x{k + 1}" for k in range(len(layout.names))))
     if tested.inputs[0].size != train.inputs[0].size:
         raise InputError("the test inputs and the training inputs differ in size")
     classes = train.seen.classes
@@ -115,6 +118,7 @@ def explore(
     radii = [radius for radius in (1, 2, 4, 8) if radius < words.shape[1]]
     table = tradeoff(train.seen, tested.seen, by=by, degrees=range(1, degree + 1), radii=radii)
     network, held_out = _as_network(model), tested is not train
+    answers = verdicts(report, train.seen, held_out=held_out, by=by)
     document = {
         "version": __version__,
         "heldOut": held_out,
@@ -123,7 +127,7 @@ def explore(
         "accuracy": tested.seen.accuracy,
         "ties": train.seen.ties,
         "activations": network and [str(activation) for activation in network.activations],
-        "verdicts": [each._asdict() for each in verdicts(report, held_out=held_out, by=by)],
+        "verdicts": [each._asdict() for each in answers],
         "checks": checks(report),
         "input": content.input(),
         "neurons": describe_neurons(network, train.everything.neurons, train.seen.neurons),
@@ -138,7 +142,7 @@ def explore(
         "tests": content.tests(),
         "tradeoff": [{**row, "classes": None} for row in table.to_dict()["rows"]],
     }
-    return Page(render(str(title), document), report, table)
+    return Page(render(str(title), document), answers, report, table)
 
 
 def _enforce_limits(neurons: int, classes: int, size: int) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nialg.algebra import wording
 from nialg.algebra.ideal import Ideal
-from nialg.algebra.polynomial import PseudoMonomial
+from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.relations import Relations
 from nialg.codes.words import Bits
 from nialg.errors import LimitError, UndecidedError
@@ -104,6 +104,14 @@ def lowest_broken(
                     some = (answer.relations[k] for k in range(len(answer.relations))[:_REASONS])
                     found[row] = [[*p.on, *(-j for j in p.off)] for p in some]
     return found
+
+
+def beginning(polynomial: Polynomial, terms: int) -> str:
+    """The first terms alone: printing thousands of whole generators takes half a minute."""
+    if polynomial.term_count <= terms:
+        return str(polynomial)
+    first = Polynomial(polynomial.ring, polynomial.terms[:terms])
+    return f"{first} + ... ({polynomial.term_count:,} terms)"
 
 
 def phrases(degree: int) -> dict[str, list[str]]:

@@ -9,6 +9,8 @@ from typing import Any
 
 from nialg.explorer.packing import script_safe_json
 
+_STYLES = "page", "network", "panel", "tradeoff", "narrow"
+# Joined in this order into one module, so they share a scope; main.js comes last and starts it.
 _SCRIPTS = "data", "widgets", "pictures", "network", "relations", "panels", "inputs", "tradeoff"
 
 
@@ -21,7 +23,7 @@ def render(title: str, document: dict[str, Any]) -> str:
     script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "main"))
     return Template(asset("page.html")).substitute(
         title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
-        style=asset("page.css"),
+        style="\n".join(asset(f"{name}.css") for name in _STYLES),
         script=script,
         # The page's policy lets this one script run, and nothing load.
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

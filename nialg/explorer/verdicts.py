@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from nialg.networks.recording import Capture
 from nialg.verify.pipeline import NetworkReport
 from nialg.verify.report import Report, Status, merged, worst
+from nialg.verify.tradeoff import tradeoff
 
 
 class Verdict(NamedTuple):
@@ -16,35 +18,46 @@ class Verdict(NamedTuple):
     answer: str
     evidence: str
 
+    def __str__(self) -> str:
+        return f"{self.question} {self.answer}.\n  {self.evidence}"
 
-def verdicts(report: NetworkReport, *, held_out: bool, by: str) -> tuple[Verdict, ...]:
-    """On the algebra, on coverage and on purity."""
+
+def verdicts(
+    report: NetworkReport, train: Capture, *, held_out: bool, by: str
+) -> tuple[Verdict, ...]:
+    """On the algebra, on coverage and on purity. The codes came from `train`."""
     found = report.classification
     total, covered, shared = len(found.covered), int(found.covered.sum()), int(found.shared.sum())
     inputs = f"{total:,} {'test' if held_out else 'training'} input{'s' * (total != 1)}"
-    unproved = "That proves nothing about other inputs."
+    own = f"{covered:,} of {inputs} {_do(covered)} ({_percent(covered, total)})."
+    other = f"{shared:,} of {inputs} solve{'s' * (shared == 1)} another class's equations"
+    other += f" ({_percent(shared, total)})." if shared else "."
+    sampled, unproved = "Yes, on these inputs", "That proves nothing about other inputs."
     coverage: tuple[Status, str, str]
     purity: tuple[Status, str, str]
     if found.status == "undecided":
-        lookup = "The algebra did not finish. By looking the words up,"
-        coverage = "undecided", "Undecided", f"{lookup} {covered:,} of {inputs} pass."
-        purity = "undecided", "Undecided", f"{lookup} {total - shared:,} of {inputs} pass."
+        lookup = "This count is by lookup alone: the algebra did not finish."
+        coverage = "undecided", "Undecided", f"{own} {lookup}"
+        purity = "undecided", "Undecided", f"{other} {lookup}"
     else:
-        coverage = "holds", "Yes, on these inputs", f"It holds for the {inputs}. {unproved}"
         if not found.coverage:
-            counts = f"It holds for {covered:,} of {inputs} ({_percent(covered, total)})."
-            coverage = "refuted", "No", f"{counts} The rest have a word that is new to their class."
+            coverage = "refuted", "No", f"{own} The rest have a word that is new to their class."
         elif not held_out and by == "predicted":
-            why = f"The equations were made from these same {inputs}. Held-out inputs may fail."
+            why = "The equations were made from these same inputs. Held-out inputs may fail them."
             coverage = "holds", "Yes, by construction", why
-        purity = "holds", "Yes, on these inputs", f"It holds for the {inputs}. {unproved}"
+        else:
+            coverage = "holds", sampled, f"{own} {unproved}"
         if not found.purity:
-            counts = f"It fails for {shared:,} of {inputs} ({_percent(shared, total)})."
-            purity = "refuted", "No", f"{counts} Their words also occur in another class."
+            purity = "refuted", "No", other
+        elif held_out and (known := _shared(train, by)):
+            exception = f"But {known:,} of the training inputs {_do(known)}, so not in general."
+            purity = "holds", sampled, f"{other} {exception}"
+        else:
+            purity = "holds", sampled, f"{other} {unproved}"
     return (
         Verdict("Algebra", "Do the equations describe the codes?", *_algebra(report, inputs)),
         Verdict("Coverage", "Does each input solve its own class's equations?", *coverage),
-        Verdict("Purity", "Does each input fail every other class's equations?", *purity),
+        Verdict("Purity", "Do the equations keep the other classes out?", *purity),
     )
 
 
@@ -76,9 +89,17 @@ def _algebra(report: NetworkReport, inputs: str) -> tuple[Status, str, str]:
     return "holds", "Yes", f"{evidence} on the {inputs}."
 
 
+def _shared(train: Capture, by: str) -> int:
+    return tradeoff(train, by=by, layers=train.layers, degrees=(), radii=()).row().shared
+
+
+def _do(count: int) -> str:
+    return "does" if count == 1 else "do"
+
+
 def _percent(part: int, whole: int) -> str:
     """Never rounded to all or to none."""
+    if part in (0, whole):
+        return f"{part / whole:.0%}"
     text = f"{part / whole:.1%}"
-    if 0 < part < whole:
-        return {"0.0%": "under 0.1%", "100.0%": "over 99.9%"}.get(text, text)
-    return text
+    return {"0.0%": "under 0.1%", "100.0%": "over 99.9%"}.get(text, text)

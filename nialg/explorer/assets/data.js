@@ -1,6 +1,12 @@
 // The document that nialg wrote, unpacked. Classes, neurons and inputs are positions from 0.
 
-const ARRAYS = { u1: Uint8Array, i2: Int16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const ARRAYS = {
+  u1: Uint8Array,
+  i2: Int16Array,
+  i4: Int32Array,
+  f4: Float32Array,
+  f8: Float64Array,
+};
 
 async function unpack(value) {
   if (value === null || typeof value !== "object") return value;
@@ -40,7 +46,9 @@ function picture(pictures, k) {
 }
 
 function fires(input, neuron) {
-  return (tests.bits[input * Math.ceil(neurons.length / 8) + (neuron >> 3)] >> (7 - (neuron & 7))) & 1;
+  return (
+    (tests.bits[input * Math.ceil(neurons.length / 8) + (neuron >> 3)] >> (7 - (neuron & 7))) & 1
+  );
 }
 
 // Maps are numbered: the neurons', then the classes', then some relations'.
@@ -72,5 +80,10 @@ function weightsAt(gap, end, unit) {
   if (!edges) return [];
   return range(edges.weights.length)
     .filter((k) => end === undefined || edges[end][k] === unit)
-    .map((k) => ({ gap, source: edges.sources[k], target: edges.targets[k], weight: edges.weights[k] }));
+    .map((k) => ({
+      gap,
+      source: edges.sources[k],
+      target: edges.targets[k],
+      weight: edges.weights[k],
+    }));
 }

@@ -1,49 +1,94 @@
 // The network, from the input at the top to the classes at the bottom.
 
-const DRAWN = 110; // weights of one layer drawn behind the chosen ones
+const DRAWN = 110; // about so many weights of each layer are drawn behind the chosen ones
 const NAMED_FEATURES = 16;
+
+const SIZES = [data.input.size, ...LAYERS.filter(Boolean).map((layer) => layerOf(layer).length)];
+const SOME_WEIGHTS = [...SIZES.slice(1), classes.length].some(
+  (size, gap) => Math.min(size, SIZES[gap]) > 6 || size * SIZES[gap] > DRAWN,
+);
 
 const inputBox = el("div.input-box");
 const edgeLayer = svg("svg", { class: "edges", "aria-hidden": true });
 const neuronNodes = neurons.map(neuronNode);
 const classNodes = classes.map((each, id) =>
-  el("button.node.class", {
-    title: each.name, "aria-label": `class ${each.name}`, "data-class": id,
-    onclick: () => show({ kind: "class", id }),
-  }, className(id)));
-const featureNodes = !LAYERS.includes(0) && data.input.names?.length <= NAMED_FEATURES
-  ? data.input.names.map((name) => el("span.node.named", { title: name }, el("bdi", name)))
-  : null;
+  el(
+    "button.node.class",
+    {
+      title: each.name,
+      "aria-label": `class ${each.name}`,
+      "data-class": id,
+      onclick: () => show({ kind: "class", id }),
+    },
+    className(id),
+  ),
+);
+const featureNodes =
+  !LAYERS.includes(0) && data.input.names?.length <= NAMED_FEATURES
+    ? data.input.names.map((name) => el("span.node.named", { title: name }, el("bdi", name)))
+    : null;
 const inputIsPicture = !LAYERS.includes(0) && !featureNodes;
 
 function neuronNode({ variable }, id) {
   const state = data.maps.states[id];
   const label = neuronName(id) + (state === "varies" ? "" : `, ${state}`);
-  return el(`button.node.neuron.${state.replace(" ", "-")}.${variable ? "" : "outside"}`, {
-    title: label, "aria-label": label, "data-neuron": id, onclick: () => show({ kind: "neuron", id }),
-  }, variable && String(variable));
+  return el(
+    `button.node.neuron.${state.replace(" ", "-")}.${variable ? "" : "outside"}`,
+    {
+      title: label,
+      "aria-label": label,
+      "data-neuron": id,
+      onclick: () => show({ kind: "neuron", id }),
+    },
+    variable && [el("var", "x"), String(variable)],
+  );
 }
 
 function layerRow(layer) {
   const ids = layerOf(layer);
   const [first, last] = [ids[0], ids.at(-1)].map(neuronName);
-  const span = !neurons[ids[0]].variable ? "not in the word" : first === last ? first : `${first} to ${last}`;
+  const span = !neurons[ids[0]].variable
+    ? "not in the word"
+    : first === last
+      ? first
+      : `${first} to ${last}`;
   const dense = ids.length > 128;
   const columns = (most) => Math.ceil(ids.length / Math.ceil(ids.length / most));
   const style = `--wide: ${columns(dense ? 32 : 16)}; --narrow: ${columns(dense ? 20 : 8)}`;
-  return row(layer ? `Layer ${layer}` : "Input", [typeset(span)],
-    el(`div.units.${dense ? "dense" : ""}`, { style }, ids.map((n) => neuronNodes[n])));
+  return row(
+    layer ? `Layer ${layer}` : "Input",
+    [typeset(span)],
+    el(
+      `div.units.${dense ? "dense" : ""}`,
+      { style },
+      ids.map((n) => neuronNodes[n]),
+    ),
+  );
 }
 
 const row = (title, detail, nodes) =>
-  el("div.layer", { role: "group", "aria-label": title }, el("p.label", el("b", title), el("span", detail)), nodes);
+  el(
+    "div.layer",
+    { role: "group", "aria-label": title },
+    el("p.label", el("b", title), el("span", detail)),
+    nodes,
+  );
 
 function buildNetwork() {
   const size = data.input.image?.slice(0, 2).join(" × ") ?? plural(data.input.size, "value");
-  put(byId("network"), edgeLayer,
-    !LAYERS.includes(0) && row("Input", size, featureNodes ? el("div.chips", featureNodes) : inputBox),
-    LAYERS.map(layerRow), row("Class", "", el("div.chips", classNodes)));
+  put(
+    byId("network"),
+    edgeLayer,
+    !LAYERS.includes(0) &&
+      row("Input", size, featureNodes ? el("div.chips", featureNodes) : inputBox),
+    LAYERS.map(layerRow),
+    row("Class", "", el("div.chips", classNodes)),
+  );
   byId("network").classList.toggle("deep", LAYERS.length > 3);
+  byId("network").classList.toggle(
+    "roomy",
+    LAYERS.length <= 3 && LAYERS.every((layer) => layerOf(layer).length <= 8),
+  );
   byId("network").addEventListener("keydown", moveFocus);
   new ResizeObserver(drawEdges).observe(byId("network"));
 }
@@ -67,7 +112,9 @@ function nearest(nodes, from, down) {
   const [x, y] = centre(from);
   const costs = nodes.map((node) => {
     const [across, along] = centre(node);
-    return (along - y) * down > 4 ? 1000 * Math.round(Math.abs(along - y)) + Math.abs(across - x) : Infinity;
+    return (along - y) * down > 4
+      ? 1000 * Math.round(Math.abs(along - y)) + Math.abs(across - x)
+      : Infinity;
   });
   const least = Math.min(...costs);
   return least < Infinity ? nodes[costs.indexOf(least)] : null;
@@ -99,60 +146,96 @@ function pixelOf(source) {
 }
 
 function chosenWeights() {
-  if (view.kind === "class") return weightsAt(DEPTH, "targets", view.id);
+  if (view.kind === "class") return weightsAt(DEPTH, "targets", view.id).slice(0, 6);
   if (view.kind !== "neuron") return [];
   const { layer, unit } = neurons[view.id];
-  return [...weightsAt(layer - 1, "targets", unit).slice(0, 6), ...weightsAt(layer, "sources", unit).slice(0, 6)];
+  return [
+    ...weightsAt(layer - 1, "targets", unit).slice(0, 6),
+    ...weightsAt(layer, "sources", unit).slice(0, 6),
+  ];
+}
+
+// Every unit gets its own strongest weights, so that a few large ones do not take the picture.
+function backdrop(gap) {
+  const edges = weightsAt(gap);
+  const each = Math.ceil(DRAWN / new Set(edges.map(({ target }) => target)).size);
+  const taken = {};
+  const shared = edges.filter(({ target }) => (taken[target] = (taken[target] ?? 0) + 1) <= each);
+  return (edges.length <= DRAWN ? edges : shared).slice(0, 2 * DRAWN);
 }
 
 function drawEdges() {
   if (!data.weights) return;
   const line = (edge, chosen) => {
     const [x1, y1] = origin(edge, chosen);
-    const [x2, y2] = centre(edge.gap === DEPTH ? classNodes[edge.target] : neuronNodes[FIRST[edge.gap + 1] + edge.target]);
+    const [x2, y2] = centre(
+      edge.gap === DEPTH ? classNodes[edge.target] : neuronNodes[FIRST[edge.gap + 1] + edge.target],
+    );
     const { weights } = data.weights.edges[edge.gap];
     const strength = Math.abs(edge.weight / weights[0]);
     const sparse = weights.length <= 40;
     return svg("path", {
       class: `${edge.weight > 0 ? "positive" : "negative"}${chosen ? " chosen" : ""}`,
       d: `M${x1} ${y1}C${x1} ${(y1 + y2) / 2} ${x2} ${(y1 + y2) / 2} ${x2} ${y2}`,
-      "stroke-width": (chosen || sparse ? 1.2 : 0.5) + (chosen ? 2.6 : 1.6) * strength,
-      opacity: chosen ? 0.9 : (0.2 + 0.4 * strength) * (front.length ? 0.45 : 1),
+      "stroke-width": (chosen || sparse ? 1.2 : 0.5) + (chosen ? 2.2 : 1.2) * strength,
+      opacity: chosen
+        ? 0.9
+        : ((sparse ? 0.5 : 0.25) + 0.3 * strength) *
+          (!carries(edge) ? 0.25 : front.length ? 0.55 : 1),
     });
   };
-  const carries = ({ gap, source }) => view.kind !== "input" || !(gap in FIRST) || fires(view.id, FIRST[gap] + source);
+  // On one input, the weights out of a silent neuron fade.
+  const carries = ({ gap, source }) =>
+    view.kind !== "input" || !(gap in FIRST) || fires(view.id, FIRST[gap] + source);
   const front = chosenWeights();
-  const back = range(DEPTH + 1).flatMap((gap) => weightsAt(gap).slice(0, DRAWN).filter(carries));
-  put(edgeLayer, back.map((edge) => line(edge, false)), front.map((edge) => line(edge, true)));
+  const back = range(DEPTH + 1).flatMap(backdrop);
+  put(
+    edgeLayer,
+    back.map((edge) => line(edge, false)),
+    front.map((edge) => line(edge, true)),
+  );
 }
 
 // How strongly each neuron is lit, the input that goes with that, and what the light means.
 function lighting() {
-  const mean = (map) => picture(data.maps.pictures, 3 * map + Number(data.maps.states[map] === "dead"));
+  const mean = (map) =>
+    picture(data.maps.pictures, 3 * map + Number(data.maps.states[map] === "dead"));
   const caption = (map, text) => (data.maps.states[map] === "dead" ? "mean input" : text);
   const overall = { level: (n) => firingRate(n), meaning: "how often it fires" };
   if (view.kind === "input") {
     return {
-      level: (n) => fires(view.id, n), meaning: "fires on this input",
-      values: picture(tests.pictures, view.id), caption: `${TESTED} input ${tests.index[view.id]}`,
+      level: (n) => fires(view.id, n),
+      meaning: "fires on this input",
+      values: picture(tests.pictures, view.id),
+      caption: `${TESTED} input ${tests.index[view.id]}`,
     };
   }
   if (view.kind === "neuron") {
-    return { ...overall, values: mean(view.id), caption: caption(view.id, "mean input when it fires") };
+    return {
+      ...overall,
+      values: mean(view.id),
+      caption: caption(view.id, "mean input when it fires"),
+    };
   }
   const map = classMap(view.id);
   return {
-    level: (n) => firingRate(n, view.id), meaning: "how often it fires in this class",
-    values: mean(map), caption: caption(map, "mean input of the class"),
+    level: (n) => firingRate(n, view.id),
+    meaning: "how often it fires in this class",
+    values: mean(map),
+    caption: caption(map, "mean input of the class"),
   };
 }
 
 function paintNetwork() {
   const { level, meaning, values, caption } = lighting();
-  const involved = view.kind === "relation"
-    ? relation(view.id, view.place).literals.map((literal) => WORD[Math.abs(literal) - 1])
-    : view.kind === "neuron" ? [view.id] : [];
-  const y = view.kind === "input" ? tests.predicted[view.id] : view.kind === "neuron" ? -1 : view.id;
+  const involved =
+    view.kind === "relation"
+      ? relation(view.id, view.place).literals.map((literal) => WORD[Math.abs(literal) - 1])
+      : view.kind === "neuron"
+        ? [view.id]
+        : [];
+  const y =
+    view.kind === "input" ? tests.predicted[view.id] : view.kind === "neuron" ? -1 : view.id;
   neuronNodes.forEach((node, n) => {
     node.style.setProperty("--level", level(n));
     node.setAttribute("aria-pressed", involved.includes(n));
@@ -162,13 +245,19 @@ function paintNetwork() {
   if (inputIsPicture) put(inputBox, thumbnail(values, caption), note(caption));
   const key = (kind, text) => el("span", el(`i.key.${kind}`), text);
   const states = data.maps.states.slice(0, neurons.length);
-  put(byId("legend"), key("lit", meaning),
+  put(
+    byId("legend"),
+    key("lit", meaning),
     states.includes("always on") && key("always-on", "always on"),
     states.includes("dead") && key("dead", "dead"),
     data.weights
       ? [key("positive", "positive weight"), key("negative", "negative weight")]
       : el("span", "No weights are drawn: the model is not a plain chain of dense layers."),
-    el("span.hint", "Click a neuron or a class, or use the arrow keys and Enter.",
-      data.weights && " Of many weights, the strongest are drawn."));
+    el(
+      "span.hint",
+      "Click a neuron or a class, or use the arrow keys and Enter.",
+      data.weights && SOME_WEIGHTS && " Only the strongest weights are drawn.",
+    ),
+  );
   drawEdges();
 }

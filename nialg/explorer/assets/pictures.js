@@ -13,8 +13,11 @@ function image(values, isSigned, label) {
   const level = (value) => (255 * (value - low)) / (high - low || 1);
   const pixels = new ImageData(width, height);
   means.forEach((mean, k) => {
-    const colour = isSigned ? blend(mean > 0 ? RED : BLUE, Math.abs(mean) / scale)
-      : depth === 3 ? [...rowOf(values, 3, k)].map(level) : Array(3).fill(255 - level(mean));
+    const colour = isSigned
+      ? blend(mean > 0 ? RED : BLUE, Math.abs(mean) / scale)
+      : depth === 3
+        ? [...rowOf(values, 3, k)].map(level)
+        : Array(3).fill(255 - level(mean));
     pixels.data.set([...colour, 255], 4 * k);
   });
   const canvas = el("canvas.picture", { width, height, role: "img", "aria-label": label });
@@ -28,11 +31,20 @@ const place = (value, k) => (value - data.input.low[k]) / spread(k);
 
 function thumbnail(values, label) {
   if (data.input.image) return image(values, false, label);
-  const columns = [...values].map((value, k) => `M${k + 0.1} 1v${-0.06 - 0.88 * place(value, k)}h.8V1z`);
-  return svg("svg", {
-    class: "picture", viewBox: `0 0 ${values.length} 1`, preserveAspectRatio: "none",
-    role: "img", "aria-label": label,
-  }, svg("path", { d: columns.join("") }));
+  const columns = [...values].map(
+    (value, k) => `M${k + 0.1} 1v${-0.06 - 0.88 * place(value, k)}h.8V1z`,
+  );
+  return svg(
+    "svg",
+    {
+      class: "picture",
+      viewBox: `0 0 ${values.length} 1`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": label,
+    },
+    svg("path", { d: columns.join("") }),
+  );
 }
 
 function signedMeter(fraction) {
@@ -47,13 +59,30 @@ function featureTable(columns) {
   const balance = columns.find((column) => column.isSigned)?.values;
   const size = (k) => Math.abs(balance[k]) / spread(k);
   if (balance && order.length > 10) order.sort((a, b) => size(b) - size(a));
-  const cell = ({ values, isSigned }, k) => isSigned
-    ? el("span.value", signedMeter(values[k] / spread(k)), signed(values[k]))
-    : el("span.value", meter(place(values[k], k), "plain"), decimal(values[k]));
-  return el("div.features", { style: `--columns: ${columns.length}` },
-    el("div.feature.titles", el("span", "Feature"), columns.map(({ title }) => el("span", title))),
-    paged("div", order, (k) =>
-      el("div.feature", el("bdi", data.input.names[k]), columns.map((column) => cell(column, k))), 10));
+  const cell = ({ values, isSigned }, k) =>
+    isSigned
+      ? el("span.value", signedMeter(values[k] / spread(k)), signed(values[k]))
+      : el("span.value", meter(place(values[k], k), "plain"), decimal(values[k]));
+  return el(
+    "div.features",
+    { style: `--columns: ${columns.length}` },
+    el(
+      "div.feature.titles",
+      el("span", "Feature"),
+      columns.map(({ title }) => el("span", title)),
+    ),
+    paged(
+      "div",
+      order,
+      (k) =>
+        el(
+          "div.feature",
+          el("bdi", data.input.names[k]),
+          columns.map((column) => cell(column, k)),
+        ),
+      10,
+    ),
+  );
 }
 
 // The three maps of an event. `titles` name its two sides; `extra` is a further image.
@@ -61,25 +90,51 @@ function featureMaps(map, titles, extra) {
   const state = data.maps.states[map];
   const exists = [state !== "dead", state !== "always on", state === "varies"];
   const columns = [...titles, "Balance"].map((title, k) => ({
-    title, isSigned: k === 2, values: exists[k] && picture(data.maps.pictures, 3 * map + k),
+    title,
+    isSigned: k === 2,
+    values: exists[k] && picture(data.maps.pictures, 3 * map + k),
   }));
-  const meaning = state === "varies"
-    ? note("Mean training inputs and their difference: ", el("b.positive", "red"), " supports, ",
-      el("b.negative", "blue"), " suppresses. This is a correlation, not a cause.")
-    : note("All training inputs fall on one side, so there is no balance map.");
+  const meaning =
+    state === "varies"
+      ? note(
+          "Training means and their difference: ",
+          el("b.positive", "red"),
+          " supports, ",
+          el("b.negative", "blue"),
+          " suppresses. A correlation, not a cause.",
+        )
+      : note("All training inputs fall on one side, so there is no balance map.");
   if (!data.input.image) return [featureTable(columns.filter(({ values }) => values)), meaning];
-  const figure = ({ title, values, isSigned }, k) => el("figure",
-    values ? image(values, isSigned, title) : el("div.picture.missing", k < 2 ? "no input" : "undefined"),
-    el("figcaption", title));
+  const figure = ({ title, values, isSigned }, k) =>
+    el(
+      "figure",
+      values
+        ? image(values, isSigned, title)
+        : el("div.picture.missing", k < 2 ? "no input" : "undefined"),
+      el("figcaption", title),
+    );
   return [el("div.maps", [...columns, ...(extra ? [extra] : [])].map(figure)), meaning];
 }
 
 function wordPicture(word) {
-  if (word.length <= 16) return el("code.word", [...word].map((bit) => el(`span.bit${bit}`, bit)));
-  const cells = (bit) => [...word].map((own, k) => (own === bit ? `M${k} 0h.82v1h-.82z` : "")).join("");
-  return svg("svg", {
-    class: "word", viewBox: `0 0 ${word.length} 1`, preserveAspectRatio: "none", role: "img",
-  }, svg("title", {}, word), ["0", "1"].map((bit) => svg("path", { class: `bit${bit}`, d: cells(bit) })));
+  if (word.length <= 16)
+    return el(
+      "code.word",
+      [...word].map((bit) => el(`span.bit${bit}`, bit)),
+    );
+  const cells = (bit) =>
+    [...word].map((own, k) => (own === bit ? `M${k} 0h.82v1h-.82z` : "")).join("");
+  return svg(
+    "svg",
+    {
+      class: "word",
+      viewBox: `0 0 ${word.length} 1`,
+      preserveAspectRatio: "none",
+      role: "img",
+    },
+    svg("title", {}, word),
+    ["0", "1"].map((bit) => svg("path", { class: `bit${bit}`, d: cells(bit) })),
+  );
 }
 
 // Distinct words against inputs seen, with the line on which every input would bring a new word.
@@ -88,15 +143,20 @@ function growthCurve({ growth, inputs, words }) {
   const x = (seen) => left + ((right - left) * seen) / inputs;
   const y = (found) => bottom - ((bottom - top) * found) / words;
   const points = [[0, 0], ...growth].map(([seen, found]) => `${x(seen)},${y(found)}`).join(" ");
-  const text = (at, up, anchor, content) => svg("text", { x: at, y: up, "text-anchor": anchor }, content);
+  const text = (at, up, anchor, content) =>
+    svg("text", { x: at, y: up, "text-anchor": anchor }, content);
   const label = `${plural(inputs, "input")} give ${plural(words, "word")}`;
-  return svg("svg", { class: "curve", viewBox: "0 0 340 150", role: "img", "aria-label": label },
+  return svg(
+    "svg",
+    { class: "curve", viewBox: "0 0 340 150", role: "img", "aria-label": label },
     svg("polygon", { points: `${points} ${right},${bottom}` }),
     svg("path", { class: "axis", d: `M${left} ${top}V${bottom}H${right}` }),
     svg("polyline", { points }),
     svg("path", { class: "guide", d: `M${left} ${bottom}L${x(words)} ${top}` }),
-    text(left - 6, top + 4, "end", count(words)), text(left - 6, bottom + 4, "end", "0"),
+    text(left - 6, top + 4, "end", count(words)),
+    text(left - 6, bottom + 4, "end", "0"),
     text(left - 6, (top + bottom) / 2 + 4, "end", "words"),
     text((left + right) / 2, bottom + 16, "middle", "inputs seen"),
-    text(right, bottom + 16, "end", count(inputs)));
+    text(right, bottom + 16, "end", count(inputs)),
+  );
 }

@@ -28,9 +28,17 @@ function put(node, ...children) {
 }
 
 const count = (number) => number.toLocaleString("en-US");
-const plural = (number, noun, nouns = `${noun}s`) => `${count(number)} ${number === 1 ? noun : nouns}`;
+const plural = (number, noun, nouns = `${noun}s`) =>
+  `${count(number)} ${number === 1 ? noun : nouns}`;
 const capital = (text) => (/^x\d/.test(text) ? text : text[0].toUpperCase() + text.slice(1));
-const decimal = (number) => String(Number(number.toPrecision(3))).replace(/^-/, "−");
+function decimal(number) {
+  const size = Math.abs(number);
+  const text =
+    size && (size < 1e-3 || size >= 1e5)
+      ? number.toExponential(1).replace("+", "")
+      : String(Number(number.toFixed(size >= 100 ? 0 : size >= 1 ? 2 : 3)));
+  return text.replaceAll("-", "−");
+}
 const signed = (number) => (number > 0 ? "+" : "") + decimal(number);
 
 // Rounding never turns "nearly all" into "all", or "a few" into "none".
@@ -43,7 +51,10 @@ function percent(part, whole = 1) {
 
 // nialg's own text, with x12 set as a variable.
 function typeset(text) {
-  const parts = text.replaceAll("*", "\u200b").replaceAll("1-x", "1−x").split(/x(\d+)/);
+  const parts = text
+    .replaceAll("*", "\u200b")
+    .replaceAll("1-x", "1−x")
+    .split(/x(\d+)/);
   return parts.map((part, k) => (k % 2 ? el("var", "x", el("sub", part)) : part));
 }
 
@@ -59,25 +70,46 @@ const link = (view, ...content) => el("button.link", { onclick: () => show(view)
 
 function heading(title, subtitle, previous, next) {
   const step = (view, key, sign) =>
-    el("button.step", {
-      "aria-label": key, "data-key": key, disabled: view ? null : "", onclick: () => show(view),
-    }, sign);
-  return el("div.heading",
+    el(
+      "button.step",
+      {
+        "aria-label": key,
+        "data-key": key,
+        disabled: view ? null : "",
+        onclick: () => show(view),
+      },
+      sign,
+    );
+  return el(
+    "div.heading",
     el("div", el("h2", { tabindex: -1 }, title), note(subtitle)),
-    el("div.steps", step(previous, "Previous", "‹"), step(next, "Next", "›")));
+    el("div.steps", step(previous, "Previous", "‹"), step(next, "Next", "›")),
+  );
 }
 
 const facts = (...pairs) =>
-  el("dl.facts", pairs.filter(Boolean).map(([value, meaning]) => el("div", el("dt", meaning), el("dd", value))));
+  el(
+    "dl.facts",
+    pairs.filter(Boolean).map(([value, meaning]) => el("div", el("dt", meaning), el("dd", value))),
+  );
 
 const meter = (fraction, kind = "") =>
   el(`span.meter.${kind}`, el("i", { style: `width: ${100 * Math.min(1, fraction)}%` }));
 
 // One bar for each class: `parts` of `wholes`.
 const classBars = (parts, wholes) =>
-  el("div.rates", classes.map((_, y) =>
-    el("div", link({ kind: "class", id: y }, className(y)), meter(parts[y] / (wholes[y] || 1)),
-      el("span", percent(parts[y], wholes[y])))));
+  el(
+    "div.rates",
+    { style: `--name: ${Math.min(12, 1 + largest(classes.map(({ name }) => name.length)))}ch` },
+    classes.map((_, y) =>
+      el(
+        "div",
+        link({ kind: "class", id: y }, className(y)),
+        meter(parts[y] / (wholes[y] || 1)),
+        el("span", percent(parts[y], wholes[y])),
+      ),
+    ),
+  );
 
 // A long list, a few items at a time.
 function paged(tag, items, draw, first = 6) {

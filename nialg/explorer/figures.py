@@ -1,0 +1,189 @@
+"""matplotlib figures of features, weights, stabilisation and overlap. Each returns its axes."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from nialg.errors import InputError
+from nialg.explorer.layout import Layout, Shape, choose_layout
+from nialg.extras import require
+from nialg.networks.arrays import Floats
+from nialg.networks.features import FeatureMap, FeatureMaps
+from nialg.networks.network import Network
+from nialg.networks.neurons import Layers, neurons_of
+from nialg.verify.growth import StabilizationReport
+from nialg.verify.pipeline import NetworkReport
+from nialg.verify.tradeoff import Tradeoff, TradeoffRow
+
+_RED, _BLUE, _SIGNED = "#c4302b", "#2166ac", "RdBu_r"
+_MOST_TICKS = 32
+
+
+def draw_features(
+    maps: FeatureMap,
+    *,
+    ax: Any = None,
+    shape: Shape = None,
+    feature_names: Iterable[Any] | None = None,
+) -> Any:
+    """The mean active input, the mean inactive input and their balance (Figure 2a)."""
+    _expect(maps, FeatureMap, "one map, such as feature_maps(...).of_neuron(1)")
+    layout = _layout(maps, shape, feature_names)
+    ax = _axes(ax, (7.5, 3))
+    ax.set_axis_off()
+    state = f"active on {maps.rate:.1%}" if maps.state == "varies" else maps.state
+    ax.set_title(_plain(f"{maps.name}: {state}"))
+    means = [mean for mean in (maps.active, maps.inactive) if mean is not None]
+    limits = float(np.min(means)), float(np.max(means))
+    panels = {"active": maps.active, "inactive": maps.inactive, "balance": maps.balance}
+    for k, (title, values) in enumerate(panels.items()):
+        panel = _panel(ax, k, 3, 1, title)
+        _draw(panel, values, layout, None if k == 2 else limits, named=k == 0)
+    return ax
+
+
+def draw_balance_maps(
+    maps: FeatureMaps,
+    *,
+    ax: Any = None,
+    shape: Shape = None,
+    feature_names: Iterable[Any] | None = None,
+) -> Any:
+    """Each class's balance map (Figure 4): red supports the class and blue suppresses it."""
+    _expect(maps, FeatureMaps, "the result of feature_maps")
+    layout, count = _layout(maps.of_classes[0], shape, feature_names), len(maps.classes)
+    columns = min(count, max(5, math.isqrt(count)))
+    rows = -(-count // columns)
+    ax = _axes(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
+    ax.set_axis_off()
+    ax.set_title("Balance maps: red supports, blue suppresses")
+    for k, each in enumerate(maps.of_classes):
+        panel = _panel(ax, k, columns, rows, each.name)
+        _draw(panel, each.balance, layout, None, named=k % columns == 0)
+    return ax
+
+
+def draw_weights(network: Network, *, ax: Any = None, layers: Layers = None) -> Any:
+    """The weights from the last hidden layer to the outputs (Figure 2b): red is positive.
+
+    The neurons are named as in the words on `layers`.
+    """
+    _expect(network, Network, "a Network")
+    weights, last = network.layers[-1][0], len(network.activations)
+    neurons = enumerate(neurons_of(network, layers=layers), 1)
+    names = [f"x{number}" for number, neuron in neurons if neuron.layer == last]
+    names = names or [f"unit {unit}" for unit in range(weights.shape[1])]
+    ax, top = _axes(ax, (8, 4.5)), float(np.abs(weights).max()) or 1.0
+    image = ax.imshow(weights, cmap=_SIGNED, vmin=-top, vmax=top, aspect="auto")
+    _ticks(ax.xaxis, names, rotation=90 * (len(names) > 16))
+    _ticks(ax.yaxis, network.classes[-len(weights) :])
+    ax.set(xlabel=f"neuron of layer {last}", ylabel="class", title="Weights into the outputs")
+    favour = "negative" if network.lowest_wins else "positive"
+    ax.figure.colorbar(image, ax=ax, label=f"weight ({favour} supports the class)")
+    return ax
+
+
+def draw_stabilization(report: StabilizationReport | NetworkReport, *, ax: Any = None) -> Any:
+    """Distinct words against inputs seen, with a dot at the last new word; a curve per class."""
+    _expect(report, (StabilizationReport, NetworkReport), "a stabilization or network report")
+    curves: Mapping[str, StabilizationReport]
+    if isinstance(report, NetworkReport):
+        curves = dict(zip(map(str, report.classes), report.stabilization, strict=True))
+    else:
+        curves = {"words": report}
+    ax, lines = _axes(ax, (6, 4)), []
+    for each in curves.values():
+        lines += ax.plot(np.append(0, each.growth), marker="o", markevery=[each.index])
+    if 1 < len(curves) <= 20:
+        ax.legend(lines, map(_plain, curves), title="class", ncols=1 + (len(curves) > 5))
+    ax.set(xlabel="inputs seen", ylabel="distinct words", title="Stabilisation of the code")
+    ax.locator_params(integer=True)
+    return ax
+
+
+def draw_overlap(table: Tradeoff | TradeoffRow, *, ax: Any = None) -> Any:
+    """The share of each class's test inputs that each class accepts, under one row's rule."""
+    _expect(table, (Tradeoff, TradeoffRow), "the result of verify.tradeoff, or one of its rows")
+    row = table.row() if isinstance(table, Tradeoff) else table
+    counts = np.array(row.overlap)
+    shares = 100 * counts / np.maximum(row.inputs_by_class, 1)[:, None]
+    ax = _axes(ax, (6, 5))
+    image = ax.imshow(shares, cmap="Purples", vmin=0, vmax=100)
+    for y, z in np.argwhere(counts) if len(counts) <= 12 else ():
+        share = shares[y, z]
+        text = "<1" if share < 1 else "100" if share == 100 else str(min(99, round(share)))
+        colour = "white" if share > 60 else "black"
+        ax.text(z, y, text, color=colour, fontsize="small", ha="center", va="center")
+    _ticks(ax.xaxis, row.classes)
+    _ticks(ax.yaxis, row.classes)
+    title = f"Class overlap: {row.rule}, {row.neurons} neurons"
+    ax.set(xlabel="accepted by class", ylabel="inputs of class", title=title)
+    ax.figure.colorbar(image, ax=ax, label="% of the row's inputs")
+    return ax
+
+
+def _expect(value: Any, kind: type | tuple[type, ...], wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"expected {wanted}, not {type(value).__name__}")
+
+
+def _axes(ax: Any, size: tuple[float, float]) -> Any:
+    if ax is not None:
+        return ax
+    return require("matplotlib.pyplot", "plot").subplots(figsize=size, layout="constrained")[1]
+
+
+def _plain(text: Any) -> str:
+    """A user's text, which matplotlib must not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def _ticks(axis: Any, names: Any, **style: Any) -> None:
+    step = -(-len(names) // _MOST_TICKS)
+    axis.set_ticks(range(0, len(names), step), list(map(_plain, names[::step])), **style)
+
+
+def _layout(maps: FeatureMap, shape: Shape, names: Iterable[Any] | None) -> Layout:
+    own = next(mean.shape for mean in (maps.active, maps.inactive) if mean is not None)
+    return choose_layout(own, shape, names)
+
+
+def _panel(ax: Any, position: int, columns: int, rows: int, title: str) -> Any:
+    row, column = divmod(position, columns)
+    corner = (column + 0.05) / columns, (rows - 1 - row + 0.02) / rows
+    panel = ax.inset_axes([*corner, 0.9 / columns, 0.82 / rows])
+    panel.set_title(_plain(title), fontsize="medium")
+    return panel
+
+
+def _draw(
+    ax: Any, values: Floats | None, layout: Layout, limits: tuple[float, float] | None, named: bool
+) -> None:
+    """A mean input between `limits` or, with none, a signed map."""
+    ax.set(xticks=[], yticks=[])
+    if layout.names:
+        ax.set_ylim(len(layout.names) - 0.4, -0.6)
+        if named:
+            _ticks(ax.yaxis, layout.names)
+    if values is None:
+        text = "no input" if limits else "undefined"
+        ax.text(0.5, 0.5, text, ha="center", va="center", transform=ax.transAxes)
+        ax.set(aspect="auto" if layout.names else "equal", facecolor="0.95")
+        return
+    if layout.names is None:
+        values = layout.images(values[None])[0]
+        values = values if limits and values.shape[2] == 3 else values.mean(axis=2)
+    top = float(np.abs(values).max()) or 1.0
+    low, high = limits or (-top, top)
+    if layout.names is None:
+        scaled = (values - low) / (high - low or 1)
+        ax.imshow(scaled, cmap="gray_r" if limits else _SIGNED, vmin=0, vmax=1)
+        return
+    values = values.ravel()
+    colours = "0.55" if limits else np.where(values > 0, _RED, _BLUE)
+    ax.barh(range(len(values)), values, color=colours)
+    ax.axvline(0, color="0.3", linewidth=0.8)
+    ax.set(xlim=(1.05 * min(low, 0), 1.05 * max(high, 0) or float(low == 0)))
+    ax.xaxis.set_major_locator(require("matplotlib.ticker", "plot").MaxNLocator(3))
