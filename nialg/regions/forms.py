@@ -40,7 +40,7 @@ class Domain:
         return Domain(np.append(self.lower[1:], -ones), np.append(self.upper[1:], ones))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen: the search makes very many
 class Forms:
     """Functions z_j with |z_j(x) - rows[j].x| <= error[j], on some part of the domain."""
 
@@ -79,6 +79,13 @@ class Forms:
         """True only if every function is above 0 at a point of the domain."""
         return bool((self.rows @ point > self._slack(len(point))).all())
 
+    def negative(self, weights: Floats) -> bool:
+        """True only if weights.z is below 0 everywhere."""
+        row, domain = weights @ self.rows, self.domain
+        most = np.maximum(row * domain.lower, row * domain.upper).sum()
+        slack = np.abs(weights) @ self._slack(sum(self.rows.shape)) + TINY
+        return bool(-np.inf < most + slack < 0)  # after an overflow, nothing is known
+
     def joined(self, other: "Forms") -> "Forms":
         """These functions, and then the other's."""
         rows = np.concatenate([self.rows, other.rows])
@@ -89,6 +96,9 @@ class Forms:
         rows = np.zeros((len(self.rows), len(domain.lower)))
         rows[:, : self.rows.shape[1]] = self.rows
         return Forms(domain, rows, self.error)
+
+    def __neg__(self) -> "Forms":
+        return Forms(self.domain, -self.rows, self.error)
 
     def __getitem__(self, chosen: Any) -> "Forms":
         return Forms(self.domain, self.rows[chosen], self.error[chosen])

@@ -36,6 +36,18 @@ class Polyhedron:
         added = values.map(np.array([c.weights for c in cuts]), np.array([c.bias for c in cuts]))
         return Polyhedron(self.forms.joined(added), (*self.cuts, *cuts))
 
+    def inside(self, guess: Floats, least: float) -> Floats | None:
+        """A point near the guess and surely inside, if the guess has a margin above `least`."""
+        rows, domain = self.forms.rows, self.forms.domain
+        margin = (rows @ guess / _norms(rows, domain)).min(initial=1.0)
+        if not margin > least:
+            return None
+        # A coarse binary grid costs at most half the margin. It gives short numbers, on which
+        # the float forward pass of a network with small whole weights is exact.
+        step = np.ldexp(0.5, np.frexp(margin * domain.radius + 1 / HUGE)[1])
+        point = np.minimum(np.maximum(np.rint(guess / step) * step, domain.lower), domain.upper)
+        return point + 0.0 if self.forms.positive_at(point) else None
+
 
 class Solver:
     """One warm-started LP for all the polyhedra of a search, which share their first cuts.
@@ -45,58 +57,57 @@ class Solver:
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        self._margin = len(domain.free)
-        self._program = Program(np.full(self._margin + 1, -1.0), np.ones(self._margin + 1))
+        size = len(domain.free) + 1
+        self._program = Program(np.full(size, -1.0), np.ones(size))
+        # The solver has a variable for each of these coordinates; the margin takes the constant's.
+        self._columns = np.append(0, domain.free)
+        self._radius = domain.radius[self._columns]
         self._cuts: tuple[Cut, ...] = ()
         self._norms = np.empty(0)
 
     def centre(self, region: Polyhedron) -> tuple[Floats | None, bool]:
         """A point surely inside, if one is found, and whether the region is surely empty."""
-        self._load(region)
-        self._program.bound(self._margin, -2.0, 1.0)
-        cost = np.zeros(self._margin + 1)
-        cost[-1] = -1.0
-        point, margin, multipliers = self._solve(cost)
-        if margin <= 0:
-            return None, bool(region.forms.map(multipliers[None]).bounds()[1][0] < 0)
-        # A coarse binary grid costs at most half the margin. It gives short numbers, on which
-        # the float forward pass of a network with small whole weights is exact.
-        domain = self._domain
-        step = np.ldexp(0.5, np.frexp(np.maximum(margin * domain.radius, 1 / HUGE))[1])
-        point = np.clip(np.round(point / step) * step + 0.0, domain.lower, domain.upper)
-        return (point if region.forms.positive_at(point) else None), False
+        cost = np.zeros(len(self._columns))
+        cost[0] = -1.0
+        point, margin, multipliers = self._solve(region, cost, (-2.0, 1.0))
+        if margin > 0:
+            return region.inside(point, 0.0), False
+        return None, region.forms.negative(multipliers)
 
     def negative(self, region: Polyhedron, function: Forms) -> tuple[bool, Floats]:
         """Whether one function is surely below 0 on the region, and about where it is largest."""
-        self._load(region)
-        self._program.bound(self._margin, 0.0, 0.0)
-        slopes, _, norms = self._scaled(function.rows)
-        point, _, multipliers = self._solve(np.append(-slopes[0], 0.0))
-        if function.rows[0] @ point > 0:
+        row = function.rows[0]
+        slopes = row[self._columns] * self._radius
+        norm = np.abs(slopes).sum() + 1 / HUGE
+        point, _, multipliers = self._solve(region, slopes / -norm, (0.0, 0.0))
+        if row @ point > 0:
             return False, point
-        weights = np.append(multipliers * norms[0], 1.0)
-        return bool(region.forms.joined(function).map(weights[None]).bounds()[1][0] < 0), point
-
-    def _scaled(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
-        """In the solver's variables, with values in [-1, 1]: slopes, constants and divisors."""
-        domain = self._domain
-        slopes, constants = (rows * domain.radius)[:, domain.free], rows @ domain.centre
-        norms = np.abs(slopes).sum(axis=1) + np.abs(constants) + 1 / HUGE
-        return slopes / norms[:, None], constants / norms, norms
+        weights = np.concatenate([multipliers * norm, [1.0]])
+        return region.forms.joined(function).negative(weights), point
 
     def _load(self, region: Polyhedron) -> None:
-        if region.cuts is self._cuts:
-            return
         shared = sum(ours is theirs for ours, theirs in zip(self._cuts, region.cuts, strict=False))
-        slopes, constants, norms = self._scaled(region.forms.rows[shared:])
+        rows = region.forms.rows[shared:]
+        norms = _norms(rows, self._domain)
+        matrix = rows[:, self._columns] * self._radius / norms[:, None]
+        matrix[:, 0] = -1.0
         self._program.keep(shared)
-        ones = np.ones(len(norms))
-        self._program.push(np.column_stack([slopes, -ones]), -constants, np.inf * ones)
-        self._cuts, self._norms = region.cuts, np.append(self._norms[:shared], norms)
+        self._program.push(matrix, rows @ self._domain.centre / -norms, np.full(len(rows), np.inf))
+        self._cuts, self._norms = region.cuts, np.concatenate([self._norms[:shared], norms])
 
-    def _solve(self, cost: Floats) -> tuple[Floats, float, Floats]:
-        domain = self._domain
+    def _solve(
+        self, region: Polyhedron, cost: Floats, margin: tuple[float, float]
+    ) -> tuple[Floats, float, Floats]:
+        if region.cuts is not self._cuts:
+            self._load(region)
+        self._program.bound(0, *margin)
         values, multipliers = self._program.minimise(cost)
-        point = domain.centre.copy()
-        point[domain.free] += values[:-1] * domain.radius[domain.free]
-        return point, values[-1], np.maximum(multipliers, 0) / self._norms
+        point = self._domain.centre.copy()
+        point[self._columns] += values * self._radius
+        return point, values[0], np.maximum(multipliers, 0) / self._norms
+
+
+def _norms(rows: Floats, domain: Domain) -> Floats:
+    """About the largest magnitude of each row on the box."""
+    norms: Floats = np.abs(rows) @ domain.radius + np.abs(rows @ domain.centre) + 1 / HUGE
+    return norms

@@ -6,8 +6,7 @@ always cover every wanted input whose region has no witness: nothing is dropped 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +28,10 @@ Goal: TypeAlias = Callable[[Signs], Signs | None]
 Progress: TypeAlias = Callable[[float], object] | None
 
 _HINTS = 48
+_MARGIN = 1e-4  # a guess that is closer to a cut, relative to the box, gives way to an LP
 
 
-@dataclass(frozen=True, slots=True)
-class _Branch:
+class _Branch(NamedTuple):
     layer: int
     forms: Forms  # that layer's values on the region
     signs: Signs  # these hold all over the region
@@ -111,21 +110,23 @@ class Search:
             return []
         if layer == len(problem.spans):
             return self._classify(branch)
-        branch = replace(branch, signs=branch.signs.copy())
+        branch = branch._replace(signs=branch.signs.copy())
         span = problem.spans[layer]
         last = self._last if self._selective else layer
-        relaxed = propagate(problem, layer, branch.forms, branch.signs, last)
+        # Bounds on this layer alone do not change as its neurons are decided.
+        if last > layer or not branch.region.cuts or branch.region.cuts[-1].layer < layer:
+            relaxed = propagate(problem, layer, branch.forms, branch.signs, last)
         if (wanted := self._goal(branch.signs)) is None:
             return []
         wanted = wanted * (branch.signs == 0)
         if wanted[span].any():
             return self._children(branch, [wanted[span]])
         if last > layer:
-            branch = replace(branch, classes=self._possible(branch, relaxed, wanted))
+            branch = branch._replace(classes=self._possible(branch, relaxed, wanted))
             if branch.classes == ():
                 return []
         branch, units = self._settle_signs(branch)
-        if len(units):
+        if units:
             lower, upper = branch.forms[units].bounds()
             side = np.zeros(span.stop - span.start, np.int8)
             side[units[np.minimum(-lower, upper).argmax()]] = 1
@@ -134,7 +135,7 @@ class Search:
             return [] if self._goal(branch.signs) is None else self._confirm(branch)
         slopes = np.where(branch.signs[span] > 0, 1.0, problem.network.activations[layer].slope)
         forms = branch.forms.scaled(slopes).map(*problem.network.layers[layer + 1])
-        return [replace(branch, layer=layer + 1, forms=forms)]
+        return [branch._replace(layer=layer + 1, forms=forms)]
 
     def _possible(
         self, branch: _Branch, relaxed: list[Forms], wanted: Signs
@@ -153,21 +154,21 @@ class Search:
                 return branch.classes[position:]
         return ()
 
-    def _settle_signs(self, branch: _Branch) -> tuple[_Branch, NDArray[np.intp]]:
+    def _settle_signs(self, branch: _Branch) -> tuple[_Branch, list[int]]:
         """Fix the signs that an LP proves constant, and list the needed units that stay open."""
         span = self._problem.spans[branch.layer]
         signs, hints = branch.signs[span], branch.hints
-        for unit in np.flatnonzero((signs == 0) & self._needed[span]):
-            values = hints @ branch.forms.rows[unit]
-            if values.min() < 0 < values.max():
-                continue
-            sign = 1 if values[-1] >= 0 else -1
-            other_side = branch.forms[unit : unit + 1].scaled(np.array([-1.0 * sign]))
-            constant, point = self._solver.negative(branch.region, other_side)
-            signs[unit] = sign * constant
-            hints = np.concatenate([point[None], hints])
-        units = np.flatnonzero((signs == 0) & self._needed[span])
-        return replace(branch, hints=hints[-_HINTS:]), units
+        units = []
+        for unit in ((signs == 0) & self._needed[span]).nonzero()[0].tolist():
+            values = (hints @ branch.forms.rows[unit]).tolist()
+            if not min(values) < 0 < max(values):
+                form, sign = branch.forms[unit : unit + 1], 1 if values[-1] >= 0 else -1
+                constant, point = self._solver.negative(branch.region, -form if sign > 0 else form)
+                signs[unit] = sign * constant
+                hints = np.concatenate([point[None], hints])
+            if not signs[unit]:
+                units.append(unit)
+        return branch._replace(hints=hints[-_HINTS:]), units
 
     def _children(self, branch: _Branch, choices: list[Signs]) -> list[_Branch]:
         """The parts where the layer's open neurons take each choice of signs, unless empty."""
@@ -176,27 +177,38 @@ class Search:
             signs = branch.signs.copy()
             signs[self._problem.spans[branch.layer]] += choice
             cuts = neuron_cuts(self._problem, branch.layer, choice)
-            parts += self._part(replace(branch, signs=signs), cuts)
+            parts += self._part(branch, signs, cuts)
         if len(choices) == 2 and len(parts) == 1 and branch.point is not None:
             # The other side is empty, so the cut is implied and would only clutter the LP.
-            return [replace(branch, signs=parts[0].signs)]
-        return [replace(part, share=branch.share / len(parts)) for part in parts]
+            return [branch._replace(signs=parts[0].signs)]
+        return [part._replace(share=branch.share / len(parts)) for part in parts]
 
-    def _part(self, branch: _Branch, cuts: list[Cut]) -> list[_Branch]:
+    def _part(self, branch: _Branch, signs: Signs, cuts: list[Cut]) -> list[_Branch]:
         region = branch.region.cut(branch.forms, cuts)
-        point, empty = decide(self._problem, self._solver, region, branch.signs)
-        if empty:
-            return []
-        hints = branch.hints[(branch.hints @ region.forms.rows[-len(cuts) :].T >= 0).all(axis=1)]
-        newest = branch.hints[-1] if point is None else np.array([1, *point], float)
-        return [replace(branch, region=region, point=point, hints=np.vstack([hints, newest]))]
+        values = (branch.hints @ region.forms.rows[-len(cuts) :].T).min(axis=1)
+        hints, point, guess = branch.hints[values > 0], None, None
+        if len(hints):
+            # Halfway from the hints on this side to the cut, heading for the parent's point.
+            ahead = values[values > 0].sum() / len(hints)
+            share = ahead / (ahead - min(values[-1], 0)) / 2
+            middle = hints.sum(axis=0) / len(hints)
+            guess = region.inside(middle + share * (branch.hints[-1] - middle), _MARGIN)
+        if guess is not None:
+            point = tuple(guess[1:].tolist())
+        else:
+            point, empty = decide(self._problem, self._solver, region, signs)
+            if empty:
+                return []
+            guess = branch.hints[-1] if point is None else np.array([1, *point], float)
+        hints = np.concatenate([hints, guess[None]])
+        return [branch._replace(signs=signs, region=region, point=point, hints=hints)]
 
     def _classify(self, branch: _Branch) -> list[_Branch] | Witness:
         classes = branch.classes or ()
         if len(classes) != 1:
             share = branch.share / max(len(classes), 1)
-            return [replace(branch, classes=(winner,), share=share) for winner in classes]
-        parts = self._part(branch, class_cuts(self._problem, classes[0]))
+            return [branch._replace(classes=(winner,), share=share) for winner in classes]
+        parts = self._part(branch, branch.signs, class_cuts(self._problem, classes[0]))
         return self._confirm(parts[0]) if parts else []
 
     def _confirm(self, branch: _Branch) -> list[_Branch] | Witness:

@@ -84,7 +84,9 @@ class _Check:
 
     def routes(self) -> tuple[Route, ...]:
         passes = Route("forward pass", "flint", self._passes, self._passes, "inputs")
-        return merged([passes, *map(search_route, self._searches)])
+        return merged(
+            route for route in [passes, *map(search_route, self._searches)] if route.total
+        )
 
     def find_pair(self, seeds: list[Point]) -> tuple[Witness, Witness] | None:
         """Two inputs with one word and two classes; None only if there are no such inputs."""

@@ -84,9 +84,9 @@ def relations(
     late = "the time limit was reached"
     verdicts = {f: RelationReport(status="undecided", relation=f, note=late) for f in asked}
     with suppress(UndecidedError), limits.time_limit(timeout):
-        for report in _settle(prover, list(verdicts), timed=timeout is not None):
+        for report, final in _settle(prover, list(verdicts), timed=timeout is not None):
             verdicts[report.relation] = report
-            if progress is not None:
+            if final and progress is not None:
                 progress(1 / len(verdicts))
     reports = tuple(verdicts[f] for f in asked)
     return RelationsReport(
@@ -98,14 +98,16 @@ def relations(
     )
 
 
-def _settle(prover: Prover, asked: list[Polynomial], timed: bool) -> Iterator[RelationReport]:
-    """The quick ways for all of them first, and then searches in turns of growing length."""
+def _settle(
+    prover: Prover, asked: list[Polynomial], timed: bool
+) -> Iterator[tuple[RelationReport, bool]]:
+    """Reports, and whether each is final: the quick ways first, then searches in growing turns."""
     waiting = []
     for f in asked:
         if (quick := prover.quickly(f)) is None:
             waiting.append(f)
         else:
-            yield quick
+            yield quick, True
     turn = _FIRST_TURN
     while waiting:
         for f in list(waiting):
@@ -114,5 +116,5 @@ def _settle(prover: Prover, asked: list[Polynomial], timed: bool) -> Iterator[Re
                 report, interrupted = prover.search(f, None)
             if not interrupted:
                 waiting.remove(f)
-                yield report
+            yield report, not interrupted
         turn *= 4
