@@ -50,11 +50,13 @@ def descending_chain(
     """
     if isinstance(codes, Code | str) or not isinstance(codes, Iterable):
         raise InputError("a chain is a list of codes, smallest first")
-    chain = [code if isinstance(code, Code) else Code(code) for code in codes]
-    if not chain:
-        raise InputError("a chain needs at least one code")
-    if len(widths := {code.neurons for code in chain}) > 1:
-        raise RingMismatchError(f"the codes have different numbers of neurons: {sorted(widths)}")
+    # An empty list has no width of its own, and takes that of the others.
+    given = [None if isinstance(code, list) and not code else Code(code) for code in codes]
+    if not (widths := sorted({code.neurons for code in given if code is not None})):
+        raise InputError("a chain needs at least one code with a known number of neurons")
+    if len(widths) > 1:
+        raise RingMismatchError(f"the codes have different numbers of neurons: {widths}")
+    chain = [Code([], neurons=widths[0]) if code is None else code for code in given]
     bases = Bases(engines)
     try:
         with limits.time_limit(timeout):

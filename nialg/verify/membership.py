@@ -57,6 +57,9 @@ def membership_criterion(
     >>> print(membership_criterion(["10"], ["10"], generators=["x2"]).counterexamples[0])
     every generator vanishes at a word outside the code (word 00)
     """
+    if isinstance(code, list) and not code:  # it takes its width from the words
+        words = as_rows(words)
+        code = words[:0]
     code = code if isinstance(code, Code) else Code(code)
     rows, bases = as_rows(words, code.neurons), Bases(engines)
     members = code.contains(rows)

@@ -36,6 +36,12 @@ def test_all_engines_and_a_chain_of_one():
     assert {route.engine for route in report.routes} == {"bits", "flint", "sympy", "galois"}
 
 
+def test_an_empty_list_is_the_empty_code():
+    assert verify.descending_chain([[], ["10"]]).sizes == (0, 1)
+    assert verify.descending_chain([["10"], []]).status == "refuted"
+    assert verify.membership_criterion([], ["10"]).members.tolist() == [False]
+
+
 def test_out_of_time():
     assert verify.descending_chain([["10"], ["10"]], timeout=0).status == "undecided"
 
