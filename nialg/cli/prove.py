@@ -89,6 +89,7 @@ def run(
     result: Report | ReachableCode
     with limits.time_limit(timeout), progress("Searching", _TICKS) as advance:
         settings: dict[str, Any] = options | ({} if purity else {"predicted": label})
+        settings["timeout"] = timeout
         settings["progress"] = lambda share: advance(math.ceil(share * _TICKS))
         if purity:
             result = verify.purity(network, box, inputs=inputs, **settings)

@@ -39,9 +39,15 @@ def as_point(values: Rationals) -> Point:
     return tuple(float(value) if float(value) == value else value for value in fractions)
 
 
+def dot(matrix: Rationals, vector: Rationals) -> Rationals:
+    """By flint, which reduces each fraction once rather than at every step."""
+    limits.checkpoint()
+    return np.array((_flint(matrix) * _flint(vector[:, None])).entries(), object)
+
+
 def meets(rows: Rationals, strict: Bits, point: Rationals) -> bool:
     """Whether a point meets every row."""
-    values = rows[:, 0] + rows[:, 1:] @ point
+    values = dot(rows, np.append(1, point))
     return bool(np.where(strict, values > 0, values >= 0).all())
 
 
@@ -50,15 +56,16 @@ def decide(rows: Rationals, strict: Bits, box: Box) -> tuple[Point | None, bool]
     lower, upper = rationals(box.lower.tolist()), rationals(box.upper.tolist())
     centre, radius = (lower + upper) / 2, (upper - lower) / 2
     # In coordinates u with x = centre + radius u, and with values in [-1, 1].
-    scaled = np.column_stack([rows[:, 0] + rows[:, 1:] @ centre, rows[:, 1:] * radius])
-    scaled /= np.array([norm or fmpq(1) for norm in np.abs(scaled).sum(axis=1)])[:, None]
+    scaled = np.column_stack([dot(rows, np.append(1, centre)), rows[:, 1:] * radius])
+    powers = [n.p.bit_length() - n.q.bit_length() + 1 for n in np.abs(scaled).sum(axis=1)]
+    scaled /= np.array([fmpq(2) ** power for power in powers])[:, None]
     loose, found = np.ones(len(rows), bool), None
     while True:
         for vertex, multipliers in _vertices(scaled, loose):
             u, y = np.clip(vertex, -1, 1), np.maximum(multipliers, 0)
             if inside := meets(scaled, strict, u):
                 found = as_point(centre + radius * u)
-            combined = y @ scaled
+            combined = dot(scaled.T, y)
             most = combined[0] + np.abs(combined[1:]).sum()
             if most < 0 or (most == 0 and (strict & (y > 0)).any()):
                 return None, True
@@ -83,8 +90,8 @@ def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationa
     sides = np.zeros(size + count, int)
     primal = dual = fmpq(1)
     for _ in range(_REFINEMENTS):
-        values = np.append(v, rows[:, 0] + matrix @ v)
-        reduced = np.append(cost - y @ matrix, y)
+        values = np.append(v, rows[:, 0] + dot(matrix, v))
+        reduced = np.append(cost - dot(matrix.T, y), y)
         if sides.any():
             primal = _magnified(primal, np.maximum(lower - values, values - upper).max())
             dual = _magnified(dual, (reduced * sides.astype(object)).max())
@@ -102,7 +109,7 @@ def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationa
         y = rationals([0] * count)
         square = matrix[np.ix_(tight, basic)]
         try:
-            v[basic] = _solve(square, -rows[tight, 0] - matrix[tight] @ v)
+            v[basic] = _solve(square, -rows[tight, 0] - dot(matrix[tight], v))
             y[tight] = _solve(square.T, cost[basic])
         except ZeroDivisionError:
             return
@@ -119,5 +126,8 @@ def _near(values: Rationals) -> NDArray[np.float64]:
 
 def _solve(square: Rationals, right: Rationals) -> list[Any]:
     limits.checkpoint()
-    matrix = fmpq_mat(*square.shape, square.ravel().tolist())
-    return list(matrix.solve(fmpq_mat(len(right), 1, right.tolist())).entries())
+    return list(_flint(square).solve(_flint(right[:, None])).entries())
+
+
+def _flint(matrix: Rationals) -> Any:
+    return fmpq_mat(*matrix.shape, matrix.ravel().tolist())

@@ -5,10 +5,9 @@ import random
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from nialg import limits
 from nialg.codes.words import Bits
 from nialg.networks.box import Box
-from nialg.regions.degenerate import Rationals, as_point, meets, rationals
+from nialg.regions.degenerate import Rationals, as_point, dot, meets, rationals
 from nialg.regions.witness import Point
 
 _TRIES = 96
@@ -22,7 +21,7 @@ def snapped(point: Point, rows: Rationals, strict: Bits, box: Box) -> Point:
     """
     lower, upper = rationals(box.lower.tolist()), rationals(box.upper.tolist())
     start, free = rationals(point), np.flatnonzero(box.lower < box.upper)
-    tight = rows[rows[:, 0] + rows[:, 1:] @ start == 0][:, 1 + free]
+    tight = rows[dot(rows, np.append(1, start)) == 0][:, 1 + free]
     echelon, rank = fmpq_mat(*tight.shape, tight.ravel().tolist()).rref()
     if rank == len(free):
         return point
@@ -31,11 +30,10 @@ def snapped(point: Point, rows: Rationals, strict: Bits, box: Box) -> Point:
     widths = rationals(np.ldexp(1.0, np.frexp(box.upper - box.lower)[1]).tolist())
     luck = random.Random(0)
     for attempt in range(_TRIES):
-        limits.checkpoint()
         steps = widths / 2 ** (2 + attempt // 3)
         grid = [fmpq((value + luck.randint(-2, 3)).floor()) for value in start / steps]
         moved = np.clip(steps * grid, lower, upper)
-        moved[pivots] -= solved @ (moved - start)[free]
+        moved[pivots] -= dot(solved, (moved - start)[free])
         if (lower <= moved).all() and (moved <= upper).all() and meets(rows, strict, moved):
             candidate = as_point(moved)
             if all(isinstance(value, float) for value in candidate):

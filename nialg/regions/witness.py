@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
+from flint import fmpq
 
 from nialg.networks.arrays import Floats
 from nialg.networks.classes import Label
@@ -15,7 +16,7 @@ Point: TypeAlias = tuple[float | Fraction, ...]
 _SHOWN = 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Witness:
     """`point` is exact, and `input` is the same as a float64 array.
 
@@ -40,15 +41,21 @@ class Witness:
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. `point` is there, as fractions in text, only if `input` is rounded."""
-        exact = {"point": [str(Fraction(value)) for value in self.point]} if self.rounded else {}
+        # flint prints numbers of any length, and Python does not.
+        texts = (str(fmpq(*value.as_integer_ratio())) for value in self.point)
+        exact = {"point": list(texts)} if self.rounded else {}
         plain = {"word": self.word, "predicted": self.predicted, "input": self.input.tolist()}
         return plain | exact
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"{spelled(self.point)} gives {self.word}, class {self.predicted}"
 
 
 def spelled(point: Point) -> str:
-    """The first coordinates of a point, in full precision."""
+    """The first coordinates of a point. A long fraction is shown as ~ and the nearest float."""
+    shown = [
+        f"~{float(x)}" if isinstance(x, Fraction) and x.denominator > 1e18 else str(x)
+        for x in point[:_SHOWN]
+    ]
     more = f", and {len(point) - _SHOWN:,} more" if len(point) > _SHOWN else ""
-    return f"({', '.join(map(str, point[:_SHOWN]))}{more})"
+    return f"({', '.join(shown)}{more})"

@@ -63,7 +63,7 @@ def relation(
     [0.0]
     """
     prover = Prover(Problem(network, box, predicted=predicted, layers=layers, strict=strict))
-    f = prover.ring(polynomial)
+    f = prover.read(polynomial)
     try:
         with limits.time_limit(timeout):
             report = prover.quickly(f)
@@ -76,7 +76,6 @@ class Prover:
     """The ways to settle a relation, with what they can share between relations."""
 
     def __init__(self, problem: Problem) -> None:
-        self.ring = BooleanRing(len(problem.kept))
         self._problem = problem
         self._winner = problem.classes[0] if problem.classes else None
         self._constant = np.zeros(problem.hidden, np.int8)
@@ -85,6 +84,11 @@ class Prover:
     @cached_property
     def _probe(self) -> Probe:
         return Probe(self._problem)
+
+    def read(self, polynomial: Any) -> Polynomial:
+        """As an element of the words' ring, which prints factored where it can."""
+        f = BooleanRing(len(self._problem.kept))(polynomial)
+        return f.factored() or f
 
     def quickly(self, f: Polynomial) -> RelationReport | None:
         """Proved by bounds on the whole box, refuted by a probe, or None."""

@@ -80,7 +80,7 @@ def relations(
     prover = Prover(Problem(network, box, predicted=predicted, layers=layers, strict=strict))
     if isinstance(polynomials, str) or not isinstance(polynomials, Iterable):
         raise InputError(f"expected a collection of polynomials, not {polynomials!r:.60}")
-    asked = [prover.ring(polynomial) for polynomial in polynomials]
+    asked = [prover.read(polynomial) for polynomial in polynomials]
     late = "the time limit was reached"
     verdicts = {f: RelationReport(status="undecided", relation=f, note=late) for f in asked}
     with suppress(UndecidedError), limits.time_limit(timeout):

@@ -1,0 +1,136 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nialg import Code, Network, read_code, save_network
+
+BOX = "(declare-const X_0 Real)\n(assert (>= X_0 -1))\n(assert (<= X_0 1))\n"
+MIRROR = Network([([[1], [-1]], None), ([[1, 1]], [-0.5])], classes=["near", "far"])
+
+
+@pytest.fixture
+def prove(nialg):
+    save_network(MIRROR, "net.json")
+    save_network(MIRROR.replace(activation="tanh"), "tanh.json")
+    Path("box.vnnlib").write_text(BOX)
+    np.save("sample.npy", [[-0.75], [0.25], [5]])
+    return lambda *arguments, model="net.json": nialg(
+        "prove", model, "--box", "box.vnnlib", *arguments
+    )
+
+
+def test_listing(prove):
+    status, out, _ = prove("-o", "words.txt")
+    assert status == 0 and read_code("words.txt") == Code(["01", "10", "11"])
+    assert "on 2 neurons: 3" in out and "(0.0) gives 11, class near" in out
+    assert "Undecided: 0" in out
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [(["--predicted", "far"], ["01", "10"]), (["--strict", "--layers", "1"], ["00", "01", "10"])],
+)
+def test_listing_as_json(prove, options, words):
+    status, out, _ = prove("--json", *options)
+    result = json.loads(out)
+    assert (status, result["status"], result["words"]) == (0, "holds", len(words))
+    assert [witness["word"] for witness in result["witnesses"]] == words
+
+
+def test_a_long_list_is_summarised(prove):
+    save_network(Network([(np.ones((29, 1)), np.arange(29) / 32), ([[1] * 29], None)]), "net.json")
+    assert "and 10 more; --all" in prove()[1]
+    assert prove("--all")[1].count(" gives ") == 30
+    assert len(json.loads(prove("--json")[1])["witnesses"]) == 20
+    assert len(json.loads(prove("--json", "--all")[1])["witnesses"]) == 30
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "text"),
+    [
+        (["--relation", "(1-x1)*(1-x2)"], 0, "holds"),
+        (["--relation", "x1*x2"], 1, "(0.0) of class near"),
+        (["--relation", "x1*x2", "--predicted", "far"], 0, "holds"),
+        (["--relation", "x1*x2", "--strict"], 0, "holds"),
+        (["--relation", "x1*x2", "--timeout", "0"], 3, "undecided"),
+        (["--relation", "x1", "--relation", "0"], 1, "Proved: 1\n  0\nRefuted: 1\n  x1"),
+        (["--purity"], 1, "one word has two classes"),
+        (["--purity", "--sample", "sample.npy"], 1, "(-0.75) of class far"),
+        (["--sample", "sample.npy"], 1, "misses 1 of the 3"),
+        (["--sample", "sample.npy", "--predicted", "far"], 1, "misses 1 of the 2"),
+        (["--sample", "sample.npy", "--predicted", "far", "--scale", "5"], 1, "(word 01)"),
+        (["--sample", "sample.npy", "--max-degree", "2"], 1, "1 proved, 1 refuted"),
+        (["--timeout", "0"], 3, "Undecided: 1\n  **"),
+    ],
+)
+def test_claims(prove, options, status, text):
+    found, out, _ = prove(*options)
+    assert found == status and text in out
+    found, out, _ = prove(*options, "--json")
+    assert found == status
+    assert json.loads(out)["status"] == {0: "holds", 1: "refuted", 3: "undecided"}[status]
+
+
+def test_notes(prove):
+    assert "left out 1 of 3 inputs" in prove("--sample", "sample.npy")[2]
+    assert "not written" in prove("--timeout", "0", "-o", "words.txt")[2]
+    assert not Path("words.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--predicted", "3"], "no class '3'"),
+        (["--relation", "x3"], "3"),
+        (["--relation", ""], "error"),
+        (["--relation", "x1", "--purity"], "neither"),
+        (["--max-degree", "2"], "--sample"),
+        (["--purity", "--predicted", "far"], "drop --predicted"),
+        (["--purity", "-o", "words.txt"], "list of words"),
+        (["-o", "nowhere/words.txt"], "cannot write"),
+        (["-o", "box.vnnlib"], "overwrite"),
+        (["--layers", "0"], "layer 0"),
+        (["--sample", "sample.npy", "--scale", "0.01"], "no input of the sample"),
+        (["--box", "net.json"], "a box in JSON"),
+        (["--box", "missing"], "cannot read"),
+    ],
+)
+def test_bad_input(prove, options, message):
+    status, out, err = prove(*options)
+    assert (status, out) == (2, "") and message in err
+
+
+def test_other_activations_are_refused_by_name(prove):
+    status, _, err = prove(model="tanh.json")
+    assert status == 2 and "activation tanh" in err
+
+
+def test_ctrl_c_stops_an_endless_search(tmp_path):
+    save_network(Network([(np.eye(60), None), (np.ones((1, 60)), None)]), tmp_path / "net.json")
+    (tmp_path / "box.json").write_text(json.dumps({"lower": [-1] * 60, "upper": 1}))
+    ours, terminal = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "nialg", "prove", "net.json", "--box", "box.json"],
+        cwd=tmp_path,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        try:
+            shown = b""
+            while shown.count(b"Searching") < 3:
+                shown += os.read(ours, 4096)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+            os.close(ours)
