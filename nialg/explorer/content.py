@@ -118,12 +118,15 @@ class Content:
         seen, found, kept = self.test.seen, self.report.classification, self._kept()
         words, predicted = seen.words[kept], _positions(seen, "predicted")[kept]
         codes = [ideal.variety() for ideal in self.ideals]
-        distances = [c.distance(words) if len(c) else np.full(len(kept), -1) for c in codes]
+        distances = np.column_stack(
+            [c.distance(words) if len(c) else np.full(len(kept), -1) for c in codes]
+        )
         witnesses = {c.index: c.generator for c in found.counterexamples if c.generator is not None}
         needed = [witnesses.get(k) for k in kept.tolist()]
         generators = {id(g): g for g in needed if g is not None}  # long, so slow to hash
         numbers = {key: number for number, key in enumerate(generators)}
-        uncovered = np.flatnonzero(~found.covered[kept]).tolist()
+        # Distance 0 breaks nothing, and an empty code (-1) has just the relation 1.
+        uncovered = np.flatnonzero(distances[np.arange(len(kept)), predicted] > 0).tolist()
         labels = None if seen.labels is None else _positions(seen, "label")[kept]
         return {
             "total": len(seen),
@@ -135,7 +138,7 @@ class Content:
             "predicted": packed(predicted, "i4"),
             "labels": None if labels is None else packed(labels, "i4"),
             "members": packed(self.report.membership.members[kept], "u1"),
-            "distances": packed(np.column_stack(distances), "i2"),
+            "distances": packed(distances, "i2"),
             "lowest": lowest_broken(self.ideals, words, predicted, uncovered),
             "generators": [beginning(g, 4) for g in generators.values()],
             "generator": packed([numbers.get(id(g), -1) for g in needed], "i4"),
