@@ -12,6 +12,7 @@ from nialg.algebra.ring import neural_ideal
 from nialg.cli.explore import check_output
 from nialg.cli.output import STATUS, progress
 from nialg.cli.verify import describe
+from nialg.errors import InputError
 from nialg.explorer.page import Page, explore
 from nialg.extras import require
 from nialg.networks.capture import capture
@@ -20,12 +21,13 @@ from nialg.networks.scikit import from_sklearn
 from nialg.verify.report import Status, worst
 
 _TRAINING_IMAGES = 1300
+_PAGE = Path("nialg-demo.html")
 
 
 def run(
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="The page to write. Default: in a temporary folder."),
+        typer.Option("--output", "-o", help="The page to write. Default: nialg-demo.html."),
     ] = None,
 ) -> None:
     """Check the paper's XOR network and one trained on digits, and write a page to explore."""
@@ -34,11 +36,20 @@ def run(
         check_output(output)
     first = _xor()
     page = _digits()
-    output = output or Path(tempfile.mkdtemp(prefix="nialg-"), "digits.html")
+    output = output or _default_output()
     page.save(output)
     print(f"\n3. See what the network learned\n\nOpen in a browser: {output.absolute()}")
     statuses = first, page.report.status
     raise typer.Exit(STATUS[worst(statuses)])
+
+
+def _default_output() -> Path:
+    """In the current folder or, if that is read-only, in a temporary one."""
+    try:
+        check_output(_PAGE)
+    except InputError:
+        return tempfile.mkdtemp(prefix="nialg-") / _PAGE
+    return _PAGE
 
 
 def _xor() -> Status:

@@ -31,7 +31,9 @@ def verdicts(
     inputs = f"{total:,} {'test' if held_out else 'training'} input{'s' * (total != 1)}"
     own = f"{covered:,} of {inputs} {_do(covered)} ({_percent(covered, total)})."
     other = f"{shared:,} of {inputs} solve{'s' * (shared == 1)} another class's equations"
-    other += f" ({_percent(shared, total)})." if shared else "."
+    other += f" ({_percent(shared, total)})."
+    if not shared:
+        other = f"Of {inputs}, none solves another class's equations."
     sampled, unproved = "Yes, on these inputs", "That proves nothing about other inputs."
     coverage: tuple[Status, str, str]
     purity: tuple[Status, str, str]

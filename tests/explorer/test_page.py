@@ -194,8 +194,19 @@ def test_the_command_refuses(command, tmp_path, capsys, options, message):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["xor.csv", "xor.json"]
 
 
+def test_the_demo_leaves_a_read_only_folder_alone(xor, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("nialg.cli.demo._xor", lambda: "holds")
+    monkeypatch.setattr("nialg.cli.demo._digits", lambda: explore(*xor))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("os.access", lambda *_: False)  # permissions would not stop root
+    monkeypatch.chdir(tmp_path)
+    assert invoke(["demo"]) == 0
+    (page,) = tmp_path.glob("nialg-*/nialg-demo.html")
+    assert str(page) in capsys.readouterr().out
+
+
 def test_the_demo_writes_a_page_without_other_extras(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
     script = (
         "import sys\n"
         "class Missing:\n"
@@ -209,6 +220,6 @@ def test_the_demo_writes_a_page_without_other_extras(tmp_path, monkeypatch):
     done = subprocess.run([sys.executable, "-c", script, "demo"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     path = Path(done.stdout.rpartition("Open in a browser: ")[2].strip())
-    assert path.is_relative_to(tmp_path)
+    assert path == tmp_path / "nialg-demo.html"
     data = document(path.read_text(encoding="utf-8"))
     assert (data["input"]["image"], data["verdicts"][0]["status"]) == ([8, 8, 1], "holds")
