@@ -141,6 +141,9 @@ def test_bad_manifest(members, path, change, reason):
         ("0/words.npy", b"0110\n" * 9, "cannot be read"),
         ("0/words.npy", np.array([[print]]), "uint8 matrix"),
         ("0/words.npy", np.ones((1, 1), np.int8), "uint8 matrix"),
+        ("0/words.npy", np.ones((1, 1), bool), "uint8 matrix"),
+        ("0/words.npy", header((-1, 0)), "uint8 matrix"),
+        ("0/words.npy", b"\x93NUMPY\0\0" + header((1, 1))[8:] + b"\x60", "format 1.0"),
         ("0/words.npy", np.ones(1, np.uint8), "uint8 matrix"),
         ("0/words.npy", np.ones((1, 1, 1), np.uint8), "uint8 matrix"),
         ("0/words.npy", np.ones((2, 2), np.uint8).T, "C order"),
@@ -182,6 +185,18 @@ def test_compression(members, path):
 def test_zip64_is_refused(members, path, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
     refused(save(path, members), "zip64")
+
+
+def test_the_end_record(members, path):
+    refused(save(path, {}), "there is no manifest.json")
+    data = save(path, members).read_bytes()
+    path.write_bytes(data[:-7] + b"\1" + data[-6:])
+    refused(path, "too large.*zip directory")
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, value in members.items():
+            archive.writestr(name, as_bytes(value))
+            archive.getinfo(name).comment = b"~" * 20  # where a zip64 locator would be
+    assert check.verdict(path)[0]
 
 
 def test_a_name_stays_one_line_of_text(members, path):

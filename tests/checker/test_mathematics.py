@@ -100,6 +100,10 @@ def test_a_basis_that_vanishes_but_generates_less(flaw):
     assert "leave 16 monomials standard" in flaw(with_basis(XOR, cube(4), []))
 
 
+def test_a_basis_that_generates_more(flaw):
+    assert "leave 9 monomials" in flaw(with_basis(CODE, *reduced_basis(CODE[1:], 5, "lex")))
+
+
 def test_a_repeated_word_does_not_make_up_the_count(flaw):
     basis = reduced_basis([*XOR, "1111"], 4, "lex")
     assert "a word occurs twice" in flaw(with_basis([*XOR, XOR[0]], *basis))
@@ -128,6 +132,13 @@ def test_the_witness_names_the_generator_and_the_word(flaw, monkeypatch):
         name = "*".join(f"x{i}" for i, bit in enumerate(leader, 1) if bit == "1")
         expected = f"code 0: the generator led by {name} is 1 at the word 01011"
         assert flaw(with_basis(code, *basis)) == expected
+
+
+def test_the_witness_is_the_generator_that_was_changed(flaw):
+    standard, generators = reduced_basis(XOR, 4, "lex")
+    generators[-1].remove("0100")
+    expected = "code 0: the generator led by x1 is 1 at the word 0110"
+    assert flaw(with_basis(XOR, standard, generators)) == expected
 
 
 def test_every_candidate_on_two_neurons():
