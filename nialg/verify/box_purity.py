@@ -121,8 +121,6 @@ class _Check:
             words.add(witness.word)
             yield witness
             yield from self._across(home, witness.point)
-        if away.interrupted:
-            raise UndecidedError(away.note)
         signs = np.where(as_rows(sorted(words), len(problem.kept)), 1, -1).astype(np.int8)
         back = self._search(_among(signs, problem.kept), (labels.index(home.predicted),))
         yield from back

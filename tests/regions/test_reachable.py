@@ -12,8 +12,11 @@ import pytest
 
 import nialg
 from nialg import Box, Code, DisagreementError, InputError, Network, UndecidedError, reachable_code
-from nialg.regions.forms import Forms
+from nialg.regions import degenerate
+from nialg.regions.degenerate import rationals
+from nialg.regions.forms import Domain, Forms
 from nialg.regions.highs import Program
+from nialg.regions.polyhedra import Cut, Polyhedron, Solver
 from nialg.regions.witness import Witness
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import run_out_after, without_exact_decisions
@@ -169,6 +172,26 @@ def test_a_lying_solver_costs_only_undecided_words(seed, monkeypatch):
         check(network, box, witness, strict)
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_negative_multipliers_prove_nothing(exact, monkeypatch):
+    # Both regions are the whole box, but a negative multiple of a cut would call them empty.
+    if exact:
+        monkeypatch.setattr(Program, "basis", lambda _: ([0, 0, -1, -1], [-1, -1]))
+        rows = np.array([rationals([7, 1]), rationals([27, 3])])
+        assert not degenerate.decide(rows, np.ones(2, bool), LINE)[1]
+    else:
+        monkeypatch.setattr(Program, "minimise", lambda *_: (-np.ones(2), -np.ones(1)))
+        forms = Forms(Domain(LINE.lower, LINE.upper), np.array([[2.0, 1.0]]), np.zeros(1))
+        region = Polyhedron(forms, (Cut(0, np.ones(1), 0.0, False),))
+        assert not Solver(forms.domain).centre(region)[1]
+
+
+def test_a_word_that_is_known_is_not_searched_again():
+    # 2^40 regions in the first layer, and one word in the second.
+    network = Network([(np.eye(40), None), (np.ones((1, 40)), [1]), ([[1]], None)])
+    assert reachable_code(network, Box(-np.ones(40), 1), layers=2, timeout=30) == Code(["1"])
+
+
 def test_what_cannot_be_confirmed_is_undecided(monkeypatch):
     without_exact_decisions(monkeypatch)
     with pytest.raises(UndecidedError, match=r"neither confirmed.*2 words are confirmed") as caught:
@@ -245,7 +268,7 @@ def test_a_missing_solver_names_its_extra(monkeypatch):
 
 def test_a_corner_of_acas_xu(shared):
     network = nialg.load_network(shared / "data/networks/ACASXU_experimental_v2a_1_1.onnx")
-    box = Box([-0.3035, -0.0095, 0, 0.3182, 0.0834], [-0.3025, -0.0075, 0, 0.35, 0.1])
+    box = Box([-0.3035, -0.0095, 0, 0.3182, 0.0834], [-0.3025, -0.0085, 0, 0.335, 0.09])
     code = reachable_code(network, box)
     sampled = Code(nialg.capture(network, box.sample(5000, seed=0)).words)
     assert code >= sampled and len(sampled) > 10

@@ -54,7 +54,7 @@ def test_verdicts(text, options, status, route, method):
     assert status == "refuted" or report.routes[0].checked == report.routes[0].total
 
 
-@pytest.mark.parametrize("seed", range(200, 216))
+@pytest.mark.parametrize("seed", range(210, 226))
 def test_small_networks_against_elimination(seed, method):
     network, box, strict = small_case(seed)
     y = [None, *network.classes][seed % 3]

@@ -89,13 +89,16 @@ def test_bisection_finds_a_pair_without_a_search():
     assert [route.name for route in report.routes] == ["forward pass"]
 
 
-def test_purity_left_open(method):
-    statuses = []
-    for checkpoints in range(12):
+def test_purity_left_open(monkeypatch):
+    # Only the last search finds x = 0, which has the word of class 1 and the class of the centre.
+    network, statuses = Network([([[1]], None), ([[0], [1]], None)]), []
+    monkeypatch.setattr(Probe, "candidates", lambda *_: [])
+    monkeypatch.setattr(Probe, "across", lambda *_: [])
+    while "refuted" not in statuses and len(statuses) < 200:
         with pytest.MonkeyPatch.context() as patch:
-            run_out_after(patch, checkpoints)
-            statuses.append(verify.purity(MIRROR, LINE).status)
-    assert statuses[0] == "undecided" and "holds" not in statuses
+            run_out_after(patch, len(statuses))
+            statuses.append(verify.purity(network, Box([-2], [1])).status)
+    assert set(statuses[:-1]) == {"undecided"} and statuses[-1] == "refuted"
     assert verify.purity(SIGN, LINE, timeout=0).note == "the time limit was reached"
 
 
