@@ -1,8 +1,15 @@
+import ast
+import inspect
+import sys
 from importlib import import_module
 
 import pytest
 
 import proofs
+from proofs import lemma_3_5, theorem_3_2, xor
+from proofs.__main__ import main
+from proofs._generic import GenericRing
+from proofs.claim import ProofError
 
 
 @pytest.mark.parametrize("name", proofs.names())
@@ -10,3 +17,32 @@ def test_proof(name):
     claims = proofs.check(name)
     assert claims and all(claim.name and claim.verdict and claim.scope for claim in claims)
     assert import_module(f"proofs.{name}").__doc__
+
+
+def test_the_table(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "250")
+    monkeypatch.setattr(sys, "argv", ["proofs", "xor"])
+    assert main() == 0
+    printed = capsys.readouterr().out
+    assert all(c.name in printed and c.scope in printed for c in proofs.check("xor"))
+
+
+def test_a_failed_computation_fails_the_run(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "250")
+    monkeypatch.setattr(sys, "argv", ["proofs", "xor"])
+    monkeypatch.setattr(xor, "XOR", xor.XOR.replace(activation="relu"))
+    assert main() == 1
+    assert "COMPUTATION FAILED" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("module", [theorem_3_2, lemma_3_5])
+def test_the_identities_fail_for_a_wrong_generator(module, monkeypatch):
+    monkeypatch.setattr(GenericRing, "generator", GenericRing.function)
+    with pytest.raises(ProofError):
+        module.identities(2)
+
+
+@pytest.mark.parametrize("name", proofs.names())
+def test_no_proof_rests_on_assert(name):
+    tree = ast.parse(inspect.getsource(import_module(f"proofs.{name}")))
+    assert not any(isinstance(node, ast.Assert) for node in ast.walk(tree))

@@ -95,6 +95,8 @@ def write_certificate(
     _check_path(path)
     if not codes:
         raise InputError("a certificate needs at least one code")
+    if any(isinstance(code, str) for code in codes):
+        raise InputError('give each code as a list of words, such as ["1010", "0110"]')
     with limits.time_limit(timeout):
         ideals = [code if isinstance(code, Ideal) else neural_ideal(code) for code in codes]
         if len(widths := {ideal.ring.neurons for ideal in ideals}) > 1:

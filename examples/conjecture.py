@@ -1,0 +1,28 @@
+"""State a conjecture about neural ideals, and get its smallest counterexample.
+
+The conjecture holds for every code on one neuron, and for 14 of the 16 codes on two.
+Run as: python examples/conjecture.py
+"""
+
+from hypothesis import given, settings
+
+import nialg
+from nialg import strategies
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(strategies.codes(max_neurons=8))
+def conjecture(code):
+    """The reduced Groebner basis of a neural ideal consists of pseudo-monomials."""
+    basis = nialg.neural_ideal(code).groebner_basis()
+    assert all(g.factored() for g in basis), f"{code} has the basis {basis}"
+
+
+if __name__ == "__main__":
+    print("Conjecture:", conjecture.__doc__)
+    try:
+        conjecture()
+    except AssertionError as smallest:
+        print("False:", smallest)
+    else:
+        print("No counterexample was found, which is not a proof.")

@@ -1,0 +1,212 @@
+"""Hypothesis strategies for words, codes, polynomials, ideals and small integer networks.
+
+`neurons` is a number, or a strategy for one: `st.shared(st.integers(1, 8))` puts several
+arguments in one ring. Without it, the number is drawn from 1 to `max_neurons`. Everything shrinks
+towards fewer words, terms, units and neurons, and towards weights of 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, product
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from nialg.algebra.ideal import Ideal
+from nialg.algebra.polynomial import Polynomial, PseudoMonomial
+from nialg.algebra.ring import BooleanRing
+from nialg.codes.code import Code
+from nialg.codes.words import neuron_count, whole_number
+from nialg.errors import InputError
+from nialg.extras import require
+from nialg.networks.activations import Activation
+from nialg.networks.network import Network
+
+if TYPE_CHECKING:
+    from hypothesis import strategies as st
+else:
+    st = require("hypothesis.strategies", "hypothesis")
+
+__all__ = [
+    "codes",
+    "ideals",
+    "nested_codes",
+    "networks",
+    "polynomials",
+    "pseudo_monomials",
+    "words",
+]
+
+Neurons: TypeAlias = "int | st.SearchStrategy[int] | None"
+Texts: TypeAlias = "st.SearchStrategy[str]"
+Drawn = TypeVar("Drawn")
+
+_MAX_SIZE = 256  # words, unless more are asked for
+_DROPPABLE = 32  # up to this many neurons, shrinking can drop any one; beyond, only the last
+
+
+def words(*, neurons: Neurons = None, max_neurons: int = 8) -> st.SearchStrategy[str]:
+    """Words, as strings of 0 and 1."""
+    return _in_ring(neurons, max_neurons, lambda _, texts: texts)
+
+
+def codes(
+    *, neurons: Neurons = None, max_neurons: int = 8, min_size: int = 0, max_size: int | None = None
+) -> st.SearchStrategy[Code]:
+    """Codes of `min_size` to `max_size` words, both sparse and dense."""
+    return nested_codes(
+        length=1, neurons=neurons, max_neurons=max_neurons, min_size=min_size, max_size=max_size
+    ).map(lambda nested: nested[0])
+
+
+def nested_codes(
+    *,
+    length: int = 2,
+    neurons: Neurons = None,
+    max_neurons: int = 8,
+    min_size: int = 0,
+    max_size: int | None = None,
+) -> st.SearchStrategy[tuple[Code, ...]]:
+    """Tuples of `length` codes, each within the next. Neighbours may be equal."""
+    length, min_size = whole_number(length, "length", 1), whole_number(min_size, "min_size")
+    most = max(_MAX_SIZE, min_size) if max_size is None else max_size
+    most = whole_number(most, "max_size", min_size)
+
+    def nest(m: int, drawn: Iterable[tuple[str, int]]) -> tuple[Code, ...]:
+        since = dict(drawn)  # for each word, the first code that has it
+        first = {word for word, step in since.items() if not step}
+        spare = chain(since, map("".join, product("01", repeat=m)))
+        while len(first) < min_size:
+            first.add(next(spare))
+        since |= dict.fromkeys(first, 0)
+        return tuple(Code([w for w in since if since[w] <= k], neurons=m) for k in range(length))
+
+    def on(m: int, texts: Texts) -> st.SearchStrategy[tuple[Code, ...]]:
+        entries = texts.map(lambda word: (word, 0))
+        if length > 1:
+            entries = st.tuples(texts, st.integers(0, length - 1))
+        # Lists are short unless told otherwise. A floor that shrinks to 0 gives dense codes too.
+        # It stays under `most`, because a list of fixed length cannot shrink.
+        floors = st.just(0) | st.integers(0, min(max(0, most - 1), 1 << m, _MAX_SIZE))
+        lists = floors.flatmap(lambda floor: st.lists(entries, min_size=floor, max_size=most))
+        return lists.map(partial(nest, m))
+
+    return _in_ring(neurons, max_neurons, on, min_size)
+
+
+def pseudo_monomials(
+    *, neurons: Neurons = None, max_neurons: int = 8, max_degree: int | None = None
+) -> st.SearchStrategy[PseudoMonomial]:
+    """Products of factors xi and 1-xj, from the empty product 1."""
+    top = None if max_degree is None else whole_number(max_degree, "max_degree")
+    return _in_ring(neurons, max_neurons, partial(_products, top))
+
+
+def polynomials(
+    *, neurons: Neurons = None, max_neurons: int = 8, max_terms: int = 8
+) -> st.SearchStrategy[Polynomial]:
+    """Sums of up to `max_terms` monomials, from 0."""
+    return _in_ring(neurons, max_neurons, partial(_sums, whole_number(max_terms, "max_terms")))
+
+
+def ideals(
+    *, neurons: Neurons = None, max_neurons: int = 8, max_generators: int = 4
+) -> st.SearchStrategy[Ideal]:
+    """Ideals given by pseudo-monomials and polynomials, from the zero ideal."""
+    max_generators = whole_number(max_generators, "max_generators")
+
+    def on(m: int, texts: Texts) -> st.SearchStrategy[Ideal]:
+        generators = _products(None, m, texts) | _sums(8, m, texts)
+        return st.lists(generators, max_size=max_generators).map(BooleanRing(m).ideal)
+
+    return _in_ring(neurons, max_neurons, on)
+
+
+def networks(
+    *,
+    inputs: int = 2,
+    outputs: int = 1,
+    max_layers: int = 2,
+    max_width: int = 3,
+    max_weight: int = 3,
+    activation: str = "relu",
+) -> st.SearchStrategy[Network]:
+    """Networks of 1 to `max_layers` hidden layers, with whole weights and biases."""
+    sizes = {"inputs": inputs, "outputs": outputs, "max_layers": max_layers, "max_width": max_width}
+    inputs, outputs, max_layers, max_width = (whole_number(n, name, 1) for name, n in sizes.items())
+    max_weight = whole_number(max_weight, "max_weight")
+    Activation.parse(activation)
+
+    def weights(size: int) -> st.SearchStrategy[tuple[int, ...]]:
+        return st.tuples(*[st.integers(-max_weight, max_weight)] * size)
+
+    def affine_maps(output_bias: Any, hidden: Any) -> list[tuple[Any, Any]]:
+        # Shrinking sets numbers to 0 more readily than it deletes them, so a blank unit is dropped.
+        live = [{k: u for k, u in enumerate(units) if any(map(any, u))} for units in hidden]
+        layers, sources = [], [*range(inputs)]
+        for units in [units for units in live if units] or [{0: hidden[0][0]}]:
+            rows, biases, outgoing = zip(*units.values(), strict=True)
+            layers.append(([[row[k] for k in sources] for row in rows], [b for (b,) in biases]))
+            sources = [*units]
+        return [*layers, ([[*row] for row in zip(*outgoing, strict=True)], [*output_bias])]
+
+    # A unit carries its weights in, its bias and its weights to the outputs, whether or not all
+    # are used, so that deleting a unit or a layer leaves the others as they were.
+    unit = st.tuples(weights(max(inputs, max_width)), weights(1), weights(outputs))
+    layer = st.lists(unit, min_size=1, max_size=max_width)
+    hidden = st.lists(layer, min_size=1, max_size=max_layers)
+    # Hypothesis prints what `builds` made as a call, so a counterexample shows its weights.
+    layers = st.builds(affine_maps, weights(outputs), hidden)
+    return st.builds(Network, layers, activation=st.just(activation))
+
+
+def _products(max_degree: int | None, m: int, texts: Texts) -> st.SearchStrategy[PseudoMonomial]:
+    def multiply(present: str, silent: str) -> PseudoMonomial:
+        factors = [i for i, bit in enumerate(present, 1) if bit == "1"][:max_degree]
+        on, off = ([i for i in factors if silent[i - 1] == kind] for kind in "01")
+        return BooleanRing(m).pseudo_monomial(on=on, off=off)
+
+    return st.builds(multiply, texts, texts)
+
+
+def _sums(max_terms: int, m: int, texts: Texts) -> st.SearchStrategy[Polynomial]:
+    return st.lists(texts, max_size=max_terms).map(
+        lambda terms: Polynomial(BooleanRing(m), {int("0" + term, 2) for term in terms})
+    )
+
+
+def _in_ring(
+    neurons: Neurons,
+    max_neurons: int,
+    build: Callable[[int, Texts], st.SearchStrategy[Drawn]],
+    min_size: int = 0,
+) -> st.SearchStrategy[Drawn]:
+    """Draw the neurons, and then a value from their number and a strategy for words on them."""
+    max_neurons = neuron_count(whole_number(max_neurons, "max_neurons", 1))
+
+    def on(places: Sequence[int]) -> st.SearchStrategy[Drawn]:
+        # A word is read off a wider integer, so that losing a neuron leaves the rest unchanged.
+        if min_size > 1 << len(places):
+            raise InputError(f"{len(places)} neurons have fewer words than min_size, {min_size}")
+        masks = st.integers(0, (1 << max(len(places), max_neurons)) - 1)
+        return build(len(places), masks.map(lambda n: "".join("01"[n >> k & 1] for k in places)))
+
+    def first(count: int) -> st.SearchStrategy[Drawn]:
+        return on(range(neuron_count(count)))
+
+    if neurons is not None:
+        return neurons.flatmap(first) if isinstance(neurons, st.SearchStrategy) else first(neurons)
+    first(max_neurons)  # refuse at once what no draw could satisfy
+    least = max(1, max(0, min_size - 1).bit_length())
+    counts = st.integers(least, max_neurons)
+    if max_neurons > _DROPPABLE:
+        return counts.flatmap(first)
+
+    @st.composite
+    def places(draw: st.DrawFn) -> Sequence[int]:
+        # A mark is seldom drawn as 0, but shrinks to 0, which drops its neuron.
+        count, marks = draw(counts), [draw(st.integers(0, 63)) for _ in range(max_neurons)]
+        kept = [k for k in range(count) if marks[k]]
+        return kept if len(kept) >= least else range(least)
+
+    return places().flatmap(on)
