@@ -36,7 +36,7 @@ class Violation:
     """Why a word is outside a code: its Hamming distance, and the lowest relations it breaks."""
 
     word: str
-    distance: int
+    distance: int | None  # None if the code is empty
     relations: Relations
 
 
@@ -68,6 +68,8 @@ class RelationSearch:
     def violations(self, rows: Bits, max_degree: int) -> list[Violation]:
         """For each word, the relations of lowest degree that it breaks."""
         top = min(max_degree, self._code.neurons)
+        if not len(self._code):
+            return [Violation(word, None, self.run()) for word in as_strings(rows)]
         distances = self._code.distance(rows).tolist()
         results = []
         for row, word, distance in zip(rows, as_strings(rows), distances, strict=True):

@@ -146,6 +146,11 @@ def test_polarization():
     assert Counter(map(str, polarized.generators())) == Counter(["x1*x2", "x5*x6", "x7", "x4"])
 
 
+def test_every_word_breaks_the_unit_ideal():
+    (found,) = BooleanRing(2).ideal(1).violations(["10"])
+    assert (found.distance, found.relations) == (None, [1])
+
+
 def test_low_degree_relations_from_a_sample_of_the_zeros():
     rng = random.Random(5)
     for _ in range(40):
