@@ -136,7 +136,9 @@ class Survey:
 
     def tests_for(self, mutant):
         tests = set().union(*(self.reached[mutant.path, line] for line in mutant.lines))
-        return set(self.seconds) if None in tests or not tests else tests
+        if None in tests or not tests:  # a constant or a default: any test of the file may use it
+            tests = {t for (path, _), ts in self.reached.items() if path == mutant.path for t in ts}
+        return tests - {None} or set(self.seconds)
 
 
 class Selection:

@@ -135,10 +135,11 @@ def test_the_witness_names_the_generator_and_the_word(flaw, monkeypatch):
 
 
 def test_the_witness_is_the_generator_that_was_changed(flaw):
-    standard, generators = reduced_basis(XOR, 4, "lex")
-    generators[-1].remove("0100")
-    expected = "code 0: the generator led by x1 is 1 at the word 0110"
-    assert flaw(with_basis(XOR, standard, generators)) == expected
+    code = [f"0{word}0" for word in cube(4)]
+    standard, generators = reduced_basis(code, 6, "lex")
+    generators[-1].append("011110")
+    expected = "code 0: the generator led by x1 is 1 at the word 011110"
+    assert flaw(with_basis(code, standard, generators)) == expected
 
 
 def test_every_candidate_on_two_neurons():
