@@ -9,8 +9,7 @@ import typer
 
 from nialg import verify
 from nialg.algebra.ring import neural_ideal
-from nialg.cli.explore import check_output
-from nialg.cli.output import STATUS, progress
+from nialg.cli.output import STATUS, check_destination, progress
 from nialg.cli.verify import describe
 from nialg.errors import InputError
 from nialg.explorer.page import Page, explore
@@ -32,8 +31,7 @@ def run(
 ) -> None:
     """Check the paper's XOR network and one trained on digits, and write a page to explore."""
     require("sklearn", "demo")
-    if output:
-        check_output(output)
+    check_destination(output)
     first = _xor()
     page = _digits()
     output = output or _default_output()
@@ -46,7 +44,7 @@ def run(
 def _default_output() -> Path:
     """In the current folder or, if that is read-only, in a temporary one."""
     try:
-        check_output(_PAGE)
+        check_destination(_PAGE)
     except InputError:
         return tempfile.mkdtemp(prefix="nialg-") / _PAGE
     return _PAGE

@@ -1,16 +1,14 @@
 """`nialg explore`: one HTML page about a network and its data."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from nialg.cli import loading
-from nialg.cli.output import STATUS, Timeout, progress
+from nialg.cli.output import STATUS, Timeout, check_destination, progress
 from nialg.errors import InputError
 from nialg.explorer.page import explore
-from nialg.formats.files import locate
 
 
 def _option(text: str, *names: str, **settings: Any) -> Any:
@@ -46,7 +44,7 @@ def run(
     """Write one HTML page that shows the network, its features and its ideals, offline."""
     if test_labels and not test:
         raise InputError("--test-labels needs --test")
-    check_output(output, model_file, data_file, test, labels, test_labels)
+    check_destination(output, model_file, data_file, test, labels, test_labels)
     model = loading.open_model(model_file, activation, factory, lowest_wins)
     train = loading.open_data(data_file, labels, label_column, scale, mean, std)
     unseen = test and loading.open_data(test, test_labels, label_column, scale, mean, std)
@@ -83,17 +81,3 @@ def run(
 
 def _names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",")]
-
-
-def check_output(output: Path, *sources: Path | None) -> None:
-    """Refuse, before the long work, a page that cannot be written or would replace an input."""
-    if output.is_dir():
-        raise InputError(f"cannot write {output}: it is a folder")
-    if not output.exists():
-        if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
-            raise InputError(f"cannot write {output}: its folder is missing or read-only")
-        return
-    for source in filter(None, sources):
-        file, _ = locate(source)
-        if file.exists() and output.samefile(file):
-            raise InputError(f"cannot write {output}: it is one of the inputs")

@@ -11,8 +11,16 @@ from nialg.algebra import engines, monomials
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.ring import neural_ideal
 from nialg.algebra.wording import shorten
-from nialg.cli.check import Certificate, check_destination
-from nialg.cli.output import Everything, Json, Timeout, print_json, progress, say
+from nialg.cli.output import (
+    Certificate,
+    Everything,
+    Json,
+    Timeout,
+    check_destination,
+    print_json,
+    progress,
+    say,
+)
 from nialg.formats.certificates import write_certificate
 from nialg.formats.codes import read_code
 

@@ -1,12 +1,17 @@
 """Results go to stdout; progress bars, notes and errors to stderr."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from nialg.errors import InputError
+from nialg.formats.files import locate
 
 STATUS = {"holds": 0, "refuted": 1, "undecided": 3}
 BAD_INPUT, DISAGREEMENT = 2, 4
@@ -16,6 +21,23 @@ Everything = Annotated[bool, typer.Option("--all", help="Print all of a large re
 Timeout = Annotated[
     float | None, typer.Option(help="Seconds after which the answer is 'undecided'.", min=0)
 ]
+Certificate = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write a certificate for 'nialg check'.")
+]
+
+
+def check_destination(output: Path | None, *sources: Path | None) -> None:
+    """Refuse, before the long work, a file that cannot be written or would replace an input."""
+    if output is None:
+        return
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: it is a folder")
+    if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
+        raise InputError(f"cannot write {output}: its folder is missing or read-only")
+    for source in filter(None, sources):
+        file, _ = locate(source)
+        if file.exists() and output.exists() and output.samefile(file):
+            raise InputError(f"cannot write {output}: that would overwrite one of the inputs")
 
 
 def say(message: str) -> None:

@@ -13,8 +13,17 @@ from nialg import verify
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.ring import neural_ideal
 from nialg.cli import loading
-from nialg.cli.check import Certificate, check_destination
-from nialg.cli.output import STATUS, Everything, Json, Timeout, print_json, progress, say
+from nialg.cli.output import (
+    STATUS,
+    Certificate,
+    Everything,
+    Json,
+    Timeout,
+    check_destination,
+    print_json,
+    progress,
+    say,
+)
 from nialg.codes.code import Code
 from nialg.codes.words import Bits
 from nialg.errors import InputError, UndecidedError
