@@ -21,37 +21,52 @@ from nialg.errors import (
 )
 
 if TYPE_CHECKING:
-    from nialg import verify
+    from nialg import explorer, layer_algebra, verify
     from nialg.algebra import trace
     from nialg.algebra.simplicial import SimplicialComplex
+    from nialg.formats.boxes import read_box
+    from nialg.formats.certificates import check_certificate, write_certificate
     from nialg.formats.codes import read_code
     from nialg.formats.data import read_data
     from nialg.formats.models import load_network, save_network
+    from nialg.layer_algebra.logic import compile_formula
+    from nialg.networks.box import Box
     from nialg.networks.capture import capture
+    from nialg.networks.features import feature_maps
     from nialg.networks.network import Network
     from nialg.networks.recording import Capture
+    from nialg.regions.reachable import reachable_code
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that a script on ideals alone starts quickly.
-_LAZY = {
+_MODULES = {
+    "explorer": "explorer",
+    "layer_algebra": "layer_algebra",
+    "trace": "algebra.trace",
+    "verify": "verify",
+}
+_MEMBERS = {
     "Box": "networks.box",
     "Capture": "networks.recording",
     "Network": "networks.network",
     "SimplicialComplex": "algebra.simplicial",
     "capture": "networks.capture",
+    "check_certificate": "formats.certificates",
     "compile_formula": "layer_algebra.logic",
+    "feature_maps": "networks.features",
     "load_network": "formats.models",
     "reachable_code": "regions.reachable",
+    "read_box": "formats.boxes",
     "read_code": "formats.codes",
     "read_data": "formats.data",
     "save_network": "formats.models",
-    "trace": "algebra.trace",
-    "verify": "verify",
+    "write_certificate": "formats.certificates",
 }
 
 __all__ = [
     "BooleanRing",
+    "Box",
     "Capture",
     "Code",
     "DisagreementError",
@@ -69,22 +84,31 @@ __all__ = [
     "SimplicialComplex",
     "UndecidedError",
     "capture",
+    "check_certificate",
+    "compile_formula",
+    "explorer",
+    "feature_maps",
+    "layer_algebra",
     "limits",
     "load_network",
     "neural_ideal",
+    "reachable_code",
+    "read_box",
     "read_code",
     "read_data",
     "save_network",
     "trace",
     "verify",
+    "write_certificate",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'nialg' has no attribute {name!r}")
-    module = import_module(f"nialg.{_LAZY[name]}")
-    return module if name in ("trace", "verify") else getattr(module, name)
+    if name in _MODULES:
+        return import_module(f"nialg.{_MODULES[name]}")
+    if name in _MEMBERS:
+        return getattr(import_module(f"nialg.{_MEMBERS[name]}"), name)
+    raise AttributeError(f"module 'nialg' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
