@@ -78,6 +78,8 @@ def changes(node, operators):
         yield node.prefix + OPPOSITES[node.value]
     if node.type == "simple_stmt" and node.search_ancestor("funcdef"):
         first = node.children[0]
+        if node.get_code(False) == "return None\n" and node.parent.parent.type == "funcdef":
+            return  # a function's last statement, which Python supplies anyway
         sign = getattr(first.children[1], "value", "") if first.type == "expr_stmt" else ""
         if sign in OPPOSITES or first.type in (
             "atom_expr",

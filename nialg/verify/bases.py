@@ -58,8 +58,10 @@ class Bases:
         if all("flint" in self._running(code) for code in codes):
             return None
         generator = np.random.default_rng(0)
-        count = max(1, min(_SAMPLED_WORDS, (1 << 16) // codes[0].neurons) // len(codes))
-        sample = Code(np.vstack([generator.permutation(c.to_array())[:count] for c in codes]))
+        room = min(_SAMPLED_WORDS, (1 << 16) // codes[0].neurons)
+        count = max(1, room // len(codes))
+        drawn = np.vstack([generator.permutation(code.to_array())[:count] for code in codes])
+        sample = Code(drawn[:room])  # a long chain has more codes than flint has room for words
         return Bases(("flint", "bits")), [code & sample for code in codes]
 
     def _running(self, code: Code) -> list[str]:

@@ -10,10 +10,10 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from nialg.algebra import monomials, staircase
+from nialg.algebra import dependencies, monomials, staircase
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
-from nialg.algebra.system import System, highest_bits
+from nialg.algebra.system import Products, System, highest_bits, literal_values
 from nialg.algebra.zeros import zeros
 from nialg.codes.code import Code
 from nialg.codes.words import as_strings
@@ -32,10 +32,9 @@ def basis_flaw(basis: GroebnerBasis, code: Code) -> Counterexample | None:
     standard = _standard(basis.leaders, code)
     # Polynomials that vanish on the code leave at least |C| monomials standard.
     if len(standard) != len(code):
-        surplus = min(standard.difference(basis.support) or {max(standard)})
         return Counterexample(
             reason=f"more monomials are standard than the code has words ({len(code):,})",
-            monomial=PseudoMonomial(basis.ring, surplus, 0),
+            monomial=PseudoMonomial(basis.ring, _surplus(standard, basis.order, code), 0),
         )
     divisors = (t ^ variable for t in basis.leaders for variable in monomials.single_bits(t))
     if reducible := {*divisors, *basis.support} - standard:
@@ -69,6 +68,17 @@ def generators_flaw(
 def _standard(leaders: Iterable[int], code: Code) -> set[int]:
     """The standard monomials, stopping at the first that is too many."""
     return set(islice(staircase.standard_monomials(leaders, code.neurons), len(code) + 1))
+
+
+def _surplus(standard: set[int], order: str, code: Code) -> int:
+    """Of too many monomials, one that is a sum of smaller ones on the code, so not standard."""
+    if not len(code):
+        return 0
+    ordered, rows = sorted(standard, key=monomials.sort_key(order, code.neurons)), code.to_array()
+    values = Products.of(monomials.to_rows(ordered, code.neurons)).values(literal_values(rows.T))
+    solve = dependencies.by_flint if dependencies.is_small(*rows.shape) else dependencies.by_bits
+    independent, _ = solve(values, len(rows))
+    return ordered[min(set(range(len(ordered))).difference(independent.tolist()))]
 
 
 def _order_flaw(basis: GroebnerBasis) -> Counterexample | None:

@@ -30,8 +30,8 @@ class StabilizationReport(Report):
     least_sufficient: int  # the least N0 such that any N0 of the inputs give the full ideal
     growth: NDArray[np.int64]  # growth[k]: the distinct words among the first k + 1
     good_turing: float  # the estimated chance that the next word is new
-    held_out: int = 0
-    misses: int = 0  # held-out words outside the code
+    held_out: int
+    misses: int  # held-out words outside the code
     confidence: float = 0.95
 
     @property

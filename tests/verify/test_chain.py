@@ -1,9 +1,12 @@
 from itertools import product
 
+import numpy as np
 import pytest
 
 import nialg
 from nialg import Code, verify
+from nialg.verify import chain
+from nialg.verify.bases import Bases
 from tests.oracles import random_code
 
 
@@ -51,4 +54,41 @@ def test_refusals():
         with pytest.raises(nialg.InputError, match="chain"):
             verify.descending_chain(bad)
     with pytest.raises(nialg.RingMismatchError):
-        verify.descending_chain([["10"], ["100"]])
+        verify.descending_chain([["10"], ["100"]], timeout=0)
+
+
+def test_bases_that_do_not_list_their_standard_monomials():
+    bases = Bases("sympy")
+    for first, second in product(Code.all_codes(2), repeat=2):
+        witness, _ = chain.compare_step(bases.of(first), bases.of(second))
+        assert (witness is None) == (set(first) <= set(second))
+
+
+def test_the_figures_of_a_chain():
+    # The larger code has the three generators x3, x4 and x1*x2.
+    report = verify.descending_chain([["0000", "1000"], ["0000", "1000", "0100"]])
+    assert report.findings() == ["Words in each code: 2, 3."]
+    assert [route.checked for route in report.routes if route.name == "evaluation"] == [3 * 2]
+
+
+@pytest.mark.parametrize(
+    ("words", "work", "divided"),
+    [(1000, 300_001, "all"), (1001, 300_000, "seeded"), (1001, 300_001, "one")],
+)
+def test_where_division_stops(monkeypatch, words, work, divided):
+    monkeypatch.setattr(chain, "_seeded", lambda _: [0, 1, 2])
+    monkeypatch.setattr(chain.Divider, "normal_form", lambda d, _: setattr(d, "work", work))
+    bases, code = Bases(), random_code(0, 11, words)
+    larger = bases.of(code)
+    _, routes = chain.compare_step(bases.of(Code(list(code)[:2])), larger)
+    (division,) = (route for route in routes if route.name == "division")
+    assert division.checked == {"all": len(larger.basis), "seeded": 3, "one": 1}[divided]
+
+
+def test_the_seeded_generators():
+    for few in range(9):
+        assert chain._seeded(few) == list(range(few))
+    # They are uniform in log(position + 1), and the same from run to run.
+    logs = np.log(np.array(chain._seeded(10**15 - 1)) + 1) / np.log(10**15)
+    drawn = np.sort(np.random.default_rng(0).random(256))
+    assert logs[logs > 0.15] == pytest.approx(drawn[drawn > 0.15], abs=1e-3)

@@ -138,3 +138,10 @@ def test_the_second_opinion_is_heard(monkeypatch, check):
     code = Code.random(12, 300, seed=0)
     with pytest.raises(DisagreementError, match="flint"):
         check(code, code)
+
+
+def test_the_witness_of_a_false_member_can_be_the_first_generator(monkeypatch):
+    monkeypatch.setattr(Code, "contains", lambda _, words: np.ones(len(words), bool))
+    with pytest.raises(DisagreementError) as caught:
+        verify.membership_criterion(["0"], ["1"])
+    assert str(caught.value.witness.generator) == "x1"

@@ -51,7 +51,11 @@ def test_the_routes_add_up():
 def test_in_words():
     report = verify.network(TRAIN, TEST)
     lines = [" ".join(line.split()) for line in str(report).splitlines()]
-    assert lines[1:3] == ["0 6 2 1 3 5 0.0% 86.5%", "1 4 2 1 2 4 25.0% 77.7%"]
+    assert str(report).splitlines()[:3] == [
+        "class  inputs  words  lex basis  last new  N0  unseen  at most",
+        "    0       6      2          1         3   5    0.0%    86.5%",
+        "    1       4      2          1         2   4   25.0%    77.7%",
+    ]
     assert {
         "Do algebra and bitmasks agree? Yes.",
         "5 words against 2 codes.",

@@ -57,3 +57,17 @@ def test_refusals_and_time():
     for confidence in 95, 0.0, 1.0:
         with pytest.raises(ValueError, match="confidence"):
             verify.stabilization(["10"], confidence=confidence)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_bound_that_is_a_float_is_met_exactly():
+    assert verify.stabilization(["10"], held_out=["10"], confidence=0.5).unseen_bound == 0.5
+
+
+def test_the_growth_curve_has_at_most_fifty_points():
+    for inputs, step in (0, 1), (3, 1), (100, 2):
+        report = verify.stabilization([f"{k // 3:06b}" for k in range(inputs)] or np.zeros((0, 6)))
+        curve = [[n, (n + 2) // 3] for n in range(step, inputs + 1, step)]
+        figures = report.figures()
+        assert (figures["inputs"], figures["words"]) == (inputs, (inputs + 2) // 3)
+        assert figures["growth"] == curve

@@ -71,13 +71,6 @@ def test_a_basis_claimed_for_another_order():
     assert verify.membership_criterion(code, [], generators=claimed).status == "refuted"
 
 
-def test_zeros_that_cannot_be_listed_are_undecided(monkeypatch):
-    monkeypatch.setattr(certification, "_PARTIAL_SOLUTIONS", 4)
-    generators = [f"x1 + x{i}" for i in range(2, 9)]
-    code = ["0" * 8, "1" * 8]
-    assert verify.membership_criterion(code, [], generators=generators).status == "undecided"
-
-
 def test_routes_say_what_was_checked():
     code, words = Code.random(12, 300, seed=1), Code.random(12, 50, seed=2)
     generators = len(neural_ideal(code).groebner_basis())
@@ -120,3 +113,45 @@ def test_a_report_travels():
     copy = pickle.loads(pickle.dumps(report))
     assert copy.to_dict() == plain
     assert np.array_equal(copy.members, [True, False, True])
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_surplus_monomial_is_not_standard_for_the_code(order):
+    ring, refuted = BooleanRing(3), 0
+    for code in list(Code.all_codes(3))[::5]:
+        true = neural_ideal(code).groebner_basis(order)
+        for kept in true[1:], true[:-1], []:
+            if len(kept) < len(true):
+                basis = GroebnerBasis.of(ring, order, [g.terms for g in kept])
+                surplus = certification.basis_flaw(basis, code).monomial
+                assert surplus in basis.standard_monomials()
+                assert surplus not in true.standard_monomials()
+                refuted += 1
+    assert refuted > 100
+
+
+def test_the_witness_of_an_unreduced_basis_is_its_least_reducible_monomial():
+    ring, code = BooleanRing(3), Code(["000"])
+    basis = GroebnerBasis.of(ring, "lex", [ring(g).terms for g in ["x3", "x2", "x1+x2+x3"]])
+    assert certification.basis_flaw(basis, code).monomial == ring("x3")
+
+
+def test_the_zeros_are_listed_up_to_a_limit_beyond_the_size_of_the_code():
+    def status(neurons):
+        # Nothing is known until x1 is assigned, and then the other variables are all equal to it.
+        generators = [f"x1 + x{i}" for i in range(2, neurons + 1)]
+        code = ["0" * neurons, "1" * neurons]
+        return verify.membership_criterion(code, [], generators=generators).status
+
+    assert (status(22), status(23)) == ("holds", "undecided")
+
+
+def test_leaders_that_leave_few_monomials_spare_the_listing(monkeypatch):
+    monkeypatch.setattr(certification, "zeros", None)
+    assert verify.membership_criterion(["00", "11"], [], generators=["x1 + x2"])
+
+
+def test_the_count_of_members_in_words():
+    report = verify.membership_criterion(["10"], ["10", "00", "10"])
+    assert report.findings() == ["Words in the code: 2 of 3."]
+    assert not verify.membership_criterion([], ["10", "01"]).members.any()

@@ -65,7 +65,10 @@ def test_against_python_sets(captures, by):
         assert np.array_equal(report.exact, covered & ~shared)
         assert [w.index for w in report.counterexamples] == np.flatnonzero(~report.exact).tolist()
         for witness in report.counterexamples:
-            assert covered[witness.index] or witness.generator(witness.word) == 1
+            assert (witness.generator is None) == covered[witness.index]
+            if witness.generator is not None:
+                assert witness.generator(witness.word) == 1
+                assert not any(map(witness.generator, train.code(witness.predicted, by=by)))
             assert bool(witness.other_classes) == shared[witness.index]
     for y in range(3):
         prefixes = [train[:n] for n in (10, 20, 40)]
@@ -115,3 +118,13 @@ def test_captures_must_be_comparable(captures):
         for check in verify.classification, verify.network:
             with pytest.raises(nialg.InputError):
                 check(*pair)
+
+
+@pytest.mark.parametrize("check", [verify.classification, verify.network])
+def test_a_witness_comes_from_the_inputs_own_class(check):
+    # Class y has the one word with x(y+1) alone, and each test word has a second neuron firing.
+    network = Network([(np.eye(3), np.full(3, -0.5)), (np.eye(3), None)])
+    train = capture(network, np.eye(3))
+    report = check(train, capture(network, [[2, 1, 0], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1]]))
+    witnesses = getattr(report, "classification", report).counterexamples
+    assert [str(witness.generator) for witness in witnesses] == ["x2", "x3", "x1", "x1", "x3"]

@@ -90,3 +90,7 @@ def test_a_report_in_words():
 def test_a_verdict_cannot_be_changed():
     with pytest.raises(FrozenInstanceError):
         refuted(1).status = "holds"
+
+
+def test_only_a_claim_that_holds_is_true():
+    assert (bool(Toy(status="holds")), bool(refuted(1))) == (True, False)

@@ -8,6 +8,7 @@ import pytest
 import nialg
 from nialg import DisagreementError, InputError, Network, Relations, UndecidedError, capture
 from nialg.verify.tradeoff import tradeoff
+from tests.oracles import xor_network
 
 
 def captures(seed):
@@ -48,6 +49,7 @@ def test_every_row_against_brute_force(seed, by):
             tuple(sum(own == y and z in classes for own, classes in pairs) for z in range(4))
             for y in range(4)
         )
+        assert row.inputs_by_class == tuple(np.bincount(test.predicted, minlength=4))
         assert (row.inputs, row.neurons) == (60, sum(columns))
 
 
@@ -80,13 +82,42 @@ def test_the_table_is_a_value():
 
 def test_a_relation_that_fails_on_its_own_code_is_a_bug(monkeypatch):
     monkeypatch.setattr(Relations, "hold_on", lambda self, words: np.zeros(len(words), bool))
-    with pytest.raises(DisagreementError):
-        tradeoff(captures(0)[0])
+    with pytest.raises(DisagreementError) as caught:
+        tradeoff(capture(xor_network(), [[0, 0], [1, 1]]))
+    assert caught.value.witness == "00"
 
 
 def test_out_of_time_gives_no_table():
     with pytest.raises(UndecidedError):
         tradeoff(*captures(0), timeout=0)
+
+
+def test_the_rows_that_are_asked_for():
+    train, test = captures(0)
+    rules = ["full ideal", *(f"degree <= {d}" for d in (1, 2, 3))]
+    rules += [f"distance <= {r}" for r in (1, 2, 4, 8)]
+    assert [row.rule for row in tradeoff(train, test, layers=2).rows] == rules
+    table = tradeoff(train, test, degrees=[], radii=[])
+    assert [row.layers for row in table.rows] == [(1, 2), (1,), (2,)]
+    assert table.row().layers == (1, 2)
+
+
+def test_the_table_in_words():
+    seen = capture(xor_network(), [[0, 0], [0, 1], [1, 0], [1, 1]])
+    # Class 0 has the words 00 and 11, and class 1 has 10, which is one step from both.
+    table = tradeoff(seen, degrees=[], radii=[1])
+    assert repr(table).splitlines() == [
+        "layers  neurons    accepted by  covered  shared   exact",
+        "     1        2     full ideal   100.0%    0.0%  100.0%",
+        "     1        2  distance <= 1   100.0%  100.0%    0.0%",
+    ]
+    assert repr(table.row()).split()[-3:] == ["100.0%", "0.0%", "100.0%"]
+
+
+def test_captures_must_be_comparable():
+    train, test = captures(0)
+    with pytest.raises(InputError, match="differ in neurons"):
+        tradeoff(train, test.select_layers(1), layers=1)
 
 
 @pytest.mark.parametrize("options", [{"degrees": [0]}, {"radii": [1.5]}, {"layers": 3}, {"by": ""}])
