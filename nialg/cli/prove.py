@@ -9,7 +9,16 @@ import typer
 from nialg import limits, verify
 from nialg.algebra.ring import neural_ideal
 from nialg.cli import loading
-from nialg.cli.output import STATUS, Everything, Json, Timeout, print_json, progress, say
+from nialg.cli.output import (
+    STATUS,
+    Everything,
+    Json,
+    Timeout,
+    check_destination,
+    print_json,
+    progress,
+    say,
+)
 from nialg.codes.code import Code
 from nialg.errors import InputError, UndecidedError
 from nialg.formats.atomic import write_atomically
@@ -73,8 +82,7 @@ def run(
     ]:
         if clash:
             raise InputError(message)
-    if output:
-        _check_destination(output, model_file, box_file)
+    check_destination(output, model_file, box_file)
     box = read_box(box_file)
     options = {"layers": loading.numbers(layers, int, "--layers"), "strict": strict}
     model = loading.open_model(model_file, activation, factory, lowest_wins)
@@ -118,14 +126,6 @@ def run(
     elif output:
         write_atomically(output, "".join(f"{word}\n" for word in result).encode())
     raise typer.Exit(STATUS["undecided" if result.undecided else "holds"])
-
-
-def _check_destination(output: Path, *sources: Path) -> None:
-    """Fail before the search rather than after it."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    if output.resolve() in [source.resolve() for source in sources]:
-        raise InputError(f"--output would overwrite the input {output}")
 
 
 def _label(text: str | None, network: Network) -> Label:

@@ -10,6 +10,7 @@ from nialg.verify.membership import membership_criterion
 from nialg.verify.pipeline import network
 from nialg.verify.prediction import classification
 from nialg.verify.report import Counterexample, Report, Route
+from nialg.verify.tradeoff import tradeoff
 
 __all__ = [
     "Counterexample",
@@ -24,4 +25,5 @@ __all__ = [
     "relation",
     "relations",
     "stabilization",
+    "tradeoff",
 ]
