@@ -31,6 +31,7 @@ def basis_of_points(
     """The reduced basis of the ideal of `code`."""
     if not len(code):
         return GroebnerBasis.of(ring, order, [[0]])
+    limits.checkpoint()
     _reserve(2 * len(code), len(code))
     if order == "lex":
         return _lex(ring, code, row_reduce)
