@@ -17,7 +17,7 @@ from nialg.algebra.system import Products, System, highest_bits, literal_values
 from nialg.algebra.zeros import zeros
 from nialg.codes.code import Code
 from nialg.codes.words import as_strings
-from nialg.errors import LimitError, UndecidedError
+from nialg.errors import DisagreementError, LimitError, UndecidedError
 from nialg.verify.report import Counterexample
 
 _PARTIAL_SOLUTIONS = 1 << 21
@@ -30,8 +30,10 @@ def basis_flaw(basis: GroebnerBasis, code: Code) -> Counterexample | None:
     if nonzero := _vanishing_flaw(basis, basis.system(), code):
         return nonzero
     standard = _standard(basis.leaders, code)
-    # Polynomials that vanish on the code leave at least |C| monomials standard.
-    if len(standard) != len(code):
+    if len(standard) < len(code):
+        reason = "polynomials that vanish on the code leave fewer than |C| monomials standard"
+        raise DisagreementError(reason, basis)
+    if len(standard) > len(code):
         return Counterexample(
             reason=f"more monomials are standard than the code has words ({len(code):,})",
             monomial=PseudoMonomial(basis.ring, _surplus(standard, basis.order, code), 0),

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nialg import Code, DisagreementError, verify
+from nialg import Code, DisagreementError, neural_ideal, verify
 from nialg.algebra import engines
+from nialg.algebra.system import System
 from nialg.verify import chain
 from nialg.verify.bases import Bases, Certified
 from nialg.verify.membership import compare_membership
@@ -145,3 +146,10 @@ def test_the_witness_of_a_false_member_can_be_the_first_generator(monkeypatch):
     with pytest.raises(DisagreementError) as caught:
         verify.membership_criterion(["0"], ["1"])
     assert str(caught.value.witness.generator) == "x1"
+
+
+def test_an_evaluation_that_misses_a_nonzero_value_is_caught_by_the_count(monkeypatch):
+    monkeypatch.setattr(System, "first_nonzero", lambda _, rows: np.full(len(rows), -1))
+    basis = neural_ideal(["10"]).groebner_basis()
+    with pytest.raises(DisagreementError, match="fewer"):
+        verify.membership_criterion(["10", "11"], [], generators=basis)

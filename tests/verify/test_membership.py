@@ -130,6 +130,12 @@ def test_a_surplus_monomial_is_not_standard_for_the_code(order):
     assert refuted > 100
 
 
+@pytest.mark.parametrize(("words", "surplus"), [([], "1"), (["000", "001", "010"], "x1")])
+def test_the_count_stops_at_the_first_monomial_too_many(words, surplus):
+    nothing = GroebnerBasis.of(BooleanRing(3), "lex", [])
+    assert str(certification.basis_flaw(nothing, Code(words, neurons=3)).monomial) == surplus
+
+
 def test_the_witness_of_an_unreduced_basis_is_its_least_reducible_monomial():
     ring, code = BooleanRing(3), Code(["000"])
     basis = GroebnerBasis.of(ring, "lex", [ring(g).terms for g in ["x3", "x2", "x1+x2+x3"]])
