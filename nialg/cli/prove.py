@@ -116,6 +116,7 @@ def run(
                 found = neural_ideal(code).canonical_form(max_degree=max_degree)
                 result = verify.relations(network, box, found, **settings)
 
+    say("note: This is about real arithmetic on the weights, with any normalisation folded in.")
     asked = {"format": FORMAT, "predicted": label, "strict": strict}
     if isinstance(result, Report):
         _print_report(result, asked if json else None, everything)

@@ -14,6 +14,8 @@ from nialg.networks.network import Network
 class Chain:
     """The steps so far. `width` is the number of values that they give.
 
+    `folded` says whether steps were merged, so that the weights may have been rounded.
+
     >>> chain = Chain(1)
     >>> chain.scale(2)
     >>> chain.linear([[3]], [1])
@@ -22,7 +24,7 @@ class Chain:
     """
 
     def __init__(self, width: int) -> None:
-        self.width = width
+        self.width, self.folded = width, False
         self._layers: list[tuple[Floats, Floats]] = []
         self._activations: list[Activation] = []
         self._restart()
@@ -52,6 +54,7 @@ class Chain:
             raise InputError(f"weights of shape {matrix.shape} cannot take {self.width} values")
         self._reserve(len(matrix) * self._weights.shape[-1])
         diagonal = self._weights.ndim == 1
+        self.folded |= not diagonal or bool((self._weights != 1).any() or self._bias.any())
         self._weights = matrix * self._weights if diagonal else matrix @ self._weights
         self._bias = matrix @ self._bias
         self.width = len(matrix)
@@ -61,7 +64,9 @@ class Chain:
     @np.errstate(all="ignore")
     def shift(self, offsets: Any) -> None:
         """x -> x + offsets."""
-        self._bias = self._bias + self._vector(offsets, "the bias")
+        added = self._vector(offsets, "the bias")
+        self.folded |= bool(self._bias.any() and added.any())
+        self._bias = self._bias + added
 
     @np.errstate(all="ignore")
     def scale(self, factors: Any, divisors: Any = 1) -> None:
@@ -69,6 +74,7 @@ class Chain:
         up, down = self._vector(factors, "the scale"), self._vector(divisors, "the scale")
         if not down.all():
             raise InputError("the model divides by zero")
+        self.folded |= bool((up != 1).any() or (down != 1).any())
         self._weights = (self._weights.T * up / down).T
         self._bias = self._bias * up / down
 
@@ -77,6 +83,7 @@ class Chain:
         spread = self._vector(variance, "the variance") + eps
         if not (spread > 0).all():
             raise InputError("a batch normalisation has a variance that is not positive")
+        self.folded = True
         self.shift(-self._vector(mean, "the mean"))
         self.scale(1 if gain is None else gain, np.sqrt(spread))
         self.shift(0 if offset is None else offset)

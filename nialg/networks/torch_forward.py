@@ -27,6 +27,9 @@ class TorchForward:
             self._shapes[inputs.shape[1:]] = self._accepted_shape(inputs)
         shaped = inputs.reshape(len(inputs), *self._shapes[inputs.shape[1:]])
         layers, outputs, final = self._read(shaped)
+        # A test on the whole batch, such as x.max() > 1, is least likely to hold of this input.
+        faintest = int(np.abs(flatten(inputs)).max(axis=1).argmin())
+        self._check_independence([*layers, outputs], faintest, shaped[[faintest] * 2])
         values = [*layers, _scores(outputs, final)]
         if not all(np.isfinite(value).all() for value in values):
             raise InputError("the model gives NaN or an infinity on finite inputs")
@@ -80,15 +83,19 @@ class TorchForward:
             [inputs.shape[1:], flatten(inputs).shape[1:], (1, *inputs.shape[1:])]
         ):
             try:
-                self._check_independence(inputs.reshape(len(inputs), *shape))
+                shaped = inputs.reshape(len(inputs), *shape)
+                layers, outputs, _ = self._read(shaped)
+                company = np.stack([shaped[0], shaped[0] + 1])
+                self._check_independence([*layers, outputs], 0, company)
                 return shape
             except _ShapeError as error:
                 failures.append(error)
         raise InputError(str(failures[0])) from failures[0].__cause__
 
-    def _check_independence(self, inputs: Floats) -> None:
-        passes = map(self._read, (inputs, np.stack([inputs[0], inputs[0] + 1])))
-        one, other = (np.hstack([*layers, outputs])[0] for layers, outputs, _ in passes)
+    def _check_independence(self, values: list[Floats], row: int, company: Floats) -> None:
+        """One row of the values must be the same when its input leads another batch."""
+        layers, outputs, _ = self._read(company)
+        one, other = np.hstack([v[row] for v in values]), np.hstack([*layers, outputs])[0]
         if one.shape != other.shape or not np.allclose(one, other, equal_nan=True):
             raise InputError(
                 "the model's answer for an input depends on the rest of its batch, as with "

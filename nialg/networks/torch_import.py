@@ -25,25 +25,33 @@ from nialg.networks.torch_trace import (
 )
 
 
-def from_torch(module: torch.nn.Module) -> Network | None:
+def from_torch(module: torch.nn.Module, *, exact: bool = False) -> Network | None:
     """The Network with the module's words and classes, or None if it has none.
 
     Every operator must be one that a Network can hold, and the two must agree on probe inputs.
+    With `exact`, a module is refused if folding its steps into layers may round their weights.
     """
     forward = TorchForward(module)
     for width in dict.fromkeys(p.shape[1] for p in module.parameters() if p.ndim == 2):
         probes = np.random.default_rng(0).normal(size=(6, width))
         probes *= np.logspace(-2, 3, len(probes))[:, None]
         try:
-            network = forward.run(probes, _Steps)[0].network(width)
+            chain = forward.run(probes, _Steps)[0].chain(width)
+            network = chain.network()
             # A forward may treat images otherwise than rows, and a Network cannot.
             sides = [(depth, math.isqrt(width // depth)) for depth in (1, 3)]
             shapes = [(width,), *((d, side, side) for d, side in sides if d * side**2 == width)]
             found = network.forward(probes)
-            if all(_agree(forward(probes.reshape(-1, *shape)), found) for shape in shapes):
-                return network
+            if not all(_agree(forward(probes.reshape(-1, *shape)), found) for shape in shapes):
+                continue
         except InputError:
             continue  # capture reports whatever is wrong with the module itself
+        if exact and chain.folded:
+            raise InputError(
+                "folding the module's normalisation into its layers rounds their weights: "
+                "pass nialg.load_network(module), and the verdict is about that network"
+            )
+        return network
     return None
 
 
@@ -67,7 +75,7 @@ class _Steps(Trace):  # type: ignore[no-untyped-call]
         if len(live) != 1 or storage(args[live[0]]) != self._head:
             raise InputError("the module branches")
         self._head = storage(result[0] if isinstance(result, tuple) else result)
-        floating = getattr(kwargs.get("dtype"), "is_floating_point", True)
+        floating = kwargs.get("dtype") in (None, torch.float64)
         if operator in RESHAPES or (operator == "to_copy" and floating):
             return
         if kwargs:
@@ -76,13 +84,15 @@ class _Steps(Trace):  # type: ignore[no-untyped-call]
             (activation_of(operator, args) or operator, _step(operator, args, *live))
         )
 
-    def network(self, width: int) -> Network:
+    def chain(self, width: int) -> Chain:
+        if self.escaped():
+            raise InputError("the module reads its values outside torch")
         steps, chain = self._steps, Chain(width)
         if steps and steps[-1][0] in SQUASHES:
             steps = steps[:-1]
         for _, step in steps:
             step(chain)
-        return chain.network()
+        return chain
 
 
 def _step(operator: str, args: Any, live: int) -> Callable[[Chain], None]:

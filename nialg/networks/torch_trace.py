@@ -25,6 +25,7 @@ RESHAPES = {"view", "unsafe_view", "reshape", "squeeze", "unsqueeze", "clone", "
 BATCH_NORMS = {"native_batch_norm", "native_batch_norm_legit_no_training"}
 SOFTMAXES = {"softmax", "log_softmax"}
 SQUASHES = {"sigmoid", "tanh", *SOFTMAXES}  # at the end of a model, these keep the class
+_EXITS = {"tolist", "numpy", "__array__", "__dlpack__", "data_ptr", "untyped_storage", "storage"}
 _NOT_ACTIVATIONS = {
     *("t", "transpose", "permute", "expand", "slice", "select", "index", "index_select"),
     *("cat", "stack", "split", "split_with_sizes", "unbind", "copy", "fill", "zero"),
@@ -84,6 +85,7 @@ class Naming(TorchFunctionMode):
         super().__init__()
         self.function = ""
         self.modules: list[str] = []
+        self.exported: list[StorageWeakRef] = []  # tensors that were read outside torch
         for path, module in model.named_modules():
             if not isinstance(module, torch.jit.ScriptModule):
                 name = type(module).__name__ + (f" (module {path!r})" if path else "")
@@ -96,6 +98,8 @@ class Naming(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         outer = self.function
         self.function = outer or getattr(func, "__name__", "")
+        if not outer and self.function in _EXITS:
+            self.exported.append(storage(args[0]))
         try:
             return func(*args, **(kwargs or {}))
         finally:
@@ -116,6 +120,7 @@ class Trace(TorchDispatchMode):
         super().__init__()  # type: ignore[no-untyped-call]
         self.random = ""  # the name of an operator that would have drawn random numbers
         self._naming = naming
+        naming.exported.clear()
         self._clock = itertools.count()
         # Keyed by storage, which views and in-place results share.
         self._origins = {storage(inputs): Origin()}
@@ -123,6 +128,10 @@ class Trace(TorchDispatchMode):
     def origin(self, value: Any) -> Origin | None:
         """What `value` has passed through, or None if it does not depend on the input."""
         return self._origins.get(storage(value)) if isinstance(value, torch.Tensor) else None
+
+    def escaped(self) -> bool:
+        """Whether a value that depends on the input left torch, where it may steer the forward."""
+        return any(exported in self._origins for exported in self._naming.exported)
 
     def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
         """Called after each operator that depends on the input."""
@@ -133,8 +142,8 @@ class Trace(TorchDispatchMode):
         if torch.Tag.nondeterministic_seeded in func.tags and "attention" not in operator:
             self.random = self._naming.describe(operator)
             raise RuntimeError(self.random)
-        if getattr(kwargs.get("dtype"), "is_floating_point", False):
-            kwargs["dtype"] = torch.float64  # undoes a forward's own x.float()
+        if kwargs.get("dtype") == torch.float32:
+            kwargs["dtype"] = torch.float64  # undoes x.float(); a narrower cast is meant to round
         origins = [found for leaf in tree_leaves((args, kwargs)) if (found := self.origin(leaf))]
         origin = None
         if origins and not (operator.endswith("_like") or operator.startswith("new_")):
@@ -157,7 +166,7 @@ class Trace(TorchDispatchMode):
             return origin
         name = self._naming.describe(operator)
         if kind := operator if operator in SOFTMAXES else activation_of(operator, args):
-            argument = args[0].detach().double().numpy().copy()
+            argument = args[0].detach().double().clone().numpy()
             step = Threshold(next(self._clock), kind, name, argument)
             return origin | Origin(final=frozenset([step]))
         harmless = (
@@ -171,7 +180,8 @@ class Trace(TorchDispatchMode):
 
 def storage(tensor: torch.Tensor) -> StorageWeakRef:
     """The identity of a tensor's memory, which does not keep that memory alive."""
-    return StorageWeakRef(tensor.untyped_storage())  # type: ignore[no-untyped-call]
+    with torch._C.DisableTorchFunction():  # so that this is not taken for the forward's own call
+        return StorageWeakRef(tensor.untyped_storage())  # type: ignore[no-untyped-call]
 
 
 def _widen(tensor: torch.Tensor) -> torch.Tensor:

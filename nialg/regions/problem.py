@@ -87,7 +87,7 @@ def _piecewise_linear(model: Any) -> Network:
     if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
         from nialg.networks.torch_import import from_torch
 
-        network = from_torch(model)
+        network = from_torch(model, exact=True)
     if not isinstance(network, Network):
         raise InputError(
             "a box needs a Network, or a torch module or MLPClassifier that is a plain chain of "
