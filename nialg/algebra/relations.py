@@ -40,6 +40,9 @@ class Relations(PackedSequence[PseudoMonomial]):
     ring: BooleanRing
     literals: Packed
 
+    def __post_init__(self) -> None:
+        self.literals.flags.writeable = False
+
     @staticmethod
     def of(ring: BooleanRing, cubes: Sequence[Cube]) -> Relations:
         """Pack pseudo-monomials given as cubes."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import operator
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar, overload
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from nialg.algebra import wording
 from nialg.algebra.polynomial import Polynomial
@@ -54,6 +55,10 @@ class PackedSequence(Sequence[Element]):
 
     def __hash__(self) -> int:
         return hash((len(self), *self[:1], *self[-1:]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through the constructor, which makes the arrays read-only again.
+        return type(self), tuple(getattr(self, field.name) for field in fields(cast(Any, self)))
 
     def __repr__(self) -> str:
         return f"[{listing(self)}]"

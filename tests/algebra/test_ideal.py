@@ -139,3 +139,11 @@ class TestFaultsSeenInOtherSystems:
 
     def test_substitution(self):
         assert R("x1+x2*x3").substitute({R("x1"): R("x2")}) == R("x2+x2*x3")
+
+
+def test_results_stay_read_only_through_pickling():
+    ideal = neural_ideal(["1010", "0110"])
+    basis, relations = pickle.loads(pickle.dumps([ideal.groebner_basis(), ideal.canonical_form()]))
+    assert (basis, relations) == (ideal.groebner_basis(), ideal.canonical_form())
+    assert not basis.tails.flags.writeable
+    assert not relations.literals.flags.writeable
