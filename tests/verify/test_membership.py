@@ -130,7 +130,9 @@ def test_a_surplus_monomial_is_not_standard_for_the_code(order):
     assert refuted > 100
 
 
-@pytest.mark.parametrize(("words", "surplus"), [([], "1"), (["000", "001", "010"], "x1")])
+@pytest.mark.parametrize(
+    ("words", "surplus"), [([], "1"), (["000", "100"], "x3"), (["000", "001", "010"], "x1")]
+)
 def test_the_count_stops_at_the_first_monomial_too_many(words, surplus):
     nothing = GroebnerBasis.of(BooleanRing(3), "lex", [])
     assert str(certification.basis_flaw(nothing, Code(words, neurons=3)).monomial) == surplus

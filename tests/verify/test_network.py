@@ -128,3 +128,8 @@ def test_a_witness_comes_from_the_inputs_own_class(check):
     report = check(train, capture(network, [[2, 1, 0], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1]]))
     witnesses = getattr(report, "classification", report).counterexamples
     assert [str(witness.generator) for witness in witnesses] == ["x2", "x3", "x1", "x1", "x3"]
+    # Class 0 lacks this shared word, which is no fault, so no generator is given.
+    train = capture(network, np.eye(3)[[0, 1, 2, 2]], [0, 1, 1, 2])
+    report = check(train, train[3:], by="label")
+    (witness,) = getattr(report, "classification", report).counterexamples
+    assert (witness.other_classes, witness.generator) == ((1,), None)

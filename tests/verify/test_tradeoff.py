@@ -83,13 +83,14 @@ def test_the_table_is_a_value():
 def test_a_relation_that_fails_on_its_own_code_is_a_bug(monkeypatch):
     monkeypatch.setattr(Relations, "hold_on", lambda self, words: np.zeros(len(words), bool))
     with pytest.raises(DisagreementError) as caught:
-        tradeoff(capture(xor_network(), [[0, 0], [1, 1]]))
+        tradeoff(capture(xor_network(), [[0, 0], [0, 1], [1, 1]]))
     assert caught.value.witness == "00"
 
 
 def test_out_of_time_gives_no_table():
-    with pytest.raises(UndecidedError):
-        tradeoff(*captures(0), timeout=0)
+    for rules in {}, {"degrees": [], "radii": []}:
+        with pytest.raises(UndecidedError):
+            tradeoff(*captures(0), timeout=0, **rules)
 
 
 def test_the_rows_that_are_asked_for():
