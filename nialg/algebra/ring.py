@@ -48,6 +48,11 @@ class BooleanRing:
                 raise RingMismatchError(f"a polynomial of {value.ring} cannot be used in {self}")
             return value
         if isinstance(value, str):
+            if len(value.strip()) > 1 and not value.strip().strip("01"):
+                raise InputError(
+                    f"{value!r:.60} is a word, not a polynomial: "
+                    "use R.characteristic_polynomial(word), or ask whether it is in the code"
+                )
             return parse(self, value)
         if isinstance(value, int | np.integer | np.bool_):
             return PseudoMonomial(self, 0, 0) if value % 2 else Polynomial(self, ())

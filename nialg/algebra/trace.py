@@ -1,11 +1,12 @@
 """The textbook algorithms, step by step. Each returns a `Trace`, which prints as a list."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from nialg import limits
 from nialg.algebra import cubes, monomials, wording
+from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import word_cubes
 from nialg.algebra.engines.buchberger import buchberger_basis
 from nialg.algebra.ideal import Ideal
@@ -45,8 +46,7 @@ class _Steps(list[str]):
         self.append(sentence)
         limits.enforce("MAX_STEPS", len(self), "steps", "trace a smaller example")
 
-    def conclude(self, name: str, polynomials: Iterable[Polynomial]) -> Trace:
-        result = tuple(polynomials)
+    def conclude(self, name: str, result: Sequence[Polynomial]) -> Trace:
         return Trace((*self, f"The {name} is {_listed(result)}."), result)
 
 
@@ -54,8 +54,10 @@ def _listed(polynomials: Iterable[Any]) -> str:
     return ", ".join(f"${polynomial}$" for polynomial in polynomials) or "empty"
 
 
-def division(polynomial: Polynomial, divisors: Iterable[Any], *, order: str = "lex") -> Trace:
+def division(polynomial: Polynomial, divisors: Iterable[Any], *, order: str | None = None) -> Trace:
     """Divide, always by the first divisor that fits. The result is (quotients, remainder).
+
+    The order is by default that of the divisors if they are a Groebner basis, and otherwise lex.
 
     >>> division(BooleanRing(2)("x1*x2 + 1"), ["x1 + x2"])
     1. The leader of x1 + x2 divides x1*x2. Add x2 times it: x2 + 1 is left.
@@ -66,6 +68,7 @@ def division(polynomial: Polynomial, divisors: Iterable[Any], *, order: str = "l
     if not isinstance(polynomial, Polynomial):
         raise InputError(f"expected a polynomial, such as R('x1 + 1'), not {polynomial!r:.60}")
     ring, steps = polynomial.ring, _Steps()
+    order = order or (divisors.order if isinstance(divisors, GroebnerBasis) else "lex")
     given = [ring(g) for g in ([divisors] if isinstance(divisors, str) else divisors)]
     leaders = {k: g.leading_monomial(order).terms[0] for k, g in enumerate(given) if g}
     left, remainder, quotients = polynomial, ring(0), [ring(0)] * len(given)
@@ -136,7 +139,8 @@ def buchberger_moeller(code: Code | Words, *, order: str = "lex") -> Trace:
         else:
             basis[term] = f
             steps.say(f"{sentence}, as are those of ${f + monomial}$: so ${f}$ joins the basis.")
-    return steps.conclude("reduced basis", basis.values())
+    sums = [f.terms for f in basis.values()]
+    return steps.conclude("reduced basis", GroebnerBasis.of(ring, order, sums))
 
 
 def canonical_form(code: Code | Words) -> Trace:

@@ -1,6 +1,7 @@
 """The `nialg` command. Each subcommand is the function `run` of the module with its name."""
 
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -11,9 +12,10 @@ import typer
 
 import nialg
 from nialg.cli.output import BAD_INPUT, DISAGREEMENT, STATUS, say
-from nialg.errors import DisagreementError, NialgError, UndecidedError
+from nialg.errors import DisagreementError, InputError, NialgError, UndecidedError
 
 COMMANDS = ("demo", "verify", "ideal", "check", "explore", "prove")
+_REPEATABLE = ("--relation", "--require")
 _INTERRUPTED = 130
 
 
@@ -34,6 +36,14 @@ def _options(
     """
 
 
+def _refuse_repeats(arguments: Sequence[str]) -> None:
+    """Otherwise the last would win, and "holds" would answer only part of what was asked."""
+    names = [argument.partition("=")[0] for argument in arguments if argument.startswith("--")]
+    for name in names:
+        if names.count(name) > 1 and name not in _REPEATABLE:
+            raise InputError(f"{name} is given more than once")
+
+
 def invoke(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
     app = typer.Typer(
@@ -46,6 +56,7 @@ def invoke(arguments: Sequence[str]) -> int:
     for name in set(COMMANDS).intersection(arguments[:1]) or COMMANDS:
         app.command(name)(import_module(f"nialg.cli.{name}").run)
     try:
+        _refuse_repeats(arguments)
         app(list(arguments), prog_name="nialg")
     except SystemExit as finished:
         return int(finished.code or 0)
@@ -66,6 +77,8 @@ def invoke(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The entry point."""
+    if hasattr(signal, "SIGPIPE"):  # typer would answer a closed pipe with 1, which is "refuted"
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     status = invoke(sys.argv[1:])
     if status == _INTERRUPTED:
         os._exit(status)  # an ordinary exit would wait for the worker threads

@@ -9,6 +9,9 @@ from nialg.cli import loading
 from nialg.cli.output import STATUS, Timeout, check_destination, progress
 from nialg.errors import InputError
 from nialg.explorer.page import explore
+from nialg.networks.arrays import check_columns
+
+_LONG_HEADER = 14 * 14
 
 
 def _option(text: str, *names: str, **settings: Any) -> Any:
@@ -48,6 +51,9 @@ def run(
     model = loading.open_model(model_file, activation, factory, lowest_wins)
     train = loading.open_data(data_file, labels, label_column, scale, mean, std)
     unseen = test and loading.open_data(test, test_labels, label_column, scale, mean, std)
+    check_columns(train.columns, unseen and unseen.columns, data_file.name)
+    # A long header is taken to number the pixels of an image.
+    header = train.columns if not shape and len(train.columns or ()) < _LONG_HEADER else None
     classes = len(getattr(model, "classes", ()))
     # The step after the last class is the page itself.
     with (
@@ -66,7 +72,7 @@ def run(
             max_degree=max_degree,
             title=model_file.name if title is None else title,
             shape=loading.numbers(shape, int, "--shape"),
-            feature_names=_names(feature_names),
+            feature_names=_names(feature_names) or header,
             class_names=_names(class_names),
             engines=engines.split(","),
             timeout=timeout,

@@ -1,9 +1,10 @@
 """The options that name a model and its data, and loading them."""
 
 import os
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,7 +69,8 @@ def numbers(text: str | None, kind: type, flag: str) -> Any:
 def open_model(path: Path, activation: str | None, factory: str | None, lowest_wins: bool) -> Any:
     """Load a Network or a torch module, and say what was assumed."""
     names = activation.split(",") if activation and "," in activation else activation
-    loaded = load_model(path, activation=names, model=factory, lowest_wins=lowest_wins or None)
+    with redirect_stdout(sys.stderr):  # the user's own class may print
+        loaded = load_model(path, activation=names, model=factory, lowest_wins=lowest_wins or None)
     for assumption in loaded.assumptions:
         say(f"note: {assumption}")
     return loaded.model
@@ -100,7 +102,7 @@ def open_data(
 def record(model: Any, data: Data, layers: str | None, strict: bool) -> Capture:
     """Capture the words of the data, with a progress bar."""
     chosen = numbers(layers, int, "--layers")
-    with progress("Reading words", len(data.inputs)) as advance:
+    with progress("Reading words", len(data.inputs)) as advance, redirect_stdout(sys.stderr):
         return capture(
             model, data.inputs, data.labels, layers=chosen, strict=strict, progress=advance
         )

@@ -77,6 +77,11 @@ def run(
             max_degree is not None and (purity or not sample),
             "--max-degree goes with --sample alone",
         ),
+        (
+            not sample and (scale or mean or std or label_column),
+            "--scale, --mean, --std and --label-column are for --sample: "
+            "the box must bound the values that the network itself takes",
+        ),
         (purity and predicted is not None, "--purity is about every class: drop --predicted"),
         (output and (relation or purity or sample), "--output is for the list of words alone"),
     ]:

@@ -28,6 +28,7 @@ from nialg.codes.code import Code
 from nialg.codes.words import Bits
 from nialg.errors import InputError, UndecidedError
 from nialg.formats.certificates import Entry, write_claims
+from nialg.networks.arrays import check_columns
 from nialg.networks.recording import Capture
 from nialg.verify.jobs import run_jobs
 from nialg.verify.pipeline import chain_codes
@@ -53,8 +54,9 @@ def run(
     factory: loading.Factory = None,
     lowest_wins: loading.LowestWins = False,
     require: Annotated[
-        str, typer.Option(help="Findings that must hold for status 0: coverage,purity.")
-    ] = "",
+        list[str] | None,
+        typer.Option(help="Findings that must hold: coverage,purity."),
+    ] = None,
     engines: Annotated[str, typer.Option(help="auto, all, or names such as bits,flint.")] = "auto",
     certificate: Certificate = None,
     jobs: loading.Jobs = None,
@@ -63,20 +65,22 @@ def run(
     everything: Everything = False,
 ) -> None:
     """Check Theorem 3.2, Lemma 3.5 and Theorem 3.6 on a network and its data."""
-    required = [name.strip().lower() for name in require.split(",") if name.strip()]
+    required = " ".join(require or ()).lower().replace(",", " ").split()
     if unknown := set(required) - set(_FINDINGS):
         raise InputError(f"--require takes coverage and purity, not {min(unknown)!r}")
+    if "coverage" in required and not test and by == "predicted":
+        raise InputError("--require coverage needs --test: the codes cover their own inputs")
     if test_labels and not test:
         raise InputError("--test-labels needs --test")
     check_destination(certificate, model_file, data_file, test, labels, test_labels)
     model = loading.open_model(model_file, activation, factory, lowest_wins)
-    train, *held_out = (
-        loading.record(
-            model, loading.open_data(path, names, label_column, scale, mean, std), layers, strict
-        )
-        for path, names in [(data_file, labels), (test, test_labels)]
-        if path
-    )
+    data = loading.open_data(data_file, labels, label_column, scale, mean, std)
+    train, held_out, columns = loading.record(model, data, layers, strict), [], data.columns
+    if test:
+        data = loading.open_data(test, test_labels, label_column, scale, mean, std)
+        check_columns(columns, data.columns, data_file.name)
+        held_out.append(loading.record(model, data, layers, strict))
+    del data  # the words are all that the algebra needs
     start = time.monotonic()
     with loading.workers(jobs) as executor, progress("Classes", len(train.classes)) as advance:
         report = verify.network(

@@ -19,6 +19,7 @@ from nialg.explorer.samples import take_sample
 from nialg.explorer.verdicts import Verdict, checks, verdicts
 from nialg.explorer.wiring import describe_neurons, describe_weights
 from nialg.formats.atomic import write_atomically
+from nialg.networks.arrays import check_columns
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers
 from nialg.networks.scikit import from_sklearn
@@ -88,8 +89,11 @@ def explore(
     max_degree = whole_number(max_degree, "max_degree", 1)
     if test is None and test_labels is not None:
         raise InputError("test_labels needs the test inputs too")
+    columns = getattr(inputs, "columns", None)
+    check_columns(getattr(model, "feature_names_in_", None), columns, "the model's training data")
+    check_columns(columns, getattr(test, "columns", None), "the training inputs")
     if feature_names is None and shape is None:
-        feature_names = getattr(inputs, "columns", None)
+        feature_names = columns
     layers = tuple(layers) if isinstance(layers, Iterable) else layers
     train = take_sample(model, inputs, labels, layers, strict)
     tested = train if test is None else take_sample(model, test, test_labels, layers, strict)

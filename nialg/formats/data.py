@@ -25,6 +25,7 @@ class Data:
     inputs: NDArray[Any]
     labels: NDArray[Any] | None
     warnings: tuple[str, ...]
+    columns: tuple[str, ...] | None = None  # the inputs' names in a table's header
 
     def __repr__(self) -> str:
         labels = "without" if self.labels is None else "with"
@@ -58,9 +59,10 @@ def read_data(
     with about(file):
         data = read_bytes(file)
         notes: list[str] = []
+        columns = None
         if (arrays := read_arrays(data)) is None:
             no_entries(name)
-            inputs, own = read_table(Table(data), label_column)
+            inputs, own, columns = read_table(Table(data), label_column)
             label_column = None
         else:
             if label_column is not None and not separate:
@@ -78,7 +80,7 @@ def read_data(
         with about(labels if separate else file):
             found = checked_labels(found, len(inputs)).copy()
         found.flags.writeable = False
-    return Data(inputs, found, (*notes, *warnings))
+    return Data(inputs, found, (*notes, *warnings), columns)
 
 
 def _check(inputs: NDArray[Any]) -> None:

@@ -16,8 +16,10 @@ from nialg.networks.arrays import Floats
 LABEL_NAMES = ("label", "labels", "class", "classes", "target", "targets")
 
 
-def read_table(table: Table, label_column: int | str | None) -> tuple[Floats, NDArray[Any] | None]:
-    """The inputs, and the labels if a column is chosen or is headed as one."""
+def read_table(
+    table: Table, label_column: int | str | None
+) -> tuple[Floats, NDArray[Any] | None, tuple[str, ...] | None]:
+    """The inputs, the labels if a column is chosen or is headed as one, and any column names."""
     rows = iter(table)
     if (first := next(rows, None)) is None:
         raise InputError("there are no rows in it")
@@ -39,13 +41,14 @@ def read_table(table: Table, label_column: int | str | None) -> tuple[Floats, ND
     if not count:
         raise InputError("there is a header, but no row under it")
     numbers.finish()
-    return inputs[:count], None if label is None else _labels(labels)
+    names = tuple(first.cells[k] for k in columns) if headed else None
+    return inputs[:count], None if label is None else _labels(labels), names
 
 
 def read_label_table(table: Table, label_column: int | str | None) -> NDArray[Any]:
     """The labels in a file of their own: one a line, in a chosen column, or as one-hot rows."""
     if any(len(row.cells) > 1 for row in table):
-        rows, labels = read_table(table, label_column)
+        rows, labels, _ = read_table(table, label_column)
         return rows if labels is None else labels
     column = list(table)
     # A label taken for a heading leaves one label too few, which the caller refuses.

@@ -10,6 +10,7 @@ from nialg.errors import InputError
 from nialg.formats.files import about, enforce_memory
 from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
+from nialg.networks.scikit import HOW_TO_SAVE
 
 _ACTIVATIONS = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh"}
 _ARITHMETIC = {"Add", "Sub", "Mul", "Div"}
@@ -46,6 +47,7 @@ class Walk:
         if len(inputs) != 1 or len(graph.output) != 1:
             raise InputError(
                 f"the graph has {len(inputs)} inputs and {len(graph.output)} outputs, not one each"
+                + f"; {HOW_TO_SAVE}" * any(node.domain == "ai.onnx.ml" for node in graph.node)
             )
         self.input, self.output = inputs[0].name, graph.output[0].name
         self.input_shape, self.batch = _input_shape(inputs[0])

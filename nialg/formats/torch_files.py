@@ -11,10 +11,11 @@ from nialg.errors import InputError
 from nialg.extras import require
 from nialg.formats.files import enforce_memory, open_zip, reading
 from nialg.networks.arrays import as_array
+from nialg.networks.scikit import HOW_TO_SAVE
 
 _SAVE_AGAIN = (
     "Where you trust it, load it and save only its tensors, as in "
-    "torch.save(model.state_dict(), path), or export it to ONNX"
+    f"torch.save(model.state_dict(), path), or export it to ONNX; {HOW_TO_SAVE}"
 )
 
 

@@ -61,3 +61,16 @@ def finite_inputs(inputs: NDArray[Any], start: int = 0) -> Floats:
 def flatten(inputs: NDArray[Any]) -> NDArray[Any]:
     """One row for each input."""
     return inputs.reshape(len(inputs), math.prod(inputs.shape[1:]))
+
+
+def check_columns(expected: Any, found: Any, whose: str) -> None:
+    """Refuse columns that have the expected names in another order. Either may be None."""
+    if expected is None or found is None:
+        return
+    ours, theirs = ([str(name).casefold() for name in names] for names in (expected, found))
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        k = next(k for k, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b)
+        raise InputError(
+            f"the columns are not in the order of {whose}: "
+            f"{str(found[k])!r:.40} stands where {str(expected[k])!r:.40} is expected"
+        )

@@ -15,7 +15,7 @@ from nialg import limits
 from nialg.codes.words import neuron_count, pack, whole_number
 from nialg.errors import InputError
 from nialg.networks.activations import fires
-from nialg.networks.arrays import Floats, flatten
+from nialg.networks.arrays import Floats, check_columns, flatten
 from nialg.networks.batches import Batch, batches
 from nialg.networks.classes import class_labels, decide, positions
 from nialg.networks.network import Network
@@ -51,6 +51,8 @@ def capture(
     """
     size = whole_number(batch_size, "batch_size", 1)
     if hasattr(model, "hidden_layer_sizes"):
+        fitted = getattr(model, "feature_names_in_", None)
+        check_columns(fitted, getattr(inputs, "columns", None), "the model's training data")
         model = from_sklearn(model)
     forward = _forward_pass(model)
     rule = (model.output_threshold, model.lowest_wins) if isinstance(model, Network) else ()

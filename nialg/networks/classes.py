@@ -52,7 +52,8 @@ def label_column(labels: Any, inputs: int) -> NDArray[Any]:
     if array.ndim not in (1, 2):
         raise InputError(f"the labels must be one class for each input, not shape {array.shape}")
     if len(array) != inputs:
-        raise InputError(f"there are {inputs:,} inputs but {len(array):,} labels")
+        hint = " (is the first a header, such as pandas' 0?)" if len(array) == inputs + 1 else ""
+        raise InputError(f"there are {inputs:,} inputs but {len(array):,} labels{hint}")
     return array
 
 

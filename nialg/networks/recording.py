@@ -1,7 +1,7 @@
 """The words that a model gave on a set of inputs, with each input's class."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,6 +114,9 @@ class Capture:
             _labels=None if self._labels is None else self._labels[inputs],
             _ties=self._ties[inputs],
         )
+
+    def __iter__(self) -> NoReturn:
+        raise InputError("a capture is not a list of words: pass its .words, or .code(y)")
 
     def __len__(self) -> int:
         return len(self._predicted)

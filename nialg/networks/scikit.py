@@ -8,6 +8,8 @@ from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 
+HOW_TO_SAVE = 'for scikit-learn, use nialg.save_network(nialg.load_network(model), "model.json")'
+
 
 def from_sklearn(classifier: Any) -> Network:
     """The Network of a fitted MLPClassifier, with its class labels. Its outputs are logits."""

@@ -117,3 +117,9 @@ def test_leading_monomials_and_latex():
     orders = ("lex", "deglex", "degrevlex")
     assert [str(f.leading_monomial(order)) for order in orders] == ["x1*x4", "x1*x4", "x2*x3"]
     assert R("x1*x2 + x1")._repr_latex_() == "$x_{1} (1-x_{2})$"
+
+
+def test_a_word_is_not_read_as_an_integer():
+    with pytest.raises(nialg.InputError, match="is a word"):
+        _ = "10" in neural_ideal(["11"])
+    assert (R("0"), R("1"), R("12"), R("10*x1")) == (0, 1, 0, 0)

@@ -11,13 +11,13 @@ from tests.oracles import ORDERS, all_words, random_code, random_text, value
 def test_traces_end_where_the_engines_do(order):
     for code in [*Code.all_codes(2), *(random_code(seed, 4) for seed in range(12))]:
         ideal = neural_ideal(code)
-        basis = tuple(ideal.groebner_basis(order, engine="bits"))
+        basis = ideal.groebner_basis(order, engine="bits")
         generated = ideal.ring.ideal(ideal.characteristic_polynomials())
         assert trace.buchberger(generated, order=order).result == basis
         points = trace.buchberger_moeller(code, order=order)
         assert points.result == basis
         assert len(points.steps) == len(code) + len(basis) + 1
-        assert trace.canonical_form(code).result == tuple(ideal.canonical_form())
+        assert trace.canonical_form(code).result == ideal.canonical_form()
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -28,7 +28,7 @@ def test_division_keeps_its_identity(order):
         quotients, remainder = trace.division(f, divisors, order=order).result
         assert f == remainder + sum(q * g for q, g in zip(quotients, divisors, strict=True))
         basis = neural_ideal(random_code(seed, 4)).groebner_basis(order)
-        assert trace.division(f, basis, order=order).result[1] == basis.reduce(f)
+        assert trace.division(f, basis).result[1] == basis.reduce(f)
 
 
 def test_the_field_equations_show_in_a_trace():

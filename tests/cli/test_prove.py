@@ -21,9 +21,12 @@ def prove(nialg):
     save_network(MIRROR.replace(activation="tanh"), "tanh.json")
     Path("box.vnnlib").write_text(BOX)
     np.save("sample.npy", [[-0.75], [0.25], [5]])
-    return lambda *arguments, model="net.json": nialg(
-        "prove", model, "--box", "box.vnnlib", *arguments
-    )
+
+    def run(*arguments, model="net.json"):
+        box = [] if "--box" in arguments else ["--box", "box.vnnlib"]
+        return nialg("prove", model, *box, *arguments)
+
+    return run
 
 
 def test_listing(prove):
@@ -96,6 +99,7 @@ def test_notes(prove):
         (["--purity", "-o", "words.txt"], "list of words"),
         (["-o", "nowhere/words.txt"], "cannot write"),
         (["-o", "box.vnnlib"], "overwrite"),
+        (["--mean", "5"], "are for --sample"),
         (["--layers", "0"], "layer 0"),
         (["--sample", "sample.npy", "--scale", "0.01"], "no input of the sample"),
         (["--box", "net.json"], "a box in JSON"),

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,14 +30,26 @@ def test_the_two_questions_are_kept_apart(verify):
 @pytest.mark.parametrize(
     ("options", "status", "word"),
     [
-        (["--require", "coverage"], 0, "holds"),
-        (["--require", "coverage,Purity"], 1, "refuted"),
-        (["--require", "coverage", "--timeout", 0], 3, "undecided"),
+        (["--require", "coverage", "--test", "data.npy"], 0, "holds"),
+        (["--require", "coverage,Purity", "--test", "data.npy"], 1, "refuted"),
+        (["--require", "purity", "--require", "coverage", "--test", "data.npy"], 1, "refuted"),
+        (["--require", "purity", "--timeout", 0], 3, "undecided"),
     ],
 )
 def test_statuses(verify, options, status, word):
     returned, out, _ = verify(*options, "--json")
     assert (returned, json.loads(out)["status"]) == (status, word)
+
+
+def test_columns_in_another_order_are_refused(nialg):
+    save_network(Network([([[1, -1]], [0]), ([[1]], [-1])]), "net.json")
+    for name, header in ("train", "a,b"), ("same", "A,B"), ("swapped", "b,a"):
+        Path(f"{name}.csv").write_text(f"{header}\n0.5,0.25\n")
+    for command in ["verify"], ["explore", "-o", "page.html"]:
+        assert nialg(*command, "net.json", "train.csv", "--test", "same.csv")[0] == 0
+        status, _, error = nialg(*command, "net.json", "train.csv", "--test", "swapped.csv")
+        assert status == 2
+        assert "'b' stands where 'a' is expected" in error
 
 
 def test_routes_that_disagree_give_status_4(verify, monkeypatch):
@@ -55,6 +68,8 @@ def test_routes_that_disagree_give_status_4(verify, monkeypatch):
         (["--layers", "7"], [[0.0]], "layer 7"),
         (["--layers", "one"], [[0.0]], "--layers"),
         (["--by", "label"], [[0.0]], "needs labels"),
+        (["--require", "coverage"], [[0.0]], "needs --test"),
+        (["--layers", "1", "--layers=0"], [[0.0]], "more than once"),
         (["--require", "beauty"], [[0.0]], "beauty"),
     ],
 )

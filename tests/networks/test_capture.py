@@ -8,6 +8,7 @@ import torch
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from torch.utils.data import DataLoader, TensorDataset
 
+import nialg
 from nialg import limits
 from nialg.codes.code import Code
 from nialg.errors import InputError, LimitError
@@ -145,3 +146,22 @@ def test_memory_grows_only_by_the_packed_words():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert (peaks[1] - peaks[0]) / 20_000 < 24  # 16 bytes of word, then class and ties
+
+
+def test_a_capture_is_not_taken_for_words():
+    seen = nialg.capture(nialg.Network([([[1]], [0]), ([[1]], [0])]), [[1]])
+    with pytest.raises(nialg.InputError, match=r"\.words, or \.code"):
+        nialg.neural_ideal(seen)
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic")
+def test_a_frame_must_have_the_columns_that_the_classifier_was_fitted_on():
+    from sklearn.neural_network import MLPClassifier
+
+    class Frame(list):
+        columns = ("b", "a")
+
+    model = MLPClassifier((2,), max_iter=1).fit([[0, 1], [1, 0]], [0, 1])
+    model.feature_names_in_ = ["a", "b"]
+    with pytest.raises(nialg.InputError, match="not in the order"):
+        nialg.capture(model, Frame([[0, 1]]))
