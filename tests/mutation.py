@@ -2,7 +2,7 @@
 
     pip install -e ".[test]" cosmic-ray
     python -m tests.mutation nialg/checker --tests tests/checker
-    python -m tests.mutation nialg/verify --tests tests/verify
+    PYTEST_ADDOPTS="-k 'not mnist'" python -m tests.mutation nialg/verify --tests tests/verify
 
 The changes are cosmic-ray's, thinned to a few for each operator, and two of our own: dropping a
 statement, and swapping any with all or min with max. Its runner starts Python afresh for each

@@ -88,9 +88,13 @@ def test_a_relation_that_fails_on_its_own_code_is_a_bug(monkeypatch):
 
 
 def test_out_of_time_gives_no_table():
-    for rules in {}, {"degrees": [], "radii": []}:
-        with pytest.raises(UndecidedError):
-            tradeoff(*captures(0), timeout=0, **rules)
+    with pytest.raises(UndecidedError):
+        tradeoff(*captures(0), timeout=0)
+    # With no degrees and wide codes there is no search for relations to notice the time.
+    network = Network([(np.eye(9), None), (np.eye(9)[:2], None)])
+    seen = capture(network, np.random.default_rng(0).normal(size=(20, 9)))
+    with pytest.raises(UndecidedError):
+        tradeoff(seen, degrees=[], timeout=0)
 
 
 def test_the_rows_that_are_asked_for():
