@@ -15,12 +15,12 @@ from nialg.networks.neurons import Layers
 from nialg.regions.problem import Problem
 from nialg.regions.reachable import ReachableCode, reachable_code
 from nialg.regions.search import Progress
-from nialg.verify.box_report import InputCounterexample
-from nialg.verify.report import Report, Route
+from nialg.verify.box_report import BoxReport, InputCounterexample
+from nialg.verify.report import Route
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CoverageReport(Report):
+class CoverageReport(BoxReport):
     """A sample's code against the true one. `reachable` is partial if the search was cut short."""
 
     claim = "Theorem 3.6 on the box (the sample has every reachable word)"
@@ -77,6 +77,7 @@ def coverage(
     return CoverageReport(
         status="refuted" if missed else "undecided" if reachable.undecided else "holds",
         note=note,
+        predicted=predicted,
         reachable=reachable,
         missed=missed,
         surplus=sample - reachable,

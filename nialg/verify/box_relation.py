@@ -1,7 +1,7 @@
 """Membership in the true ideal J_N(y): does a polynomial vanish at the word of every input?"""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,12 +22,12 @@ from nialg.regions.problem import Problem, Signs
 from nialg.regions.relaxation import propagate
 from nialg.regions.search import Goal, Progress, Search
 from nialg.regions.witness import Witness
-from nialg.verify.box_report import InputCounterexample, search_route
-from nialg.verify.report import Report, Route
+from nialg.verify.box_report import BoxReport, InputCounterexample, search_route
+from nialg.verify.report import Route
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RelationReport(Report):
+class RelationReport(BoxReport):
     """Whether one polynomial is in the true ideal."""
 
     claim = "The relation vanishes for every input in the box"
@@ -67,9 +67,10 @@ def relation(
     try:
         with limits.time_limit(timeout):
             report = prover.quickly(f)
-            return prover.search(f, progress)[0] if report is None else report
+            report = prover.search(f, progress)[0] if report is None else report
     except UndecidedError as error:
-        return RelationReport(status="undecided", relation=f, note=str(error))
+        report = RelationReport(status="undecided", relation=f, note=str(error))
+    return replace(report, predicted=predicted)
 
 
 class Prover:

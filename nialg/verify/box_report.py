@@ -5,9 +5,22 @@ from typing import Any
 
 from nialg.algebra.wording import shorten
 from nialg.networks.arrays import Floats
+from nialg.networks.classes import Label
 from nialg.regions.search import Search
 from nialg.regions.witness import Witness, spelled
-from nialg.verify.report import Counterexample, Route
+from nialg.verify.report import Counterexample, Report, Route
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BoxReport(Report):
+    """A report on the inputs of a box, or on just those of the class `predicted`."""
+
+    predicted: Label = None
+
+    def statement(self) -> str:
+        if self.predicted is None:
+            return self.claim
+        return f"{self.claim}, counting only inputs of class {self.predicted} (there may be none)"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nialg import limits
@@ -14,14 +14,14 @@ from nialg.networks.neurons import Layers
 from nialg.regions.problem import Problem
 from nialg.regions.search import Progress
 from nialg.verify.box_relation import Prover, RelationReport
-from nialg.verify.box_report import InputCounterexample
-from nialg.verify.report import Report, Status, merged, worst
+from nialg.verify.box_report import BoxReport, InputCounterexample
+from nialg.verify.report import Status, merged, worst
 
 _FIRST_TURN = 0.25  # seconds; each round gives four times as long
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RelationsReport(Report):
+class RelationsReport(BoxReport):
     """The verdict on each of several relations; `reports` has them in the order given."""
 
     claim = "Each relation vanishes for every input in the box"
@@ -88,9 +88,10 @@ def relations(
             verdicts[report.relation] = report
             if final and progress is not None:
                 progress(1 / len(verdicts))
-    reports = tuple(verdicts[f] for f in asked)
+    reports = tuple(replace(verdicts[f], predicted=predicted) for f in asked)
     return RelationsReport(
         status=worst(report.status for report in reports),
+        predicted=predicted,
         reports=reports,
         counterexamples=tuple(found for report in reports for found in report.counterexamples),
         routes=merged(route for report in reports for route in report.routes),

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.algebra.system import System
+from nialg.algebra.relations import Relations
 from nialg.codes.code import Code
-from nialg.codes.words import Bits, Words, as_rows, distinct_rows
+from nialg.codes.words import Bits, Words, as_rows, distinct_rows, pack
 from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.verify.bases import Bases, Engines
-from nialg.verify.membership import compare_membership
+from nialg.verify.membership import check_membership
 from nialg.verify.report import Report, merged
 
 
@@ -110,21 +110,19 @@ def count_growth(rows: Bits, held_out: Bits) -> StabilizationReport:
 
 
 def confirm_growth(bases: Bases, rows: Bits, report: StabilizationReport) -> StabilizationReport:
-    """Confirm by evaluation that `index` inputs suffice, and that one fewer, or N0 - 1, may not."""
+    """Confirm by evaluation that `index` and N0 inputs suffice, and that one fewer does not."""
     certified = bases.of(Code(rows[: report.index]))
-    nonzero, routes = compare_membership(certified, rows)
+    nonzero, routes = check_membership(bases, certified.code, rows)
     if (nonzero >= 0).any():
         raise DisagreementError("the ideals still descend after the last new word", report)
     if len(rows):
         # A word's characteristic polynomial is in the ideal of just the inputs that lack the word.
-        first, repeats = distinct_rows(rows)
-        words = rows[[report.index - 1, first[np.bincount(repeats).argmin()]]]
-        ring = certified.basis.ring
-        last, rarest = (
-            System.of([ring.characteristic_polynomial(w)], ring.neurons).first_nonzero(rows) < 0
-            for w in words
-        )
-        if not last[: report.index - 1].all() or rarest.sum() != report.least_sufficient - 1:
+        ring, words = certified.basis.ring, certified.code.to_array()
+        every = Relations(ring, np.hstack([pack(words), pack(~words)]))
+        most_lacking = len(rows) - every.break_counts(rows).min()
+        last = ring.ideal(ring.characteristic_polynomial(rows[report.index - 1]))
+        early = not last.vanishes(rows[: report.index - 1]).all()
+        if early or most_lacking != report.least_sufficient - 1:
             raise DisagreementError("the ideals do not stabilise where the words do", report)
     return replace(report, status="holds", routes=merged([*certified.routes, *routes]))
 

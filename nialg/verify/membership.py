@@ -15,7 +15,7 @@ from nialg.algebra.ring import BooleanRing
 from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows, as_strings, distinct_rows
-from nialg.errors import DisagreementError, RingMismatchError, UndecidedError
+from nialg.errors import DisagreementError, InputError, RingMismatchError, UndecidedError
 from nialg.verify.bases import Bases, Certified, Engines, on_sub_code
 from nialg.verify.certification import basis_flaw, generators_flaw
 from nialg.verify.report import Counterexample, Report, Route, merged
@@ -57,6 +57,8 @@ def membership_criterion(
     >>> print(membership_criterion(["10"], ["10"], generators=["x2"]).counterexamples[0])
     every generator vanishes at a word outside the code (word 00)
     """
+    if generators is not None and engines is not None:
+        raise InputError("engines compute a basis, so they do not go with your own generators")
     if isinstance(code, list) and not code:  # it takes its width from the words
         words = as_rows(words)
         code = words[:0]

@@ -57,8 +57,7 @@ class NetworkReport(Report):
         answers = {"holds": "Yes.", "refuted": "No.", "undecided": "Undecided."}
         growth = worst(report.status for report in self.stabilization)
         found = self.classification
-        failures = {"coverage": not found.coverage, "purity": not found.purity}
-        failing = " and ".join(name for name, fails in failures.items() if fails)
+        failing = " and ".join(name for name, value in found.figures().items() if value is False)
         why = f" What fails is {failing}." if found.status == "refuted" else ""
         return "\n".join(
             [

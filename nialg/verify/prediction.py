@@ -35,17 +35,20 @@ class ClassificationReport(Report):
 
     @property
     def coverage(self) -> bool:
-        """Whether every input was shown to be covered."""
-        return self.status != "undecided" and bool(self.covered.all())
+        """Whether every input is covered. Like `bool`, it raises if the report is undecided."""
+        return bool(self) or bool(self.covered.all())
 
     @property
     def purity(self) -> bool:
-        """Whether no input was shown to be shared."""
-        return self.status != "undecided" and not self.shared.any()
+        """Whether no input is shared. Like `bool`, it raises if the report is undecided."""
+        return bool(self) or not self.shared.any()
 
     def figures(self) -> dict[str, Any]:
         counts = {name: int(getattr(self, name).sum()) for name in ("covered", "shared", "exact")}
-        findings = {"coverage": self.coverage, "purity": self.purity}
+        findings = {
+            name: None if self.status == "undecided" else getattr(self, name)
+            for name in ("coverage", "purity")
+        }
         return {"inputs": len(self.covered), **counts, **findings}
 
     def findings(self) -> list[str]:
@@ -72,7 +75,7 @@ class ClassAnswers:
 
 def classification(
     train: Capture,
-    test: Capture,
+    test: Capture | None = None,
     *,
     by: str = "predicted",
     engines: Engines = None,
@@ -85,6 +88,7 @@ def classification(
     The codes come from `train`, grouped `by` "predicted" class or by "label". Each class is one
     job for the `executor`, and `progress` is called with 1 as each one ends.
     """
+    test = train if test is None else test
     check_comparable(train, test)
     codes = [train.code(y, by=by) for y in train.classes]
     job = partial(_answer, Bases(engines).choice, test.words)

@@ -38,7 +38,10 @@ class Route:
 
     def __str__(self) -> str:
         extent = "skipped" if self.skipped else f"{self.checked:,} of {self.total:,} {self.unit}"
-        return f"{self.name} ({self.engine}): {extent}" + (f"; {self.note}" if self.note else "")
+        # An engine supplies the basis; these routes then run the same code on it.
+        on_basis = self.name in ("certification", "evaluation", "zeros", "division")
+        source = f"{self.engine} basis" if on_basis and self.engine != "given" else self.engine
+        return f"{self.name} ({source}): {extent}" + (f"; {self.note}" if self.note else "")
 
 
 def merged(routes: Iterable[Route]) -> tuple[Route, ...]:
@@ -100,6 +103,10 @@ class Report:
         """True only if the claim was checked and holds."""
         return self.status == "holds"
 
+    def statement(self) -> str:
+        """The claim that the status is about."""
+        return self.claim
+
     def figures(self) -> dict[str, Any]:
         """What this kind of check measured, ready for JSON."""
         return {}
@@ -111,7 +118,7 @@ class Report:
     def to_dict(self, *, listed: int | None = LISTED) -> dict[str, Any]:
         """Everything, ready for JSON, with the first `listed` counterexamples (None: all)."""
         return {
-            "claim": self.claim,
+            "claim": self.statement(),
             "status": self.status,
             "holds": self.holds,
             **({"note": self.note} if self.note else {}),
@@ -127,7 +134,7 @@ class Report:
         if more := len(self.counterexamples) - len(witnesses):
             witnesses.append(f"... and {more:,} more counterexamples")
         checked = [f"- {route}" for route in self.routes] if routes else []
-        verdict = f"{self.claim}: {self.status}" + (f" ({self.note})" if self.note else "")
+        verdict = f"{self.statement()}: {self.status}" + (f" ({self.note})" if self.note else "")
         return "\n  ".join([verdict, *self.findings(), *witnesses, *checked])
 
     def __bool__(self) -> bool:

@@ -216,3 +216,17 @@ def test_bad_input():
 def test_importing_the_checks_loads_no_solver():
     script = "import sys, nialg.verify; sys.exit('highspy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_claim_about_one_class_says_so():
+    net, box = nialg.Network([([[1]], [0]), ([[1]], [0])]), nialg.Box([0], [1])
+    several = verify.relations(net, box, ["1"], predicted=0)
+    one, words = (
+        verify.relation(net, box, "1", predicted=0),
+        verify.coverage(net, box, [], predicted=0),
+    )
+    for report in several, *several.reports, one, words:
+        assert (report.status, report.predicted) == ("holds", 0)
+        assert "only inputs of class 0 (there may be none)" in report.to_dict()["claim"]
+        assert "only inputs of class 0 (there may be none): holds" in str(report)
+    assert "class" not in verify.relation(net, box, "1").to_dict()["claim"]

@@ -71,3 +71,15 @@ def test_the_growth_curve_has_at_most_fifty_points():
         figures = report.figures()
         assert (figures["inputs"], figures["words"]) == (inputs, (inputs + 2) // 3)
         assert figures["growth"] == curve
+
+
+def test_n0_from_the_commonest_word_is_a_disagreement(monkeypatch):
+    honest = growth.count_growth
+    monkeypatch.setattr(growth, "count_growth", lambda *r: replace(honest(*r), least_sufficient=2))
+    with pytest.raises(nialg.DisagreementError):
+        verify.stabilization(["10", "01", "10"])
+
+
+def test_flint_repeats_the_check_of_a_large_code():
+    routes = verify.stabilization(nialg.Code.random(12, 300, seed=0)).routes
+    assert {route.engine for route in routes} == {"bits", "flint", "bitmask"}

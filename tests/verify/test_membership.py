@@ -163,3 +163,12 @@ def test_the_count_of_members_in_words():
     report = verify.membership_criterion(["10"], ["10", "00", "10"])
     assert report.findings() == ["Words in the code: 2 of 3."]
     assert not verify.membership_criterion([], ["10", "01"]).members.any()
+
+
+def test_an_engine_is_credited_with_the_basis_alone():
+    assert "evaluation (flint basis)" in str(verify.membership_criterion(["1"], ["1"]))
+    given = str(verify.membership_criterion(["1"], ["1"], generators="1-x1"))
+    assert "evaluation (given)" in given
+    assert "lookup (bitmask)" in given
+    with pytest.raises(nialg.InputError, match="own generators"):
+        verify.membership_criterion(["1"], ["1"], generators="1-x1", engines="all")

@@ -27,7 +27,7 @@ def test_xor():
     seen = capture(xor_network(), [[0, 0], [0, 1], [1, 0], [1, 1]], layers=(0, 1))
     assert seen.code(1) == Code(["1010", "0110"])
     assert neural_ideal(seen.code(1)) == BooleanRing(4).ideal("1-x1-x2", "x1*x2", "1-x3", "x4")
-    report = verify.classification(seen, seen, engines="all")
+    report = verify.classification(seen, engines="all")
     assert (report.status, report.coverage, report.purity) == ("holds", True, True)
 
 
@@ -105,8 +105,10 @@ def test_out_of_time_confirms_nothing():
     found = verify.classification(seen, seen, timeout=0)
     parts = whole, whole.membership, whole.chain, whole.classification, *whole.stabilization, found
     assert {report.status for report in parts} == {"undecided"}
-    assert not found.coverage
-    assert not found.purity
+    for finding in "coverage", "purity":
+        assert found.to_dict()[finding] is None
+        with pytest.raises(nialg.UndecidedError):
+            getattr(found, finding)
     assert "Yes" not in str(whole)
 
 
