@@ -27,7 +27,12 @@ ALONE = [
     ("canonical4", "mnist_digit3"),
     ("canonical5", "mnist_digit3"),
 ]
-SCALING = [(80, n) for n in (600, 2000, 6000, 20_000, 60_000)] + [(m, 6000) for m in (20, 240, 800)]
+# Neurons and words: to ten times an MNIST class, and to about the limit on relations.
+SCALING = {
+    "lex": [(80, n) for n in (600, 2000, 6000, 20_000, 60_000)]
+    + [(m, 6000) for m in (20, 240, 800)],
+    "canonical": [(18, n) for n in (30, 300, 3000)] + [(m, 300) for m in (12, 16, 20, 23)],
+}
 
 
 def time_ours(job, path):
@@ -84,8 +89,8 @@ def alone(_folder):
 
 
 def scaling(folder):
-    for job in "lex", "canonical3":
-        for neurons, words in SCALING:
+    for job, sizes in SCALING.items():
+        for neurons, words in sizes:
             path = folder / f"m{neurons}_n{words}.txt"
             path.write_text("\n".join(nialg.Code.random(neurons, words, seed=0)))
             print(time_ours(job, path)[1])

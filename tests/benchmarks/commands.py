@@ -3,6 +3,7 @@
 Run as: python -m tests.benchmarks.commands [start] [demo] [mnist] [networks]
 """
 
+import compileall
 import json
 import os
 import sys
@@ -11,12 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import nialg
 from tests.benchmarks.measure import SHARED, run
 
 NIALG = Path(sys.executable).with_name("nialg")
 
 
 def start():
+    compileall.compile_dir(Path(nialg.__file__).parent, quiet=1)  # as pip does on installing
     Path("xor.txt").write_text("1010\n0110\n")
     commands = {
         "import numpy, flint": [sys.executable, "-c", "import numpy, flint"],
