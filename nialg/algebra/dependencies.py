@@ -49,9 +49,9 @@ def by_flint(vectors: Packed, length: int) -> Dependencies:
 
 def by_galois(vectors: Packed, length: int) -> Dependencies:
     """By `galois.GF2.row_reduce`."""
-    import galois
+    from nialg.kernels.jit import galois_field
 
-    reduced = galois.GF2(unpack(vectors, length).T.view(np.uint8)).row_reduce()
+    reduced = galois_field()(unpack(vectors, length).T.view(np.uint8)).row_reduce()
     return _read_off(np.asarray(reduced).astype(bool))
 
 

@@ -142,7 +142,7 @@ class BooleanRing:
         >>> BooleanRing(2).evaluation_matrix(["01", "10"]).tolist()  # 1, x2, x1, x1*x2
         [[1, 1, 0, 0], [1, 0, 1, 0]]
         """
-        import galois
+        from nialg.kernels.jit import galois_field
 
         rows = as_rows(words, self.neurons)
         if polynomials is None:
@@ -154,7 +154,7 @@ class BooleanRing:
         nonzero = np.flatnonzero([bool(f) for f in columns])
         for chunk, values in System.of([f for f in columns if f], self.neurons).values(rows):
             matrix[chunk, nonzero] = unpack(values, chunk.stop - chunk.start).T
-        return galois.GF2(matrix)
+        return galois_field()(matrix)
 
     def ideal(self, *generators: Any) -> Ideal:
         """The ideal of the generators, given one by one or as one collection."""
