@@ -83,3 +83,11 @@ def test_n0_from_the_commonest_word_is_a_disagreement(monkeypatch):
 def test_flint_repeats_the_check_of_a_large_code():
     routes = verify.stabilization(nialg.Code.random(12, 300, seed=0)).routes
     assert {route.engine for route in routes} == {"bits", "flint", "bitmask"}
+
+
+@pytest.mark.parametrize("late", ["00", "11"])  # each breaks one of the two generators alone
+def test_an_early_index_is_a_disagreement_even_where_n0_fits_it(monkeypatch, late):
+    honest = growth.count_growth
+    monkeypatch.setattr(growth, "count_growth", lambda *rows: replace(honest(*rows), index=1))
+    with pytest.raises(nialg.DisagreementError, match="still descend"):
+        verify.stabilization(["10", late])

@@ -167,6 +167,8 @@ def test_the_count_of_members_in_words():
 
 def test_an_engine_is_credited_with_the_basis_alone():
     assert "evaluation (flint basis)" in str(verify.membership_criterion(["1"], ["1"]))
+    by_sympy = verify.membership_criterion(["1"], ["1"], engines="sympy")
+    assert "evaluation (sympy basis)" in str(by_sympy)
     given = str(verify.membership_criterion(["1"], ["1"], generators="1-x1"))
     assert "evaluation (given)" in given
     assert "lookup (bitmask)" in given
