@@ -1,7 +1,6 @@
 """The one way kernels are compiled."""
 
 import atexit
-import importlib
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
@@ -11,25 +10,24 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _with_cache(define: Callable[[], Any]) -> Any:
-    """Define cached functions. Where numba can write nowhere, it gets a folder for this process."""
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and cache on disk wherever that is writable."""
     try:
-        return define()
+        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # numba found no writable cache directory
+        return cast(Function, numba.njit(nogil=True)(function))
+
+
+def galois_field() -> Any:
+    """`galois.GF2`. Importing galois needs a writable numba cache, if only a temporary one."""
+    try:
+        import galois
     except RuntimeError:
         folder = TemporaryDirectory(prefix="nialg-", ignore_cleanup_errors=True)
         atexit.register(folder.cleanup)
         numba.config.CACHE_DIR = folder.name
-        return define()
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, release the GIL, and cache on disk."""
-    return cast(Function, _with_cache(lambda: numba.njit(cache=True, nogil=True)(function)))
-
-
-def galois_field() -> Any:
-    """`galois.GF2`. Importing galois defines cached functions of its own."""
-    return _with_cache(lambda: importlib.import_module("galois")).GF2
+        import galois
+    return galois.GF2
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
