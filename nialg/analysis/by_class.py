@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nialg import limits
 from nialg.analysis.counting import Counts
-from nialg.codes.words import Bits, unpack
+from nialg.codes import subsets
+from nialg.codes.words import Bits, Packed, unpack
 from nialg.networks.recording import Capture
 
-_BLOCK = 1 << 16  # pairs of words compared at once, which keeps the temporaries in cache
+_NUMPY_WORK = 1 << 24  # pairs of limbs, past which a class is large enough to load numba for
+_STEP = 1 << 28  # pairs of limbs compared between two looks at the clock
 
 
 def class_numbers(seen: Capture, by: str = "predicted") -> NDArray[np.intp]:
@@ -21,6 +24,19 @@ def class_numbers(seen: Capture, by: str = "predicted") -> NDArray[np.intp]:
 def counts_by_class(events: Bits, numbers: NDArray[np.intp], classes: int) -> Counts:
     """Count each class's inputs in each column of `events`, as events x classes."""
     return np.column_stack([events[numbers == k].sum(axis=0) for k in range(classes)])
+
+
+def nearest_words(words: Packed, asked: Packed) -> Counts:
+    """Return what `subsets.nearest` does, by a kernel if there are many words."""
+    if words.size * len(asked) <= _NUMPY_WORK:
+        return subsets.nearest(words, asked)
+    from nialg.kernels.counting import find_nearest
+
+    by_limb, found = np.ascontiguousarray(words.T), np.empty((len(asked), 2), np.int64)
+    step = max(1, _STEP // words.size)
+    for at in limits.timed(range(0, len(asked), step)):
+        find_nearest(by_limb, asked[at : at + step].copy(), found[at : at + step])
+    return found
 
 
 class Nearness(NamedTuple):
@@ -44,13 +60,7 @@ def nearness(train: Capture, test: Capture, by: str) -> Nearness:
     nearest = np.full(len(test), -1)
     for k in np.unique(groups).tolist():
         members = np.flatnonzero(groups == k)
-        limbs, step = np.ascontiguousarray(train.packed[members].T), _BLOCK // len(members) + 1
-        for start in range(0, len(test), step):
-            part = slice(start, start + step)
-            counts = np.zeros((len(own[part]), len(members)), np.int16)
-            for theirs, ours in zip(test.packed[part].T, limbs, strict=True):
-                counts += np.bitwise_count(theirs[:, None] ^ ours)
-            distances[part, k] = counts.min(axis=1)
-            nearest[part][own[part] == k] = members[counts[own[part] == k].argmin(axis=1)]
+        distances[:, k], first = nearest_words(train.packed[members], test.packed).T
+        nearest[own == k] = members[first[own == k]]
     flips = unpack(test.packed ^ train.packed[nearest], test.width) & (nearest >= 0)[:, None]
     return Nearness(distances, nearest, flips)

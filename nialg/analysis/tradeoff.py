@@ -13,10 +13,11 @@ import numpy as np
 
 from nialg import limits
 from nialg.algebra.ring import neural_ideal
+from nialg.analysis.by_class import nearest_words
 from nialg.analysis.covering import find_rules
 from nialg.analysis.tables import aligned, as_html
 from nialg.codes.code import Code
-from nialg.codes.words import Bits, as_strings, distinct_rows, whole_number
+from nialg.codes.words import Bits, as_strings, distinct_rows, pack, whole_number
 from nialg.errors import DisagreementError, InputError
 from nialg.networks import recording
 from nialg.networks.classes import Label
@@ -234,5 +235,7 @@ def _accepted(code: Code, words: Bits, degrees: list[int], radii: list[int]) -> 
         if (lost := members & ~holding).any():
             raise DisagreementError("a relation fails on its own code", as_strings(words[lost])[0])
         answers.append(holding)
-    distances = code.distance(words) if len(code) and radii else np.full(len(words), np.inf)
+    distances = np.full(len(words), np.inf)
+    if len(code) and radii:
+        distances[:] = nearest_words(pack(code.to_array()), pack(words))[:, 0]
     return answers + [distances <= radius for radius in radii]

@@ -1,24 +1,24 @@
-"""Words as subsets of the neurons. Each function takes distinct words as boolean rows."""
+"""Words as subsets of the neurons. Words given as boolean rows must be distinct."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.codes.words import Bits, enforce_size, pack, unpack
+from nialg.codes.words import Bits, Packed, enforce_size, pack, unpack
 
 
-def distances(rows: Bits, asked: Bits) -> NDArray[np.int64]:
-    """Return, for each asked word, its Hamming distance to the nearest of the rows."""
-    limbs, packed = np.ascontiguousarray(pack(rows).T), pack(asked)
-    nearest = np.empty(len(asked), np.int64)
-    step = max(1, (1 << 16) // len(rows))  # keeps the temporaries in cache
+def nearest(words: Packed, asked: Packed) -> NDArray[np.int64]:
+    """For each asked word, give its least Hamming distance to a word, and the first such word."""
+    limbs, found = np.ascontiguousarray(words.T), np.empty((len(asked), 2), np.int64)
+    step = max(1, (1 << 16) // len(words))  # keeps the temporaries in cache
     for start in limits.timed(range(0, len(asked), step)):
-        batch = packed[start : start + step]
-        counts = np.zeros((len(batch), len(rows)), np.int32)
+        batch, result = asked[start : start + step], found[start : start + step]
+        counts = np.zeros((len(batch), len(words)), np.int32)
         for theirs, ours in zip(batch.T, limbs, strict=True):
             counts += np.bitwise_count(theirs[:, None] ^ ours)
-        nearest[start : start + step] = counts.min(axis=1)
-    return nearest
+        result[:, 1] = counts.argmin(axis=1)
+        result[:, 0] = counts[np.arange(len(batch)), result[:, 1]]
+    return found
 
 
 def maximal(rows: Bits) -> Bits:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.codes import morphisms, notation, subsets
-from nialg.codes.words import Bits, Word, Words, as_row, as_rows, as_strings
+from nialg.codes.words import Bits, Word, Words, as_row, as_rows, as_strings, pack
 from nialg.errors import InputError
 
 
@@ -110,7 +110,7 @@ class WordSet:
         if not len(self):
             raise InputError("the empty code has no nearest word")
         with limits.time_limit(timeout):
-            return subsets.distances(self.to_array(), asked)
+            return subsets.nearest(pack(self.to_array()), pack(asked))[:, 0]
 
     def is_simplicial(self, *, timeout: float | None = None) -> bool:
         """Test whether the code is closed under subsets.

@@ -1,10 +1,15 @@
 import numpy as np
+import pytest
 
 from nialg import Capture
+from nialg.analysis import by_class
 from nialg.analysis.by_class import nearness
 
 
-def test_nearness_against_brute_force():
+@pytest.mark.parametrize("numpy_work", [0, 1 << 60], ids=["kernel", "numpy"])
+def test_nearness_against_brute_force(numpy_work, monkeypatch):
+    monkeypatch.setattr(by_class, "_NUMPY_WORK", numpy_work)
+    monkeypatch.setattr(by_class, "_STEP", 100_000)
     generator = np.random.default_rng(0)
     words, classes = generator.random((1300, 70)) < 0.5, generator.integers(2, size=1300)
     classes[-1] = 2  # a class with no training input
