@@ -42,6 +42,7 @@ class WordSets:
         words: The number of words.
         neurons: The number of neurons.
         literals: The set of each literal. The last row, for -1, is the set of all words.
+        by_limb: The sets of the literals xj and of all words, transposed for the kernels.
     """
 
     def __init__(self, words: Capture | Words, neurons: int | None = None) -> None:
@@ -59,7 +60,7 @@ class WordSets:
             rows = part.words if isinstance(part, Capture) else part
             firing[:, start // 64 : (start + _ROWS) // 64] = pack(np.ascontiguousarray(rows.T))
         np.bitwise_xor(firing, everything, out=self.literals[1::2])
-        self._by_limb = np.ascontiguousarray(self.literals[::2].T)
+        self.by_limb = np.ascontiguousarray(self.literals[::2].T)
         self._work = 0
 
     def matching(self, product: Sequence[int]) -> Packed:
@@ -74,10 +75,10 @@ class WordSets:
         """
         width = self.neurons + 1 - first
         firing = np.zeros((len(sets), width), np.int64)
-        if self._is_long(sets.size * width):
+        if self.is_long(sets.size * width):
             from nialg.kernels.counting import add_firing
 
-            add_firing(sets, self._by_limb, first, firing)
+            add_firing(sets, self.by_limb, first, firing)
         else:
             step = max(1, _BLOCK // (sets.shape[1] * width))
             for at in range(0, len(sets), step):
@@ -94,7 +95,7 @@ class WordSets:
         if products.shape[1] == 1 and len(products) > len(self.literals):
             return np.asarray(self.split(self.literals[-1:])[0, products[:, 0]])
         counts, limbs = np.zeros(len(products), np.int64), self.literals.shape[1]
-        if self._is_long(products.size * limbs):
+        if self.is_long(products.size * limbs):
             from nialg.kernels.counting import add_matches
 
             products = np.ascontiguousarray(products)
@@ -107,7 +108,7 @@ class WordSets:
                 counts[at : at + step] = np.bitwise_count(common).sum(axis=1)
         return counts
 
-    def _is_long(self, work: int) -> bool:
+    def is_long(self, work: int = 0) -> bool:
         """Note some work, and say whether there has been enough to make numba worth loading."""
         self._work += work
         return self._work > _NUMPY_WORK

@@ -23,9 +23,8 @@ from nialg.codes.words import Packed
 _WANTED, _ONCE, _OWN, _OTHERS, _NEAR_OWN, _NEAR_OTHERS = range(6)
 
 # What a word of each set is worth, in whole numbers so that sums are exact.
-_GOOD = np.array([1000, 300, 1, 0, 2, 0])
-_BAD = np.array([0, 0, 0, 100, 0, 3])
-_MARGIN = np.array([60, 20, 5, 0, 1, -20])
+_WEIGHTS = np.array([[1000, 300, 1, 0, 2, 0], [0, 0, 0, 100, 0, 3], [60, 20, 5, 0, 1, -20]])
+_GOOD, _BAD, _MARGIN = _WEIGHTS
 
 _TOLL = 0.1  # what a literal costs even if it loses no good word
 _STARTS = 12  # first literals that are tried for each short rule
@@ -82,6 +81,8 @@ def _grow(
 
     for literal in first:
         add(literal)
+    if sets.is_long():
+        return _grow_compiled(sets, state, product, precision, margin)
     counts = sets.split(state)
     while not _is_precise(counts[_OWN, -1], counts[_OTHERS, -1], precision):
         limits.checkpoint()
@@ -99,6 +100,20 @@ def _grow(
         add(int(gains.argmax()))
         counts = sets.split(state)
     return product
+
+
+def _grow_compiled(
+    sets: WordSets, state: Packed, first: list[int], precision: float, margin: bool
+) -> list[int]:
+    """Do the rest of `_grow` in one call, which other threads can run beside."""
+    from nialg.kernels.growing import grow
+
+    limits.checkpoint()
+    product = np.zeros(sets.neurons, np.int64)
+    product[: len(first)] = first
+    goal = _WEIGHTS, _TOLL, float(precision), margin
+    length = grow(sets.literals, sets.by_limb, state, *goal, product, len(first))
+    return list(map(int, product[:length]))
 
 
 def _merits(counts: Counts) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

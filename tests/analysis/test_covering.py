@@ -58,13 +58,26 @@ def test_the_figures_are_those_of_substituting_each_word(precision, most):
     assert rules.held_out.precision == exact / fired.any(axis=1).sum()
 
 
-def test_the_rules_depend_on_nothing_but_the_training_words(monkeypatch):
+def test_the_rules_depend_on_nothing_but_the_training_words():
     train = noisy(0)
     rules = find_rules(train)
     assert find_rules(train[::-1]) == rules
     assert find_rules(train, held_out=noisy(1)) == rules.tested_on(noisy(1))
-    monkeypatch.setattr(counting, "_NUMPY_WORK", -1)
-    assert find_rules(train) == rules
+
+
+@pytest.mark.parametrize("precision, most", [(1, None), (0.9, None), (1.0, 4), (0.7, 4)])
+@pytest.mark.parametrize("neurons", [1, 9, 70])
+def test_the_kernel_grows_the_same_rules_as_numpy(neurons, precision, most, monkeypatch):
+    random = np.random.default_rng(neurons)
+    points = random.normal(size=(2000, 4))
+    rows = points @ random.normal(size=(4, neurons)) > random.normal(size=neurons)
+    classes = points[:, :3].argmax(axis=1) if neurons > 1 else rows[:, 0]
+    found = []
+    for work in -1, 1 << 60:
+        monkeypatch.setattr(counting, "_NUMPY_WORK", work)
+        train = Capture.from_words(rows, classes)
+        found.append(find_rules(train, max_rules=most, precision=precision))
+    assert found[0] == found[1] and len(found[0]) > 1
 
 
 def test_a_short_list_has_so_many_rules_for_each_class():
