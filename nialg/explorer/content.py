@@ -1,18 +1,15 @@
 """Everything that the page shows about the data, gathered from the library as one JSON document."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nialg.algebra import wording
 from nialg.analysis.by_class import class_numbers, counts_by_class, nearness
-from nialg.analysis.ranking import rank_relations
-from nialg.analysis.tradeoff import Tradeoff, tradeoff
 from nialg.codes.words import as_strings, distinct_rows
 from nialg.explorer import tables
 from nialg.explorer.maps import describe_maps
@@ -29,8 +26,6 @@ _COMMONEST = 5  # words shown for each class
 _SHORT_WORD = 128  # neurons; a longer word is shown only if it repeats
 _PRINTED_BASIS = 16  # a larger basis is only counted
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, eq=False)
 class Content:
@@ -39,36 +34,26 @@ class Content:
     train: Sample
     test: Sample
     by: str
-    max_degree: int
     report: NetworkReport
 
-    def document(
-        self, names: Sequence[str], executor: Executor | None
-    ) -> tuple[dict[str, Any], Tradeoff]:
-        """Return those parts, with these names for the classes, and the table of the trade-off."""
-        seen, by = (self.train.seen, self.test.seen), self.by
-        complete, searched, rankings = rank_relations(
-            *seen, by, self.max_degree, tables.MAX_RELATIONS
-        )
-        degrees, radii = range(1, complete + 1), [r for r in (1, 2, 4, 8) if r < seen[0].width]
-        measured = started(partial(tradeoff, *seen, by=by, degrees=degrees, radii=radii), executor)
+    def document(self, names: Sequence[str], found: tables.Measured) -> dict[str, Any]:
+        """Return those parts, with these names for the classes."""
         groups, own = class_numbers(self.train.seen, self.by), class_numbers(self.test.seen)
         shown = np.union1d(groups, own).tolist()
-        parts = {
+        return {
             "input": self._input(),
             "classes": self._classes(names, groups, own),
             "firing": packed(
                 counts_by_class(self.train.everything.words, groups, len(names)), "i4"
             ),
-            "complete": complete,
-            "degree": searched,
-            "phrases": tables.phrases(searched),
-            "relations": tables.describe_relations(rankings),
-            "maps": describe_maps(self.train, self.by, rankings),
+            "complete": found.complete,
+            "degree": found.searched,
+            "phrases": tables.phrases(found.searched),
+            "relations": tables.describe_relations(found.rankings),
+            "maps": describe_maps(self.train, self.by, found.rankings),
             "tests": self._tests(own),
+            "tradeoff": [tables.describe_row(row, shown) for row in found.tradeoff.rows],
         }
-        table = measured()
-        return parts | {"tradeoff": [tables.describe_row(row, shown) for row in table.rows]}, table
 
     def _input(self) -> dict[str, Any] | None:
         """Say how an input is drawn, and give the range of each of its values."""
@@ -173,8 +158,3 @@ class Content:
         for rows in self._kinds.values():
             turn[rows] = np.minimum(turn[rows], np.arange(rows.sum()))
         return np.argsort(turn, kind="stable")
-
-
-def started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]:
-    """Start a job on the executor if there is one, and return a call that gives its result."""
-    return job if executor is None else executor.submit(job).result

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +15,11 @@ from nialg import __version__, verify
 from nialg.analysis.tradeoff import Tradeoff
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
-from nialg.explorer.content import Content, started
+from nialg.explorer.content import Content
 from nialg.explorer.layout import Shape, checked_names, choose_layout
 from nialg.explorer.rendering import render
 from nialg.explorer.samples import Sample, Source, read
-from nialg.explorer.tables import describe_rules
+from nialg.explorer.tables import describe_rules, measure_relations
 from nialg.explorer.verdicts import Verdict, checks, verdicts
 from nialg.explorer.wiring import describe_neurons, describe_weights
 from nialg.formats.atomic import write_atomically
@@ -35,6 +35,8 @@ from nialg.verify.sample.pipeline import NetworkReport
 
 MAX_CLASSES = 4096
 MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have inputs
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,8 +135,8 @@ def explore(
             the values that it shows, so that nobody takes them for the raw ones.
         engines: The engines that compute the bases, as in `verify.network`.
         timeout: Seconds for the checks. Past it the page is still made, with undecided verdicts.
-        executor: Runs one job for each class, the rules and the trade-off. By default
-            they run one after another.
+        executor: Runs one job for each class, one for the rules and one for the relations. By
+            default they run one after another.
         progress: Called with 1 as each class is finished.
 
     Returns:
@@ -193,9 +195,11 @@ def explore(
     names = checked_names(names or classes, len(classes), "class")
     _enforce_limits(train.everything, by)
 
-    # The rules are found beside the checks, unless that could use up the checks' time.
+    # Rules and relations are found beside the checks, unless that could use up the checks' time.
     beside = executor if timeout is None else None
-    rules = started(partial(describe_rules, train.seen, tested.seen, by), beside)
+    words = train.seen, tested.seen, by
+    rules = _started(partial(describe_rules, *words), beside)
+    relations = _started(partial(measure_relations, *words, max_degree), beside)
     report = verify.network(
         train.seen,
         tested.seen,
@@ -205,7 +209,8 @@ def explore(
         executor=executor,
         progress=progress,
     )
-    parts, table = Content(train, tested, by, max_degree, report).document(names, executor)
+    found = relations()
+    parts = Content(train, tested, by, report).document(names, found)
     held_out = tested is not train
     grouping, own_by = train.seen.grouping(by), tested.seen.grouping()
     answers = verdicts(report, held_out=held_out, by=grouping, own_by=own_by)
@@ -228,7 +233,12 @@ def explore(
         "rules": rules(),
         **parts,
     }
-    return Page(render(str(title), document), answers, report, table)
+    return Page(render(str(title), document), answers, report, found.tradeoff)
+
+
+def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]:
+    """Start a job on the executor if there is one, and return a call that gives its result."""
+    return job if executor is None else executor.submit(job).result
 
 
 def _refuse_for_a_capture(**options: Any) -> None:

@@ -6,22 +6,39 @@ end to end, and `starts` says where each class's begin.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nialg.algebra import wording
 from nialg.analysis.counting import WordSets
 from nialg.analysis.covering import find_rules
-from nialg.analysis.ranking import LEVEL, Ranking
+from nialg.analysis.ranking import LEVEL, Ranking, rank_relations
 from nialg.analysis.rules import measure
-from nialg.analysis.tradeoff import TradeoffRow
+from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
 from nialg.explorer.packing import packed
 from nialg.networks.recording import Capture
 
 MAX_RELATIONS = 300_000  # on one page, over all classes
 _MATRIX = 24  # classes whose overlaps are all held
 _OVERLAPS = 100  # pairs of classes held otherwise
+
+
+class Measured(NamedTuple):
+    """The three results of `rank_relations`, and the trade-off up to the complete degree."""
+
+    complete: int
+    searched: int
+    rankings: list[Ranking]
+    tradeoff: Tradeoff
+
+
+def measure_relations(train: Capture, test: Capture, by: str, max_degree: int) -> Measured:
+    """Find as many relations as a page holds, and measure how they trade coverage for purity."""
+    complete, searched, rankings = rank_relations(train, test, by, max_degree, MAX_RELATIONS)
+    degrees, radii = range(1, complete + 1), [r for r in (1, 2, 4, 8) if r < train.width]
+    table = tradeoff(train, test, by=by, degrees=degrees, radii=radii)
+    return Measured(complete, searched, rankings, table)
 
 
 def describe_relations(rankings: Sequence[Ranking]) -> dict[str, Any]:
