@@ -219,13 +219,21 @@ class SampleOptions:
     test_labels: Annotated[
         Path | None, option("A file with the labels of the test inputs.", panel="Data")
     ] = None
-    by: Annotated[
-        str, option("Group the inputs by 'predicted' class or by 'label'.", panel="Words")
-    ] = "predicted"
+    given_by: Annotated[
+        str | None,
+        option(
+            "Group the inputs by 'predicted' class (default) or 'label'.", "--by", panel="Words"
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         if self.test_labels and not self.test:
             raise InputError("--test-labels needs --test")
+
+    @property
+    def by(self) -> str:
+        """How the inputs are grouped, unless saved rules say how."""
+        return "predicted" if self.given_by is None else self.given_by
 
     def read(self) -> tuple[Data, Data | None]:
         """Read the training inputs, and the test inputs if there are any."""

@@ -53,7 +53,7 @@ def run(
     if saved and index is not None and not given.samples.test:
         raise InputError("--explain with --rules needs the training inputs as DATA, and --test")
     rules, check = read_rules(saved) if saved else None, None
-    if rules is not None and given.samples.by not in ("predicted", rules.by):
+    if rules is not None and given.samples.given_by not in (None, rules.by):
         raise InputError(f"the saved rules are by {rules.by!r}: leave out --by, or find new ones")
     train, test = given.captures(output)
     tested = train if test is None else test

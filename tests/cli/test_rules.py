@@ -64,6 +64,16 @@ def test_saved_rules_warn_of_another_scaling(nialg, files):
         assert ("preprocessed differently" in err) == bool(extra)
 
 
+def test_rules_saved_by_label_do_not_answer_for_the_predicted_class(nialg, files):
+    np.save("y.npy", [1, 0, 0, 1] * 20)  # the model gets every input wrong
+    data = "rules", "xor.json", "all.npy", "--labels", "y.npy"
+    assert nialg(*data, "--by", "label", "-o", "r.json")[0] == 0
+    gate = *data, "--rules", "r.json", "--require", "precision=1"
+    assert nialg(*gate)[0] == nialg(*gate, "--by", "label")[0] == 0
+    status, _, err = nialg(*gate, "--by", "predicted")
+    assert status == 2 and "the saved rules are by 'label'" in err
+
+
 def test_relations(nialg, files):
     status, out, _ = nialg("relations", "c.npz", "--exceptions", 1)
     assert status == 0
