@@ -52,7 +52,7 @@ def test_a_sample_is_not_called_a_proof(xor):
 
 def test_a_purity_that_rests_on_uncovered_inputs_says_so(xor):
     purity = explore(xor[0], [[0, 0]], test=[[0, 1], [1, 1]]).verdicts[2]
-    assert purity.status == "holds" and "only 0 of 2 test inputs are covered" in purity.evidence
+    assert purity.status == "holds" and "no test input is covered" in purity.evidence
 
 
 def test_the_model_runs_once_on_each_input(case, monkeypatch):

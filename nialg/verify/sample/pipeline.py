@@ -243,8 +243,10 @@ def network(
             classification=prediction.unconfirmed(train, test, by, members, note),
             stabilization=tuple(replace(growth, note=note) for *_, growth in arguments),
         )
-    for k in unused[1:]:
-        results.insert(k, results[unused[0]])
+    for k in unused[1:]:  # without the routes, which say how much was really checked
+        answer, nesting, growth, basis = results[unused[0]]
+        copies = answer._replace(routes=()), replace(nesting, routes=()), replace(growth, routes=())
+        results.insert(k, (*copies, basis))
         if progress:
             progress(1)
     answers, chains, growths, bases = zip(*results, strict=True)

@@ -74,9 +74,11 @@ class ClassificationReport(Report):
                 f"{self.training_shared:,} of them the word is shared with another class."
             )
         if 2 * (covered := self.covered.sum()) < len(self.covered):
+            few = f"only {covered:,} of {len(self.covered):,} test inputs"
+            few += " is covered. The rest" if covered == 1 else " are covered. The rest"
             said.append(
-                f"Purity says little here: only {covered:,} of {len(self.covered):,} test inputs "
-                "are covered. The rest pass only because their word is in no class's code."
+                f"Purity says little here: {few if covered else 'no test input is covered. They'} "
+                "pass only because their word is in no class's code."
             )
         return tuple(said)
 

@@ -128,8 +128,8 @@ def test_a_refuted_chain_refutes_the_whole(monkeypatch):
     ("train", "test", "shared", "caveats"),
     [
         ("abcd", "ac", 2, ["fails on the training inputs: for 2 of them"]),
-        ("ac", "aee", 0, ["only 1 of 3 test inputs are covered"]),
-        ("abcdd", "e", 3, ["for 3 of them", "only 0 of 1"]),
+        ("ac", "aee", 0, ["only 1 of 3 test inputs is covered"]),
+        ("abcdd", "e", 3, ["for 3 of them", "no test input is covered"]),
         ("ac", "ae", 0, []),
         ("abcd", "b", 2, []),  # purity fails outright
     ],

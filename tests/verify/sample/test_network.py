@@ -159,3 +159,13 @@ def test_classes_whose_names_are_not_in_order():
         assert report.membership.members.tolist() == [[0, 0, 1], [0, 0, 0]]
         assert report.classification.covered.tolist() == [True, False]
     assert verify.classification(train, test).counterexamples[0].predicted == "z"
+
+
+def test_classes_without_inputs_count_once_in_the_routes():
+    def report(classes):
+        scores = [[1], [-1]] + [[0]] * (classes - 2), [0, 1] + [-9] * (classes - 2)
+        return verify.network(capture(Network([([[1]], [0]), scores]), [[-1], [2]]))
+
+    one, five = report(3), report(7)
+    assert one.routes == five.routes and one.status == five.status == "holds"
+    assert five.basis_sizes == (1,) * 7
