@@ -12,6 +12,7 @@ from nialg.formats.binary import entry, read_arrays
 from nialg.formats.files import FilePath, about, as_json, as_text, locate, no_entries, read_bytes
 from nialg.formats.tables import (
     HEADER_OPTIONS,
+    IF_HEADER,
     LABEL_NAMES,
     Columns,
     Row,
@@ -76,7 +77,7 @@ def read_code(
         if is_json:
             return _from_json(as_json(data), name)
         no_entries(name)
-        table = Table(data, _is_header, header, columns)
+        table = Table(data, _is_header, header, columns, names_all=_names_neurons)
         code = _from_table(table, header)
     for warning in table.warnings:
         warnings.warn(f"{file}: {warning}", AssumptionWarning, stacklevel=2)
@@ -117,12 +118,14 @@ def _from_table(table: Table, header: bool | None) -> Code:
     limits.enforce("MAX_WORDS", table.most_rows, "words", "use a sample of them")
     columns = table.default_columns()
     names = [table.names[k] for k in columns] if table.names else []
+    doubted = names
+    for comment in table.comments if header is not False and len(names) < 2 else ():
+        if len(columns) == 1 and _names_neurons(comment.cells):  # the bits of a whole word
+            doubted = names = comment.cells
+        elif len(comment.cells) == len(columns) > 1:
+            doubted = comment.cells
     if table.chosen is None:
-        if header is not False and len(names) < 2:
-            # A comment that names x1 is a header, even with spaces or above unsplit words.
-            commented = [row.cells for row in table.comments if _names_neurons(row.cells)]
-            names = commented[-1] if commented else names
-        table.warnings += _name_doubts(names)
+        table.warnings += _name_doubts(doubted)
     words: list[str] = []
     start = 0
     for row in table.rows(text_first=0 not in columns):
@@ -192,7 +195,7 @@ def _word(table: Table, row: Row, columns: list[int]) -> str:
         if "," in cell or not (cell.lower() in _SPELLINGS or _BIT.fullmatch(cell)):
             raise InputError(
                 f"line {row.line} has {stray[0]!r} at neuron {len(cell) - len(stray) + 1}; "
-                "only 0 and 1 are allowed"
+                f"only 0 and 1 are allowed{IF_HEADER * (row.line == table.first.line)}"
             )
     bits = []
     for column in columns:

@@ -16,13 +16,15 @@ Columns: TypeAlias = str | Iterable[int | str]
 # Not "y", which is as often a coordinate.
 LABEL_NAMES = ("label", "labels", "class", "classes", "target", "targets")
 HEADER_OPTIONS = "pass header=True (--header) if it is a header, or header=False (--no-header)"
+IF_HEADER = "; if this line is a header, pass header=True (--header)"
 
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #VALUE!
+# A spreadsheet's error is no comment: #N/A, #VALUE! or, in any language, a row such as #NV;#NV.
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|([^\s,;]+)[,;\t]#\1)")
 _EMPTY = re.compile(r'[\s,;"]*$|sep=.$')  # Excel may name its separator on a line of its own
 _POSITION = re.compile(r"-?[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _ROW_NUMBERS = re.compile(r"(?i:(.*[\W_])?id|index|idx|row|unnamed: .*)|.*[a-z]I[dD]")
-_MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-"}
+MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-"}
 _TITLE_LINES = 20
 
 
@@ -42,8 +44,11 @@ class Table:
         is_header: Whether some cells can only be a header. It is asked if `header` is None.
         header: Whether there is a header, if the user said so.
         columns: The columns that the user chose, if any.
+        names_all: Whether a comment's cells are surely the header, however they are spaced.
+        delimiter: The mark between cells. By default it is found from the last lines.
 
     Attributes:
+        delimiter: The mark between cells.
         first: The header if there is one, or else the first row.
         last: The last line that is not empty and no comment.
         names: The header's cells, or an empty list.
@@ -59,6 +64,9 @@ class Table:
         is_header: Callable[[list[str]], bool],
         header: bool | None = None,
         columns: Columns | None = None,
+        *,
+        names_all: Callable[[list[str]], bool] = lambda _: False,
+        delimiter: str | None = None,
     ) -> None:
         enforce_memory(3 * len(data) + 128 * max(data.count(b"\n"), data.count(b"\r")))
         texts = re.split(r"\r\n?|\n", as_text(data))
@@ -70,16 +78,17 @@ class Table:
         if header is None and any(map(is_column_name, wanted or ())):
             header = True
         self.warnings: list[str] = []
-        self._delimiter = _delimiter([text for _, text in plain[-2:]])
-        self.last = _split(*plain[-1], self._delimiter)
+        self.delimiter = delimiter or _table_delimiter([text for _, text in plain[-3:]])
+        self.last = _split(*plain[-1], self.delimiter)
         heads = [pair for pair in plain[:_TITLE_LINES] if pair != lines[-1]] or plain
         self.first = self._skip_title(heads, is_header, header)
         start = bisect(lines, (self.first.line,))
         above = [pair for pair in lines[:start] if _COMMENT.match(pair[1])]
         self.comments = [_split_comment(*pair) for pair in above]
-        headed = header is not False and is_header(self.first.cells)
+        errors = self.first.cells[0].startswith("#")  # a spreadsheet's, since it is no comment
+        headed = header is not False and not errors and is_header(self.first.cells)
         if not headed and header is not False:
-            headed = self._take_comment(dict(above), is_header, header) or bool(header)
+            headed = self._take_comment(dict(above), is_header, names_all, header) or bool(header)
         self.names = self.first.cells if headed else []
         self._lines = lines[bisect(lines, (self.first.line + 1,)) :] if headed else lines
         self.most_rows = len(self._lines)
@@ -97,36 +106,49 @@ class Table:
         """
         title: list[Row] = []
         for pair in lines:
-            row = _split(*pair, self._delimiter)
+            row = _split(*pair, self.delimiter)
             extra = len(row.cells) - len(self.last.cells)
             if extra == 0 or (extra > 0 and row.width == self.last.width):
-                if header is False or not (header or is_header(row.cells)):
+                # Several names above a line of values are a header, though one that does not fit.
+                named = any(len(above.cells) > 1 and is_header(above.cells) for above in title)
+                if header is False or not (is_header(row.cells) or (header and not named)):
                     break
                 numbers = any(is_number(cell) for above in title for cell in above.cells)
                 if title and (numbers or not is_header(row.cells)):
                     self.warnings.append(
-                        f"Line {row.line} was read as the header, and the text above it as a title."
+                        f"Line {row.line} was read as the header, and the text above it as a "
+                        "title. Start a title with #, and give a header a name for each column."
                     )
                 return row
             if not any(map(is_name, row.cells)):
                 break
             title.append(row)
-        return _split(*lines[0], self._delimiter)
+        return _split(*lines[0], self.delimiter)
 
     def _take_comment(
-        self, texts: dict[int, str], is_header: Callable[[list[str]], bool], header: bool | None
+        self,
+        texts: dict[int, str],
+        is_header: Callable[[list[str]], bool],
+        names_all: Callable[[list[str]], bool],
+        header: bool | None,
     ) -> bool:
         """Take the header from a comment, where numpy.savetxt puts it. Return whether one fits."""
         for row in reversed(self.comments):
-            if len(row.cells) == len(self.first.cells) and is_header(row.cells):
-                text = texts[row.line]
-                spaced = ", " in text and any(" " in cell for cell in row.cells)
-                prose = spaced or _delimiter([text]) == " "
-                if prose and header:
-                    self.warnings.append(f"The comment on line {row.line} was read as the header.")
-                if header or not prose:
-                    self.first = row._replace(width=self.first.width)
-                    return True
+            text, sure = texts[row.line], names_all(row.cells)
+            cells = [text] if sure and len(self.first.cells) == 1 else row.cells  # whole words
+            if len(cells) != len(self.first.cells):
+                continue
+            spaced = ", " in text and any(" " in cell for cell in cells)
+            prose = spaced or _delimiter([text]) == " "
+            sure = sure or (is_header(cells) and not prose)
+            if sure or header:
+                if not sure:
+                    self.warnings.append(
+                        f"The comment on line {row.line} was read as the header. If it is none, "
+                        "delete it."
+                    )
+                self.first = Row(row.line, cells, self.first.width)
+                return True
         return False
 
     def position(self, column: int | str, kind: str = "column") -> int:
@@ -150,7 +172,8 @@ class Table:
         positions: list[int] = []
         for column in columns:
             if column not in self.names and (ends := _RANGE.fullmatch(str(column))):
-                low, high = sorted(self.position(int(end)) for end in ends.groups())
+                kind = str if set(ends.groups()) <= set(self.names) else int  # as in a list
+                low, high = sorted(self.position(kind(end)) for end in ends.groups())
                 positions += range(low, high + 1)
             else:
                 positions.append(self.position(column))
@@ -166,8 +189,8 @@ class Table:
     def rows(self, *, text_first: bool = False) -> Iterator[Row]:
         """Yield the rows under the header, each with at least as many cells as the first line.
 
-        A line that starts with # and holds numbers may be a row. It is read as one if the first
-        column holds text, as `text_first` says, and skipped if not. Either way there is a warning.
+        A line that starts with # may look like a row. It is read as one if the first column
+        holds text, as `text_first` says, and skipped if not. Either way there is a warning.
         """
         marked, empty = [], []
         for number, text in self._lines:
@@ -176,30 +199,28 @@ class Table:
                     empty.append(number)
                 continue
             if _COMMENT.match(text):
-                row = _split_comment(number, text, self._delimiter)
+                row = _split_comment(number, text, self.delimiter)
                 fits = self._fits(row) or not any(map(is_name, row.cells))
-                if not (fits and any(map(is_number, row.cells))):
+                inside = number > self.first.line and len(row.cells) == len(self.first.cells)
+                cell_like = inside and not text.lstrip().lstrip("#")[:1].isspace()  # as #NV is
+                if not (cell_like or (fits and any(map(is_number, row.cells)))):
                     continue
                 marked.append(number)
                 if not text_first:
                     continue
                 row.cells[0] = f"#{row.cells[0]}"
             else:
-                row = _split(number, text, self._delimiter)
+                row = _split(number, text, self.delimiter)
             if not self._fits(row):
-                raise InputError(
-                    f"line {number} has {len(row.cells)} column{'s' * (len(row.cells) > 1)} "
-                    f"but line {self.first.line} has {len(self.first.cells)}: look for a missing "
-                    "value, or start a title or a note with #"
-                )
+                raise self._misfit(row)
             if self.chosen:
                 row.cells.extend([""] * (len(self.first.cells) - len(row.cells)))
             yield row
         if marked:
             action = "Read as a row" if text_first else "Skipped as a comment"
-            advice = "Delete it if it is a comment." if text_first else "Remove the # to read it."
+            advice = "Delete it if it is a comment." if text_first else "Correct it if it is a row."
             self.warnings.append(
-                f"{action}: {_lines(marked)}, which starts with # and holds numbers. {advice}"
+                f"{action}: {_lines(marked)}, which starts with # but looks like a row. {advice}"
             )
         if empty:
             self.warnings.append(f"Skipped {_lines(empty)}, whose cells are all empty.")
@@ -209,13 +230,24 @@ class Table:
         unused = self.chosen is not None and row.width == self.first.width
         return unused or len(row.cells) == len(self.first.cells)
 
+    def _misfit(self, row: Row) -> InputError:
+        """Return the error for a row that has too many columns, or too few."""
+        count, advice = (
+            len(row.cells),
+            "look for a missing value, or start a title or a note with #",
+        )
+        if self.names and count == len(self.last.cells) == len(self.names) + 1:
+            advice = "give each column a heading; R's write.table needs col.names=NA for that"
+        return InputError(
+            f"line {row.line} has {count} column{'s' * (count > 1)} but line {self.first.line} "
+            f"has {len(self.first.cells)}: {advice}"
+        )
+
     def complain(self, row: Row, column: int, problem: str) -> InputError:
         """Return the error for a cell, with the options that would leave the cell out."""
         cell = row.cells[column]
         found = f"{cell!r:.40}" if cell else "nothing"
-        advice = ""
-        if row.line == self.first.line:
-            advice = "; if this line is a header, pass header=True (--header)"
+        advice = IF_HEADER * (row.line == self.first.line)
         if len(row.cells) > 1 and cell:
             advice += "; columns= (--columns) chooses which columns to read"
         return InputError(f"line {row.line} has {found} in column {column + 1}{problem}{advice}")
@@ -245,7 +277,7 @@ def as_decimal(cell: str) -> str:
 
 def is_name(cell: str) -> bool:
     """Whether a cell could name a column: it has a letter, and is no number or missing value."""
-    return bool(re.search(r"[^\W\d_]", cell)) and not (cell.lower() in _MISSING or is_number(cell))
+    return bool(re.search(r"[^\W\d_]", cell)) and not (cell.lower() in MISSING or is_number(cell))
 
 
 def is_column_name(column: int | str | None) -> bool:
@@ -277,6 +309,14 @@ def _listed(columns: Columns | None) -> list[int | str] | None:
     if not listed or not all(isinstance(column, str | Integral) for column in listed):
         raise InputError(f"columns must list names or positions, not {columns!r:.60}")
     return listed
+
+
+def _table_delimiter(lines: list[str]) -> str:
+    """Return the delimiter of a table's last three lines, of which the last may be a note."""
+    *rows, last = lines
+    if len(rows) == 2 and _delimiter([last]) == " " and is_name(last):
+        return _delimiter(rows)
+    return _delimiter(lines[-2:])
 
 
 def _delimiter(lines: list[str]) -> str:

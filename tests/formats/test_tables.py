@@ -42,6 +42,11 @@ def file(tmp_path):
         ('Report,,\na,b,note\n0.5,1.5,5" tall\n-2.5,3,\n', {"columns": "a,b"}),
         ("a,b,note\n0.5,1.5,\n-2.5,3,good; seen\n", {"columns": np.arange(2)}),
         ("0.5,1.5,\n-2.5,3,good\n", {"columns": "0,1"}),
+        ("a,b,\n0.5,1.5,good\n-2.5,3,bad\n", {"columns": "a,b"}),
+        (",0,1\n0,0.5,1.5\n1,-2.5,3\n", {"columns": "0-1"}),
+        (",0,1\n0,0.5,1.5\n1,-2.5,3\n", {"columns": "0,1"}),
+        (",0,1\n0,0.5,1.5\n1,-2.5,3\n", {"columns": "1-2"}),
+        (f"# on the trial\n400,410\n{BODY}#a note\n", {"header": True}),
     ],
 )
 def test_forms_that_give_the_clean_result(text, options, file):
@@ -67,6 +72,13 @@ def test_forms_that_give_the_clean_result(text, options, file):
         ("400,410,420\n0.1,0.2,0.3\n", {}, 2, "--no-header"),
         ("400,410,420\n900,17,512\n", {}, 2, "--no-header"),
         ("403.5,411.25,420\n0.1,0.2,0.3\n", {}, 2, "--no-header"),
+        (f"# 400,410\n{BODY}", {"header": True}, 2, "comment on line 1 was read as the header"),
+        (f"Report\n400,410\n{BODY}", {"header": True}, 2, "the text above it as a title"),
+        ("0,1,target\n1,1,other\n1,0,target\n", {}, 2, "'target' is also a class"),
+        ("0,1,species\n1,2,a\n3,5,b\n", {"label_column": -1}, 3, "counts from 0"),
+        ("0,1,2,0\n1,2,4,0\n3,5,6,1\n", {"label_column": -1}, 3, "counts from 0"),
+        ("a;b\n1;2,5\n#NV;#N/D\n3;4\n", {}, 2, "Skipped as a comment: line 3"),
+        ("a\n1\n#NV\n3\n", {}, 2, "Skipped as a comment: line 3"),
         ("id,a\n1,0.5\n", {}, 1, "'id' was read as an input"),
         ("a,PassengerId\n0.5,1\n", {}, 1, "--columns"),
     ],
@@ -116,6 +128,16 @@ def test_numpys_header(delimiter, tmp_path):
         ('a,note\n1,"x\n2,y\n', {"columns": "a"}, "line 2 has a quotation mark"),
         (",a,b\n1,2,3\n#2,4\n", {}, "line 3 has 2 columns"),
         ("#1,2\n", {}, "starts with #"),
+        ("2.5,0.5,target\n0.5,0.5,other\n", {}, "line 1 has 'target'.*--label-column.*--header"),
+        ("a;b\n1;2\n#NV;#NV\n3;4\n", {}, "line 3 has '#NV'"),
+        ("#Н/Д;#Н/Д\n1;2\n3;4\n", {}, "line 1"),
+        ("a;b\n1;2\n#####;#####\n", {}, "line 3 has '#####'"),
+        ('"a" "b"\n"1" 0.5 1.5\n"2" 2.5 3.5\n', {}, "line 2 has 3.*col.names=NA"),
+        ('"a" "b"\n"1" 0.5 1.5\n"2" 2.5 3.5\n', {"header": True}, "line 2 has 3.*col.names=NA"),
+        ("a,b,\n1,2,x\n3,4,y\n", {"header": True, "label_column": -1}, "give each column a head"),
+        (f"a,b\n{BODY}Source: the survey\n", {}, "line 4 has 1 column.*a note with #"),
+        ("a,label\n1,1\n2,NA\n3,0\n4,NA\n", {}, "line 3 has the missing value 'NA'"),
+        ("a,label\n1,1\n2,O\n3,0\n", {}, "line 3 has the label 'O' among numbers$"),
     ],
 )
 def test_refusals(text, options, message, file):
@@ -134,6 +156,10 @@ def test_refusals(text, options, message, file):
         (["a−b", "a-b"], ["a−b", "a-b"]),
         (["−1", "+1.0"], [-1, 1]),
         (["0.5", "0"], [0.5, 0]),
+        (["3E4", "30E3"], ["3E4", "30E3"]),
+        (["None", "Mild", "None"], ["None", "Mild", "None"]),
+        (["guinea pig", "cat"], ["guinea pig", "cat"]),
+        (["class 1", "class 2"], ["class 1", "class 2"]),
     ],
 )
 def test_labels_stay_as_typed(typed, labels, file):
@@ -146,6 +172,29 @@ def test_labels_stay_as_typed(typed, labels, file):
 def test_header_reaches_a_label_file_that_has_one(labels, file):
     data = read_data(file(f"0,1\n{BODY}"), labels=file(labels, "y"), header=True)
     assert (data.inputs.tolist(), data.labels.tolist()) == (ROWS, [1, 0])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ",species\n0,a b\n1,c\n",
+        "file,label\none.png,a b\ntwo.png,c\n",
+        'file label\none.png "a b"\ntwo.png c\n',
+        "Label\na b\nc\n",
+    ],
+)
+def test_forms_of_a_label_file(labels, file):
+    assert read_data(file(BODY), labels=file(labels, "y")).labels.tolist() == ["a b", "c"]
+
+
+def test_a_label_file_must_say_which_column_has_the_classes(file):
+    with pytest.raises(InputError, match='classes "label"'):
+        read_data(file(BODY), labels=file("file,species\none.png,a\ntwo.png,c\n", "y"))
+
+
+def test_a_first_row_of_the_class_target_is_kept(file):
+    data = read_data(file("0.5,1.5,target\n-2.5,3,other\n"), label_column=-1)
+    assert (data.inputs.tolist(), data.labels.tolist()) == (ROWS, ["target", "other"])
 
 
 def test_headers_are_compared(file):
@@ -167,6 +216,7 @@ def test_a_released_pickle_finds_its_class(file):
     ("text", "options"),
     [
         ("# x3,x1,x2\n100\n011\n", {}),
+        ("#\n#####\n001\n110\n", {}),
         ("# my neural code\n0 0 1\n1 1 0\n", {}),
         ("Place cells\nx3,x1,x2\n1,0,0\n0,1,1\n", {}),
         ("x3,x1,x2,label\n1,0,0,1\n0,1,1,0\n", {"columns": "x1,x2,x3"}),
@@ -174,6 +224,11 @@ def test_a_released_pickle_finds_its_class(file):
         ("word,count\n001,5\n110,2\n", {"columns": "word"}),
         ("17,4,9\n0,0,1\n1,1,0\n", {"header": True}),
         ("0\n001\n110\n", {"header": True}),
+        ("# x3 x1 x2\n100\n011\n", {"header": True}),
+        ("# x3 x1 x2\nword,count\n100,5\n011,2\n", {"columns": "word"}),
+        ("# x3 x1 x2\n1 0 0\n0 1 1\n", {"columns": "0-2"}),
+        ("# x3 x1 x2 label\n1 0 0 1\n0 1 1 0\n", {"columns": "0-2"}),
+        ("# x3 x1 x2 label\n1 0 0 1\n0 1 1 0\n", {"columns": "x1,x2,x3"}),
     ],
 )
 def test_forms_of_one_code(text, options, file):
@@ -187,6 +242,9 @@ def test_forms_of_one_code(text, options, file):
         ("0,1\n1,1\n", ["01", "11"], "--no-header"),
         ("a,b,label\n0,0,1\n", ["001"], "'label' was read as a neuron"),
         ("x2,x1,cue\n0,1,1\n", ["011"], "--columns"),
+        ("# x2 x1 cue\n0 1 1\n", ["011"], "--columns"),
+        ("# a b label\n0 0 1\n", ["001"], "'label' was read as a neuron"),
+        ("001\n#NV\n", ["001"], "Skipped as a comment: line 2"),
         ("001\n#110\n", ["001"], "Skipped as a comment: line 2"),
         (",a,b\n1,0,1\n#2,1,1\n", ["01", "11"], "Read as a row: line 3"),
     ],

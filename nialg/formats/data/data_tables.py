@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from nialg.errors import InputError
 from nialg.formats.files import enforce_memory
 from nialg.formats.tables import (
     HEADER_OPTIONS,
+    IF_HEADER,
     LABEL_NAMES,
+    MISSING,
     Columns,
     Row,
     Table,
@@ -44,9 +47,7 @@ def read_table(
     enforce_memory(8 * table.most_rows * len(used))
     inputs = np.empty((table.most_rows, len(used)))
     numbers, labels, count = _Numbers(table, used), {}, 0
-    # In a column of numbered classes, "#1" is a row that was commented out.
-    numbered = label == 0 and is_number(table.last.cells[0])
-    for count, row in enumerate(table.rows(text_first=0 not in used and not numbered), 1):
+    for count, row in enumerate(_rows(table, used, label), 1):
         inputs[count - 1] = numbers.read(row)
         if label is not None:
             labels[row.line] = row.cells[label]
@@ -55,7 +56,14 @@ def read_table(
     numbers.check_commas()
     inputs = inputs[:count]
     names = tuple(table.names[k] for k in used) if table.names else None
-    warnings = [*table.warnings, *(_header_doubts(table, used, inputs) if undecided else ())]
+    warnings, typed = table.warnings, list(labels.values())
+    if undecided:
+        warnings += _header_doubts(table, used, inputs, typed)
+    elif header is None and label is not None and table.names[label] in typed:
+        warnings.append(
+            f"Line {first.line} was read as the header, but {table.names[label]!r:.40} is also a "
+            f"class: {HEADER_OPTIONS}."
+        )
     if columns is None and (name := next(filter(names_rows, names or ()), None)):
         warnings.append(
             f"The column {name!r:.40} was read as an input. If it only identifies the rows, list "
@@ -73,30 +81,58 @@ def read_label_table(
     line more than there are `inputs`. A line lost here leaves too few labels, which is refused.
     """
     table = Table(data, lambda cells: False)
-    surplus = table.most_rows - len(table.comments) == inputs + 1
+    headed = (header and table.most_rows - len(table.comments) == inputs + 1) or None
+    if table.delimiter == " " and _has_spaced_labels(table, label_column):
+        table = Table(data, lambda cells: False, delimiter="\t")
     if len(table.last.cells) > 1:
-        one_hot, labels, _, _ = read_table(data, label_column, (header and surplus) or None, None)
-        return one_hot if labels is None else labels
+        return _label_among_columns(data, label_column, headed)
     rows = list(table.rows())
     heading, *rest = (row.cells[0] for row in rows)
     named = heading.lower() in LABEL_NAMES or heading == label_column or not any(map(is_name, rest))
-    if (header and surplus) or (rest and is_name(heading) and named):
+    if headed or (rest and is_name(heading) and named):
         del rows[0]
     return _labels({row.line: row.cells[0] for row in rows})
+
+
+def _has_spaced_labels(table: Table, label_column: int | str | None) -> bool:
+    """Whether a label file's spaces lie inside names, such as "guinea pig", and part no columns."""
+    top = table.first.cells
+    columns = len(top) > 1 and all(map(is_name, top)) and {*map(str.lower, top)} & {*LABEL_NAMES}
+    return is_name(table.last.cells[0]) and label_column in (None, " ".join(top)) and not columns
+
+
+def _label_among_columns(
+    data: bytes, label_column: int | str | None, header: bool | None
+) -> NDArray[Any]:
+    """Return a table's labels, whatever its other columns hold, or else its one-hot rows."""
+    header = header or is_column_name(label_column) or None
+    table = Table(data, lambda cells: _is_header(cells, label_column), header)
+    label = _label_position(table, label_column)
+    if label is None and len(others := table.default_columns()) == 1:
+        label = others[0]  # beside an index
+    if label is not None:
+        return _labels({row.line: row.cells[label] for row in _rows(table, [], label)})
+    if any(is_name(table.last.cells[k]) for k in others if k < len(table.last.cells)):
+        raise InputError('there are several columns: head the one that has the classes "label"')
+    return read_table(data, None, header, None)[0]
+
+
+def _rows(table: Table, used: list[int], label: int | None) -> Iterator[Row]:
+    # In a column of numbered classes, "#1" is a row that was commented out.
+    numbered = label == 0 and is_number(table.last.cells[0])
+    return table.rows(text_first=0 not in used and not numbered)
 
 
 def _is_header(cells: list[str], label_column: int | str | None) -> bool:
     """Whether the cells can only be a header, and no input."""
     named = cells[has_index(cells) :]
     rest = [cell for cell in named if cell.lower() not in LABEL_NAMES and cell != label_column]
-    if label_column is None and len(rest) < len(named):
-        return True
     if len(rest) < len(cells) and is_numbering(rest):
         return True
     return bool(named) and all(map(is_name, named))
 
 
-def _header_doubts(table: Table, used: list[int], inputs: Floats) -> list[str]:
+def _header_doubts(table: Table, used: list[int], inputs: Floats, labels: list[str]) -> list[str]:
     """Return warnings for the lines that may be a header, in a table that was read without one."""
     cells = table.first.cells
     warnings = [
@@ -114,7 +150,10 @@ def _header_doubts(table: Table, used: list[int], inputs: Floats) -> list[str]:
     rising = len(top) > 1 and (steps > 0).all()
     ordered = len(top) > 2 and (rising or (steps < 0).all())
     whole = all(cells[k].isdecimal() for k in used)
-    if cells[0] == "0" and is_numbering(cells):
+    # 0,1 is an ordinary input beside a label that other rows have too.
+    ordinary = len(used) < 2 or (len(used) == 2 and labels and labels[0] in labels[1:])
+    beside = [] if ordinary else [cells[k] for k in used]
+    if any(part[:1] == ["0"] and is_numbering(part) for part in (cells, beside)):
         cause = "counts from 0, as pandas heads unnamed columns"
     elif (rising or ordered) and whole and (rest % 1).any(axis=1).all():
         cause = "is the only line of whole numbers, and they are in order"
@@ -153,22 +192,31 @@ def _labels(cells: dict[int, str]) -> NDArray[Any]:
     typed = list(cells.values())
     enforce_memory(4 * len(typed) * max(map(len, lines), default=0))
     if not all(map(is_number, lines)):
-        names = [cell for cell in typed if is_name(cell)]
-        if len(names) == 1 and len(typed) > 2:
-            raise InputError(
-                f"line {lines[names[0]]} has the label {names[0]!r:.40} among numbers; "
-                "if this line is a header, pass header=True (--header)"
-            )
+        _refuse_text_among_numbers(typed, lines)
         # An accent can be stored in two ways, which must not split one class in two.
         composed = {cell: unicodedata.normalize("NFC", cell) for cell in lines}
         return np.array([composed[cell] if composed[cell] in lines else cell for cell in typed])
     values = np.array([as_decimal(cell) for cell in typed], np.float64)
     whole = (values == np.round(values)).all()
-    merged = not whole and len(np.unique(values)) < len(lines)  # 1.1 and 1.10
+    coded = not whole or any(re.fullmatch(r"\d+[eE]\d+", cell) for cell in lines)
+    merged = coded and len(np.unique(values)) < len(lines)  # 1.1 and 1.10, or 3E4 and 30E3
     padded = any(re.match(r"[+-]?0\d|.*_", cell) for cell in lines)  # 007; float() ignores a _
     if merged or padded or not (np.abs(values) < 2**53).all():
         return np.array(typed)
     return values.astype(np.int64) if whole else values
+
+
+def _refuse_text_among_numbers(typed: list[str], lines: dict[str, int]) -> None:
+    """Refuse missing values among numbered classes, and one stray name."""
+    texts = [cell for cell in typed if not is_number(cell)]
+    missing = all(cell.lower() in MISSING for cell in texts)
+    stray = len(texts) == 1 and len(typed) > 2 and is_name(texts[0])
+    if len(texts) < len(typed) and (missing or stray):
+        advice = IF_HEADER * (lines[texts[0]] == 1 and not missing)
+        kind = "missing value" if missing else "label"
+        raise InputError(
+            f"line {lines[texts[0]]} has the {kind} {texts[0]!r:.40} among numbers{advice}"
+        )
 
 
 class _Numbers:
