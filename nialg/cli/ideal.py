@@ -94,7 +94,7 @@ def run(
         if verdict is not None:
             show(*(f"% {line}" for line in str(verdict).splitlines()))
         return status
-    show(f"Code: {len(code):,} words on {code.neurons} neurons")
+    show(f"Code: {len(code):,} word{'s' * (len(code) != 1)} on {code.neurons} neurons")
     show(f"{title}: {len(result):,} polynomials")
     for g in shown:
         text = str(g) if isinstance(g, PseudoMonomial) else in_order(g, ordering)

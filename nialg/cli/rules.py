@@ -63,6 +63,7 @@ def run(
             rules, check = _find(train, test, given.samples.by, max_rules, least)
         else:
             rules = rules.tested_on(tested)
+            _warn_if_not_held_out(rules)
         told = None if index is None else explain(tested, index, train, rules=rules, by=rules.by)
     if output:
         rules.save(output)
@@ -101,8 +102,8 @@ def _find(
         )
     if max_rules is None and (shared := rules.training.inputs - rules.training.matched):
         say(
-            f"note: {shared:,} inputs of DATA match no rule, because other classes have the same "
-            "words: use more layers, or a lower --precision"
+            f"note: no rule matches {shared:,} of the inputs in DATA, because other classes have "
+            "the same words: use a lower --precision, or more neurons if the model has any"
         )
     if precision < 1:
         return rules, None
@@ -111,6 +112,15 @@ def _find(
     if witness := next(iter(check.counterexamples), None):
         raise DisagreementError(str(witness), witness)
     return rules, check
+
+
+def _warn_if_not_held_out(rules: Rules) -> None:
+    same = all(rule.support == rule.held_out_support for rule in rules)
+    if same and rules.held_out == rules.training:
+        say(
+            "warning: every count equals that on the rules' training inputs. If these are the "
+            "same inputs, then they are not held out, and the figures show nothing new."
+        )
 
 
 def _required(texts: list[str]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import Any
 
+from nialg.analysis.phrases import counted
 from nialg.networks.recording import Capture
 
 
@@ -32,10 +33,10 @@ def describe_neurons(seen: Capture) -> str:
 
 def describe_inputs(seen: Capture) -> str:
     """Give the number of words, the ties and the accuracy."""
-    rows = "positions" if seen.pool == "each" else "inputs"
-    near = f", {seen.near_ties:,} near-ties" if seen.sites and seen.near_ties else ""
+    rows = counted(len(seen), "position" if seen.pool == "each" else "input")
+    near = f", {counted(seen.near_ties, 'near-tie')}" if seen.sites and seen.near_ties else ""
     accuracy = "" if seen.accuracy is None else f", accuracy {seen.accuracy:.2%}"
-    return f"{len(seen):,} {rows}, {seen.ties:,} ties{near}{accuracy}"
+    return f"{rows}, {counted(seen.ties, 'tie')}{near}{accuracy}"
 
 
 def summarise(seen: Capture) -> dict[str, Any]:

@@ -98,5 +98,7 @@ def _next_step(report: NetworkReport, *, held_out: bool) -> str:
     if not found.coverage:
         return "`nialg relations` on the same files finds short relations, which fit new words"
     if not found.purity:
-        return "more neurons (--layers or --at), or `nialg rules` for the inputs that differ"
+        return (
+            "words with more neurons, if the model has any, or `nialg rules` for the other inputs"
+        )
     return "" if held_out else "--test with held-out inputs, since a code covers its own inputs"

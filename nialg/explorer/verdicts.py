@@ -55,6 +55,8 @@ def verdicts(report: NetworkReport, *, held_out: bool, by: str, own_by: str) -> 
     total, covered, shared = len(found.covered), int(found.covered.sum()), int(found.shared.sum())
     inputs = f"{total:,} {'test' if held_out else 'training'} input{'s' * (total != 1)}"
     own = f"{covered:,} of {inputs} {_do(covered)} ({share(covered, total)})."
+    if not covered:
+        own = f"Of {inputs}, none does."
     rival = "another label's equations" if by == "label" else "another class's equations"
     other = f"{shared:,} of {inputs} solve{'s' * (shared == 1)} {rival}"
     other += f" ({share(shared, total)})."
@@ -70,7 +72,9 @@ def verdicts(report: NetworkReport, *, held_out: bool, by: str, own_by: str) -> 
         purity = "undecided", "Undecided", f"{other} {lookup}"
     else:
         if not found.coverage:
-            new = f"The rest have a word that is new to {questions.code}."
+            new = (
+                f"{'The rest' if covered else 'They'} have a word that is new to {questions.code}."
+            )
             coverage = "refuted", "No", f"{own} {new}"
         elif not held_out and by == own_by:
             why = "The equations were made from these same inputs. Held-out inputs may fail them."

@@ -190,11 +190,11 @@ def test_string_labels_without_names_say_what_to_add(verify):
 
 @pytest.mark.parametrize(
     ("test", "warning"),
-    [("-1.5,0.5", "training inputs: for 2 "), ("-1.5,0.5", "covered"), ("0.5,0.5", None)],
+    [("-1.5,0.5", "training inputs: for 2 "), ("-1.5,0.5", "covered"), ("0.5,0.5", "same class")],
 )
 def test_a_purity_that_means_little_is_warned_of(verify, test, warning):
     Path("test.csv").write_text(f"a,b\n{test}\n")
-    train = CLEAN if warning and "training" in warning else "a,b\n0.5,0.5\n"
+    train = CLEAN if "training" in warning else "a,b\n0.5,0.5\n"
     status, _, error = verify(train, "--test", "test.csv", "--require", "purity")
     assert status == 0
-    assert re.search(f"^warning: .*{warning}", error, re.M) if warning else not error
+    assert re.search(f"^warning: .*{warning}", error, re.M)

@@ -54,7 +54,7 @@ def test_rules_that_match_nothing_meet_no_requirement(nialg, files):
         "rules", "shared.npz", "--test", "shared.npz", "--require", "precision=0"
     )
     assert (status, out.splitlines()[-1]) == (1, "Required and refuted: precision of at least 0.0.")
-    assert "2 inputs of DATA match no rule" in err
+    assert "no rule matches 2 of the inputs" in err
 
 
 def test_saved_rules_warn_of_another_scaling(nialg, files):
@@ -72,6 +72,13 @@ def test_rules_saved_by_label_do_not_answer_for_the_predicted_class(nialg, files
     assert nialg(*gate)[0] == nialg(*gate, "--by", "label")[0] == 0
     status, _, err = nialg(*gate, "--by", "predicted")
     assert status == 2 and "the saved rules are by 'label'" in err
+
+
+def test_saved_rules_warn_of_their_own_training_inputs(nialg, files):
+    nialg("rules", "xor.json", "all.npy", "-o", "r.json")
+    for data in "all.npy", "half.npy":
+        _, _, err = nialg("rules", "xor.json", data, "--rules", "r.json")
+        assert ("not held out" in err) == (data == "all.npy")
 
 
 def test_relations(nialg, files):

@@ -23,7 +23,7 @@ def test_the_two_questions_are_kept_apart(verify):
     status, out, _ = verify()
     assert status == 0
     assert "Do algebra and bitmasks agree? Yes." in out
-    assert "Does the ideal predict the class? No. What fails is purity." in out
+    assert "Does the ideal predict the class? No. It fails on purity." in out
     assert "x1 = unit 0 of layer 1" in out
 
 

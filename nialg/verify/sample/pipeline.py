@@ -138,7 +138,7 @@ class NetworkReport(Report):
         if self.status == "undecided":
             return f"{agree}\n  Nothing was confirmed: {self.note}.\n{predicts}"
         generators = sum(filter(None, self.basis_sizes))
-        evidence = f"Certified equations: {generators:,}. They answer as looking the words up does."
+        evidence = f"Certified equations: {generators:,}. They agree with a direct lookup."
         if self.counterexamples:
             evidence = f"Counterexample: {self.counterexamples[0]}"
         if len(self.classes) == 1:

@@ -44,6 +44,8 @@ class ClassificationReport(Report):
     covered: Bits
     shared: Bits
     training_shared: int | None = None
+    _by_label: bool = False  # whether codes of labels are tested on predicted classes
+    _lone_code: bool = False  # whether only one of several classes has training inputs
 
     @property
     def exact(self) -> Bits:
@@ -73,6 +75,8 @@ class ClassificationReport(Report):
                 "Purity holds on the test inputs but fails on the training inputs: for "
                 f"{self.training_shared:,} of them the word is shared with another class."
             )
+        if self._lone_code:
+            said.append("Purity says little here: all the training inputs have the same class.")
         if 2 * (covered := self.covered.sum()) < len(self.covered):
             few = f"only {covered:,} of {len(self.covered):,} test inputs"
             few += " is covered. The rest" if covered == 1 else " are covered. The rest"
@@ -104,9 +108,18 @@ class ClassificationReport(Report):
                 ("Exact:  ", self.exact, "their own class's ideal does, and no other"),
             ]
         ]
-        if not self.covered.all():
-            lines.append("Coverage measures the sample; Theorem 3.2 takes the code of all inputs.")
-        return [*lines, *self.caveats]
+        sampled = "Coverage measures the sample; Theorem 3.2 takes the code of all inputs."
+        return [*lines, *remarks(self, sampled)]
+
+
+def remarks(found: ClassificationReport, if_unseen: str) -> list[str]:
+    """Return what a reader of the counts must know. `if_unseen` explains the uncovered inputs."""
+    if found._by_label:  # a misclassified input is uncovered too, however large the sample
+        return [
+            "A code holds the inputs of one label, but an input's own class is the predicted one.",
+            *found.caveats,
+        ]
+    return [*([] if found.covered.all() else [if_unseen]), *found.caveats]
 
 
 class ClassAnswers(NamedTuple):
@@ -206,6 +219,8 @@ def unconfirmed(
         covered=covered,
         shared=shared,
         training_shared=bitmask.shared_inputs(train, by),
+        _by_label=train.grouping(by) != test.grouping(),
+        _lone_code=len(np.unique(train.class_of(by))) == 1 < len(train.classes),
     )
 
 

@@ -1,7 +1,7 @@
 """The answers of a network's report in plain words, for a reader who knows no algebra."""
 
 from nialg.verify.report import Status
-from nialg.verify.sample.prediction import ClassificationReport
+from nialg.verify.sample.prediction import ClassificationReport, remarks
 
 _ANSWERS = {"holds": "Yes.", "refuted": "No.", "undecided": "Undecided."}
 
@@ -9,7 +9,7 @@ _ANSWERS = {"holds": "Yes.", "refuted": "No.", "undecided": "Undecided."}
 def verdicts(status: Status, found: ClassificationReport) -> tuple[str, str]:
     """Return the two questions, each with its answer. `status` is that of the checks."""
     failing = " and ".join(name for name, value in found.figures().items() if value is False)
-    why = f" What fails is {failing}." if found.status == "refuted" else ""
+    why = f" It fails on {failing}." if found.status == "refuted" else ""
     return (
         f"Do algebra and bitmasks agree? {_ANSWERS[status]}",
         f"Does the ideal predict the class? {_ANSWERS[found.status]}{why}",
@@ -26,6 +26,5 @@ def counts(found: ClassificationReport) -> list[str]:
     ):
         if marked.any():
             lines.append(f"For {marked.sum():,} of {total:,} tested inputs the word {meaning}.")
-    if not found.coverage:
-        lines.append("Unseen words show that the codes are incomplete; they refute no theorem.")
-    return [*lines, *found.caveats]
+    unseen = "Unseen words show that the codes are incomplete; they refute no theorem."
+    return [*lines, *remarks(found, unseen)]

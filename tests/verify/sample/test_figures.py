@@ -7,7 +7,7 @@ The word is the input's quadrant, and the class is its larger coordinate. Class 
 import pytest
 from scipy.stats import beta
 
-from nialg import Network, capture, verify
+from nialg import Capture, Network, capture, verify
 from nialg.verify.sample import pipeline
 
 POINTS = {"a": [1, -1], "b": [2, 1], "c": [-1, 1], "d": [1, 2], "e": [-1, -1]}
@@ -60,7 +60,7 @@ def test_in_words():
         "Do algebra and bitmasks agree? Yes.",
         "5 words against 2 codes.",
         "2 chains of 3 codes.",
-        "Does the ideal predict the class? No. What fails is coverage and purity.",
+        "Does the ideal predict the class? No. It fails on coverage and purity.",
         "Covered: 4 of 5 inputs (80.0%): their own class's ideal vanishes on them.",
         "Shared: 1 of 5 inputs (20.0%): another class's ideal vanishes on them.",
         "Exact: 3 of 5 inputs (60.0%): their own class's ideal does, and no other.",
@@ -76,8 +76,8 @@ def test_in_words():
     ("inputs", "answer", "listed"),
     [
         ("ac", "Yes.", 0),
-        ("aeeee", "No. What fails is coverage.", 3),
-        ("ab", "No. What fails is purity.", 1),
+        ("aeeee", "No. It fails on coverage.", 3),
+        ("ab", "No. It fails on purity.", 1),
     ],
 )
 def test_the_answer_names_what_fails(inputs, answer, listed):
@@ -155,3 +155,17 @@ def test_an_estimate_is_never_printed_above_its_limit():
     assert (first.good_turing, first.unseen_estimate) == (1, 0.1)
     assert str(report).splitlines()[1].split()[-2:] == ["10.0%", "39.5%"]
     assert "(held-out estimate): 10.0%" in str(first) and "100.0%" not in str(first)
+
+
+def test_codes_by_label_say_what_an_inputs_own_class_is():
+    wrong = Capture.from_words(["00", "11"], predicted=[0, 1], labels=[1, 0])
+    for by in "label", "predicted":
+        report = verify.network(wrong, by=by)
+        for text in report.summary(), str(report):
+            assert ("own class is the predicted one" in text) == (by == "label")
+            assert "incomplete" not in text and "measures the sample" not in text
+
+
+def test_purity_says_little_if_the_model_predicts_one_class():
+    report = verify.classification(seen("a"))
+    assert report.purity and "have the same class" in report.caveats[0]
