@@ -115,7 +115,7 @@ def _rules(train: Capture, test: Capture) -> None:
         "\n3. Rules generate a smaller ideal, which predicts the class far better.",
         "   A rule names a few neurons, and has no exception in the sample:",
     )
-    short = [rule for rule in find_rules(train, max_rules=1) if len(rule.in_words()) <= _SHORT]
+    short = [rule for rule in rules if len(rule.in_words()) <= _SHORT]
     for rule in sorted(short, key=lambda rule: -rule.support)[:3]:
         show(f"     {rule.in_words()}")
     show(

@@ -198,3 +198,4 @@ def test_a_purity_that_means_little_is_warned_of(verify, test, warning):
     status, _, error = verify(train, "--test", "test.csv", "--require", "purity")
     assert status == 0
     assert re.search(f"^warning: .*{warning}", error, re.M)
+    assert verify("a,b\n-1.5,0.5\n2.5,2.5\n", "--require", "purity")[::2] == (0, "")

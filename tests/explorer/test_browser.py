@@ -177,6 +177,8 @@ def test_counts_are_never_silently_partial(visit, case, monkeypatch):
     assert texts(gallery.locator(".note")) == [f"The page holds {held} of these {total}."]
     gallery.locator(".thumbnail").first.click()
     assert re.match(f"1 of {held} .*of {total}", tab.text_content(".position"))
+    go(tab, "#input/59")
+    assert "8 of the 60 test inputs, and input 59 is not" in tab.text_content("#notice")
 
 
 def test_numbers_are_rounded_as_in_python(visit):
@@ -188,7 +190,14 @@ def test_numbers_are_rounded_as_in_python(visit):
     go(tab, "#neuron/x2")
     assert texts(tab.locator(".facts dd"))[1] == share(5, 16) == "31.2%"
     go(tab, "#input/15")
-    assert texts(tab.locator(".feature > *"))[::3] == ["Feature (standardised)", "181,439"]
+    assert texts(tab.locator(".feature > *"))[3] == "181,439"
+    assert "These values are standardised, and not raw (std 2)." in tab.inner_text("#panel")
+
+
+def test_small_values_keep_three_digits(visit):
+    network = Network([([[1, 1, 1]], [0]), ([[1]], None)])
+    tab = visit(explore(network, [[0.007159, 0.0123456, 0.5]]).html, address="#input/0")
+    assert texts(tab.locator(".feature .value")) == ["0.00716", "0.0123", "0.5"]
 
 
 def test_a_label_is_told_from_a_prediction(visit, case):

@@ -6,16 +6,10 @@
 // These settings belong to parts outside the panel, so they outlast a change of view.
 const LASTING = ["layers", "row", "find", "order", "grid.shown", "classes.shown", "pairs.shown"];
 const ADDRESSED = location.protocol !== "about:"; // a notebook's frame has no address
-const HOME = { kind: "class", id: homeClass(), settings: {} };
+const HOME = { kind: "class", id: OFFERED.find((y) => classes[y].words), settings: {} };
 
 let view;
 let visited = {}; // the last address of each tab
-
-function homeClass() {
-  const filled = PRESENT.filter((y) => classes[y].words);
-  if (classes.length <= 24) return filled[0];
-  return filled.reduce((best, y) => (classes[y].inputs > classes[best].inputs ? y : best));
-}
 
 function pathOf({ kind, id, place }) {
   if (kind === "neuron") return `neuron/${symbolOf(id) || id}`;
@@ -89,6 +83,13 @@ function reveal() {
   if (top < 0 || top > 0.55 * innerHeight) byId("details").scrollIntoView({ block: "start" });
 }
 
+function whyNothing(hash) {
+  const index = Number(hash.match(/^#input\/(\d+)(\?|$)/)?.[1]);
+  return index < tests.total
+    ? `This page holds ${count(HELD.length)} of the ${count(tests.total)} ${TESTED} inputs, and input ${index} is not among them.`
+    : ["This page has nothing at the address ", el("code", hash.slice(0, 80)), "."];
+}
+
 // Show what the address names: on opening the page, on going back, and when it is edited.
 function follow() {
   const named = viewAt(location.hash.slice(1));
@@ -97,11 +98,8 @@ function follow() {
   draw(named ?? HOME);
   drawGrid();
   drawTradeoff();
-  if (!named) {
-    const address = el("code", location.hash.slice(0, 80));
-    put(byId("notice"), "This page has nothing at the address ", address, ".");
-  }
-  if (place?.scroll) scrollTo(0, place.scroll);
+  if (!named) put(byId("notice"), whyNothing(location.hash));
+  if (place?.scroll !== undefined) scrollTo(0, place.scroll);
   else if (location.hash) reveal();
 }
 

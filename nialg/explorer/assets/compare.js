@@ -21,7 +21,8 @@ function compareLists({ id: y, place: z }) {
 }
 
 // The class that comes second when `y` is compared.
-const rivalOf = (y) => PRESENT.find((z) => z > y) ?? PRESENT.find((z) => z !== y) ?? y;
+const rivalOf = (y) =>
+  OFFERED.find((z) => z > y && !MANY_CLASSES) ?? OFFERED.find((z) => z !== y) ?? y;
 
 function comparePanel({ id: y, place: z }) {
   const side = (own, label, choose) => {
@@ -43,7 +44,7 @@ function comparePanel({ id: y, place: z }) {
           ],
         ),
       ),
-      best && note(link(best, "Its widest rule"), ": ", condition(best.literals), "."),
+      best && note(link(best, "Its most used rule"), ": ", condition(best.literals), "."),
     );
   };
   const rate = (own) => [

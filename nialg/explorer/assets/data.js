@@ -40,6 +40,11 @@ const TRAINED = sum(classes.map((each) => each.inputs));
 const HELD = range(tests.index.length);
 // The classes that have training or test inputs.
 const PRESENT = range(classes.length).filter((y) => classes[y].inputs || classes[y].tests);
+// The same, in the order in which they are offered: if they are many, the largest first.
+const MANY_CLASSES = classes.length > 24;
+const largestFirst = (ys) =>
+  MANY_CLASSES ? [...ys].sort((a, b) => classes[b].inputs - classes[a].inputs) : ys;
+const OFFERED = largestFirst(PRESENT);
 // The neuron of x1, x2, ...
 const WORD = range(neurons.length).filter((n) => neurons[n].variable);
 const LAYERS = [...new Set(neurons.map((neuron) => neuron.layer))];

@@ -3,38 +3,48 @@
 const GRID = !data.weights || neurons.length > 1200 || classes.length > 40;
 
 const GRID_ORDERS = [
-  ["", "In order", (n) => n],
-  ["brightest", "Brightest first", (n) => -lighting().level(n)],
-  ["faintest", "Faintest first", (n) => lighting().level(n)],
+  ["", "In order", (_, n) => n],
+  ["brightest", "Brightest first", (level, n) => -level(n)],
+  ["faintest", "Faintest first", (level, n) => level(n)],
 ];
 
-const neuronText = (n) => `${neuronName(n)} ${symbolOf(n)} ${stateOf(n)}`;
+const neuronText = (n) => `${neuronWords(n)} ${stateOf(n)}`;
 const layerName = (layer) =>
   data.sites?.[LAYERS.indexOf(layer)] ?? (layer ? `Layer ${layer}` : "Input");
 
-function foundNeurons(settings) {
-  const wanted = searcher(settings.find);
-  return range(neurons.length).filter((n) => wanted(neuronText(n)));
+// The neurons that the grid shows in this view, in their order there.
+function foundNeurons(current) {
+  const { find, order } = current.settings;
+  const [, , rank] = GRID_ORDERS.find(([name]) => name === order) ?? GRID_ORDERS[0];
+  const [wanted, { level }] = [searcher(find), lighting(current)];
+  return range(neurons.length)
+    .filter((n) => wanted(neuronText(n)))
+    .map((n) => [neurons[n].layer, rank(level, n), n])
+    .sort((a, b) => a[0] - b[0] || a[1] - b[1])
+    .map(([, , n]) => n);
+}
+
+// A neuron that is chosen in a sorted grid keeps the grid's lighting, and so its order.
+function keptLighting() {
+  const { order, list, from } = view.settings;
+  if (!GRID || !order) return {};
+  if (view.kind === "neuron") return list === "grid" ? { list, from } : {};
+  return { list: "grid", from: pathOf(view) };
 }
 
 function gridClasses() {
   const wanted = searcher(view.settings.find);
-  const order = (view.settings.find ? range(classes.length) : PRESENT).filter((y) =>
-    wanted(classes[y].name),
-  );
+  const offered = view.settings.find ? largestFirst(range(classes.length)) : OFFERED;
+  const order = offered.filter((y) => wanted(classes[y].name));
   if (CLASSLESS || !order.length) return null;
-  const many = classes.length > 24;
-  if (many) order.sort((a, b) => classes[b].inputs - classes[a].inputs);
   const detail = view.settings.find
     ? `${count(order.length)} found`
-    : `${count(PRESENT.length)} of ${count(classes.length)} have inputs${many ? "; the largest first" : ""}`;
+    : `${count(PRESENT.length)} of ${count(classes.length)} have inputs${MANY_CLASSES ? "; the largest first" : ""}`;
   return gridPart("Classes", detail, paged("div.chips", "classes", order, classNode, 24));
 }
 
 function gridNeurons() {
-  const [, , rank] = GRID_ORDERS.find(([name]) => name === view.settings.order) ?? GRID_ORDERS[0];
-  const found = foundNeurons(view.settings).map((n) => [rank(n), n]);
-  const order = found.sort((a, b) => a[0] - b[0]).map(([, n]) => n);
+  const order = foundNeurons(view);
   const first = Math.max(48, Math.ceil(512 / LAYERS.length));
   return LAYERS.map((layer) => {
     const ids = order.filter((n) => neurons[n].layer === layer);

@@ -38,11 +38,12 @@ const inputList = (key, which, ids, total) => ({
 
 function inputButton(id, target) {
   const label = `${TESTED} input ${tests.index[id]}${misclassified(id) ? ", misclassified" : ""}`;
+  const own = CLASSLESS ? "" : `, ${HAVING[data.ownBy]} ${classes[tests.predicted[id]].name}`;
   const values = pictureOf(id);
   return el(
     `button.thumbnail.${misclassified(id) ? "wrong" : ""}`,
     {
-      title: label,
+      title: label + own,
       "data-key": `input ${id}`,
       "aria-pressed": view.kind === "input" && view.id === id,
       onclick: () => show(target(), view.kind === "input"),
@@ -52,7 +53,7 @@ function inputButton(id, target) {
       : el(
           "span.picture.tile",
           String(tests.index[id]),
-          !CLASSLESS && el("small", className(tests.predicted[id])),
+          !CLASSLESS && el("small", el("bdi", briefName(tests.predicted[id]))),
         ),
   );
 }
@@ -81,7 +82,10 @@ function picker(id) {
   function jump({ target }) {
     const found = tests.index.indexOf(target.valueAsNumber);
     target.setCustomValidity(found < 0 ? "The page holds no input with this index." : "");
-    if (target.reportValidity() && found !== view.id) show({ ...view, id: found }, true);
+    if (!target.reportValidity() || found === view.id) return;
+    // Outside the list, Next must not fall back into it a few inputs later.
+    const settings = items.some((item) => item.id === found) ? view.settings : {};
+    show({ kind: "input", id: found, settings }, true);
   }
   const index = { type: "number", min: 0, value: tests.index[id], "data-key": "index" };
   return el(

@@ -6,15 +6,19 @@
 
 const listsOf = (source) => PANELS[source.kind].lists(source);
 
-// Whether each word of a query occurs in a text. "x1" asks for that neuron, and not for x12.
+// Whether each word of a query occurs in a text. "x1" asks for that neuron, and not for x12. A
+// number is whole too, and does not find the variable that stands unseen behind a neuron's name.
 function searcher(query = "") {
-  const terms = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return (text) => {
-    const lower = text.toLowerCase();
-    const has = (term) =>
-      /^x\d+$/.test(term) ? lower.split(/\W+/).includes(term) : lower.includes(term);
-    return terms.every(has);
+  const before = neurons[0].name === null ? "\\d" : "\\d|\\bx";
+  const test = (term) => {
+    const source = /^\d+$/.test(term)
+      ? `(?<!${before})${term}(?!\\d)`
+      : /^x\d+$/.test(term) && `\\b${term}\\b`;
+    const pattern = source && new RegExp(source);
+    return (text) => (pattern ? pattern.test(text) : text.includes(term));
   };
+  const checks = query.toLowerCase().split(/\s+/).filter(Boolean).map(test);
+  return (text) => checks.every((check) => check(text.toLowerCase()));
 }
 
 // `orders` are [name, label, rank]: an item of lower rank comes first.

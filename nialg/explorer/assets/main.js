@@ -16,7 +16,7 @@ const PANELS = {
     lists: compareLists,
     sequence: ({ id, place }) => ({
       title: ["comparisons with ", classTitle(id)],
-      items: range(classes.length)
+      items: largestFirst(range(classes.length))
         .filter((z) => z === place || (z !== id && (classes[z].inputs || classes[z].tests)))
         .map((z) => ({ kind: "compare", id, place: z })),
     }),

@@ -40,7 +40,7 @@ const neuronNode = remembered((id) => {
       "aria-label": label,
       "data-neuron": id,
       tabindex: -1,
-      onclick: () => show({ kind: "neuron", id }),
+      onclick: () => show({ kind: "neuron", id, settings: keptLighting() }),
     },
     data.sites
       ? String(unit)
@@ -81,7 +81,10 @@ const row = (title, detail, nodes) =>
 function buildNetwork() {
   byId("network").addEventListener("keydown", moveFocus);
   byId("network").classList.toggle("grid", GRID);
-  if (GRID) return byId("network").addEventListener("click", paintMore);
+  if (GRID) {
+    byId("diagram").prepend(byId("legend"));
+    return byId("network").addEventListener("click", paintMore);
+  }
   const size = data.input.image?.slice(0, 2).join(" × ") ?? plural(data.input.size, "value");
   put(
     byId("network"),
@@ -204,7 +207,7 @@ function drawEdges() {
 
 // How strongly each neuron is lit and what that means, the neurons and classes that are marked,
 // and the input that goes with them.
-function lightingOf({ kind, id, place }) {
+function lightingOf({ kind, id, place, settings }) {
   const lit = { involved: new Set(), chosen: [id] };
   if (kind === "input") {
     return {
@@ -218,9 +221,11 @@ function lightingOf({ kind, id, place }) {
     };
   }
   if (kind === "neuron") {
+    const source = settings.list === "grid" && settings.from && viewAt(settings.from);
+    const kept = source && lightingOf(source);
     return {
-      level: (n) => firingRate(n),
-      meaning: "how often it fires",
+      level: kept ? kept.level : (n) => firingRate(n),
+      meaning: kept ? `as before: ${kept.meaning}` : "how often it fires",
       involved: new Set([id]),
       chosen: [],
       values: meanOf(`neuron/${id}`),
@@ -244,8 +249,8 @@ function lightingOf({ kind, id, place }) {
 }
 
 const lightings = new WeakMap();
-const lighting = () =>
-  (lightings.has(view) ? lightings : lightings.set(view, lightingOf(view))).get(view);
+const lighting = (current = view) =>
+  (lightings.has(current) ? lightings : lightings.set(current, lightingOf(current))).get(current);
 const STATES = new Set(range(neurons.length).map(stateOf));
 
 function paintNetwork() {

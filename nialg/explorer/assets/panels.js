@@ -46,10 +46,10 @@ function neuronLists({ id }) {
   ];
 }
 
-function neuronSequence({ id, settings }) {
-  const found = GRID && settings.find ? foundNeurons(settings) : [];
-  const ids = found.includes(id) ? found : range(neurons.length);
-  const title = ids === found ? "neurons that match the search" : "neurons";
+function neuronSequence(current) {
+  const found = GRID ? foundNeurons(current) : [];
+  const ids = found.includes(current.id) ? found : range(neurons.length);
+  const title = ids.length < neurons.length ? "neurons that match the search" : "neurons";
   return { title, items: ids.map((n) => ({ kind: "neuron", id: n })) };
 }
 
@@ -153,12 +153,9 @@ function decisionRule(y) {
 }
 
 function classSequence({ id }) {
-  const ids = classes.length > 24 && PRESENT.includes(id) ? PRESENT : range(classes.length);
-  const title = CLASSLESS
-    ? "code"
-    : ids.length < classes.length
-      ? "classes that have inputs"
-      : "classes";
+  const ids = MANY_CLASSES && PRESENT.includes(id) ? OFFERED : range(classes.length);
+  const all = data.by === "label" ? "labels" : "classes";
+  const title = CLASSLESS ? "code" : ids.length < classes.length ? `${all} that have inputs` : all;
   return { title, items: ids.map((y) => ({ kind: "class", id: y })) };
 }
 

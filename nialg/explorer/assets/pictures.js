@@ -53,11 +53,14 @@ function signedMeter(fraction) {
   return el(`span.meter.signed.${fraction < 0 ? "negative" : "positive"}`, el("i", { style }));
 }
 
-const MARKED = !data.preprocessing
-  ? ""
-  : /mean|std|standard/i.test(data.preprocessing)
-    ? " (standardised)"
-    : " (preprocessed)";
+const STANDARDISED = /mean|std|standard/i.test(data.preprocessing);
+const MARKED = `These values are ${STANDARDISED ? "standardised" : "preprocessed"}, and not raw`;
+
+// A mean and a std for each feature are too many numbers to read.
+function preparation() {
+  const steps = data.preprocessing.replace(/-?[\d.e+-]+(,-?[\d.e+-]+){3,}/g, "for each feature");
+  return [" (", el("bdi", steps.slice(0, 120)), steps.length > 120 ? "…)." : ")."];
+}
 
 // Columns of {title, values, isSigned}, with a row for each feature. Many features go by balance.
 function featureTable(columns) {
@@ -72,9 +75,10 @@ function featureTable(columns) {
   return el(
     "div.features",
     { style: `--columns: ${columns.length}` },
+    data.preprocessing && note(el("b", MARKED), preparation()),
     el(
       "div.feature.titles",
-      el("span", `Feature${MARKED}`),
+      el("span", "Feature"),
       columns.map(({ title }) => el("span", title)),
     ),
     paged(
@@ -89,12 +93,6 @@ function featureTable(columns) {
         ),
       10,
     ),
-    data.preprocessing &&
-      note(
-        "These are not the raw values. They were prepared by: ",
-        el("bdi", data.preprocessing.slice(0, 120)),
-        data.preprocessing.length > 120 ? "…" : ".",
-      ),
   );
 }
 

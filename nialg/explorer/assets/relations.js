@@ -15,8 +15,7 @@ function worded(literals) {
   };
 }
 
-const literalsText = (literals) =>
-  literals.map((literal) => `x${Math.abs(literal)} ${neuronName(neuronOf(literal))}`).join(" ");
+const classWords = (y) => `${CLASS} ${classes[y].name}`;
 const othersOf = (y) => tests.total - classes[y].tests;
 const tested = ({ literals }) => literals.length > 1; // one factor has no model of chance
 const obeying = ({ id, own }) => percent(classes[id].tests - own, classes[id].tests);
@@ -34,8 +33,13 @@ const relationList = (title, items, withClass = false) => ({
   items,
   withClass,
   orders: RELATION_ORDERS.filter(([name]) => name !== "others" || !CLASSLESS),
-  text: ({ id, literals }) =>
-    `${literalsText(literals)} ${worded(literals).form} ${withClass ? classes[id].name : ""}`,
+  text: ({ id, literals, significant }) =>
+    [
+      ...literals.map((literal) => neuronWords(neuronOf(literal))),
+      worded(literals).form,
+      withClass ? classWords(id) : "",
+      significant ? "significant" : "",
+    ].join(" "),
 });
 
 function relationTable(list) {
@@ -46,13 +50,14 @@ function relationTable(list) {
     return el("span.statement", el("span", sentence), el("span.formula", product, where, mark));
   }
   const own = data.by === data.ownBy ? `on its ${TESTED} inputs` : "where it is predicted";
+  const others = data.by === data.ownBy ? "by the others" : "where it is not predicted";
   const table = listing(list, {
     lead: "No training input of the code breaks it",
     label,
     columns: [
       ["p-value", (r) => (tested(r) ? pValue(r.logP) : "–")],
       [`Holds ${own}`, obeying],
-      !CLASSLESS && ["Broken by the others", (r) => percent(r.others, othersOf(r.id))],
+      !CLASSLESS && [`Broken ${others}`, (r) => percent(r.others, othersOf(r.id))],
     ].filter(Boolean),
   });
   const partial = `Degree ${data.degree} has too many relations, so the page holds only the significant ones.`;

@@ -24,7 +24,11 @@ const ruleList = (title, items, withClass = false) => ({
     ["short", "Shortest first", (rule) => rule.literals.length],
     ["errors", "Most errors first", (rule) => rule.right - rule.matched],
   ],
-  text: ({ id, literals }) => `${literalsText(literals)} ${withClass ? classes[id].name : ""}`,
+  text: ({ id, literals }) =>
+    [condition(literals, neuronWords), withClass && ` ${classWords(id)}`]
+      .flat(Infinity)
+      .filter(Boolean)
+      .join(""),
 });
 
 const classRules = (y) => ruleList(["rules of ", classTitle(y)], rulesOf(y));

@@ -14,10 +14,11 @@ function fixed(number, places) {
 
 function decimal(number) {
   const size = Math.abs(number);
+  const places = size >= 1000 ? 0 : size >= 1 ? 2 : size >= 0.1 ? 3 : size >= 0.01 ? 4 : 5;
   const text =
     size && (size < 1e-3 || size >= 1e12)
       ? number.toExponential(2).replace("+", "")
-      : count(Number(fixed(number, size >= 1000 ? 0 : size >= 1 ? 2 : 3)) + 0);
+      : (Number(fixed(number, places)) + 0).toLocaleString("en-US", { maximumFractionDigits: 5 });
   return text.replaceAll("-", "−");
 }
 const signed = (number) => (number > 0 ? "+" : "") + decimal(number);
@@ -53,11 +54,15 @@ const symbolOf = (n) => (neurons[n].variable ? `x${neurons[n].variable}` : "");
 const neuronName = (n) => neurons[n].name ?? (symbolOf(n) || placeOf(neurons[n]));
 
 // With just one site, a neuron's index there is name enough.
+const shownName = (n, name = neuronName(n)) =>
+  data.sites?.length === 1 ? name.slice(Math.max(0, name.lastIndexOf("["))) : name;
+// What a search finds a neuron by.
+const neuronWords = (n) => `${shownName(n)} ${symbolOf(n)}`;
+
 function neuronLabel(n) {
   const { name } = neurons[n];
   if (name === null) return el("span", typeset(neuronName(n)));
-  const short = data.sites?.length === 1 ? name.slice(name.lastIndexOf("[")) : name;
-  return el("bdi", { title: `${name} ${symbolOf(n)}` }, short);
+  return el("bdi", { title: `${name} ${symbolOf(n)}` }, shownName(n));
 }
 
 const separated = (items) => items.map((item, k) => [k > 0 && ", ", item]);
@@ -67,6 +72,18 @@ const listed = (items) => [
   items.at(-1),
 ];
 const className = (y) => el("bdi.name", data.by === "all" ? "all inputs" : classes[y].name);
+
+// Where there is little room, a long beginning that all the classes' names share is left out.
+const SHARED_START = classes
+  .map(({ name }) => name.match(/^.*[\s_/:.-](?=.)/s)?.[0] ?? "")
+  .reduce((start, next) => {
+    while (!next.startsWith(start)) start = start.replace(/[^\s_/:.-]*.$/s, "");
+    return start;
+  });
+const briefName = (y) =>
+  SHARED_START.length > 5 && classes.length > 1
+    ? `…${classes[y].name.slice(SHARED_START.length)}`
+    : classes[y].name;
 
 // What "class" means. A code's class is a label under by="label", yet an input's own class is
 // the one predicted for it wherever there is a prediction.

@@ -79,7 +79,7 @@ function menu(label, options, chosen, change) {
 const classMenu = (label, chosen, change) =>
   menu(
     label,
-    [...new Set([...PRESENT, chosen])].map((y) => [y, classes[y].name]),
+    [...new Set([...PRESENT, chosen])].map((y) => [y, briefName(y)]),
     chosen,
     (y) => change(Number(y)),
   );
