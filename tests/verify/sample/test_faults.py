@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nialg import Code, DisagreementError, GroebnerBasis, Polynomial, neural_ideal, verify
+from nialg import Capture, Code, DisagreementError, GroebnerBasis, Polynomial, neural_ideal, verify
 from nialg.algebra.groebner import engines
 from nialg.algebra.system import System
 from nialg.verify.sample import certification, chain, growth, symbolic
@@ -198,8 +198,40 @@ def test_a_fault_in_the_polynomials_that_users_see(monkeypatch, size, way):
         verify.membership_criterion(Code.random(16, size, seed=0), [])
 
 
-def test_miscounted_held_out_words_are_a_disagreement(monkeypatch):
+@pytest.mark.parametrize("misses", [0, 2])
+def test_miscounted_held_out_words_are_a_disagreement(monkeypatch, misses):
     honest = growth.count_growth
-    monkeypatch.setattr(growth, "count_growth", lambda *rows: replace(honest(*rows), misses=0))
+    monkeypatch.setattr(growth, "count_growth", lambda *rows: replace(honest(*rows), misses=misses))
     with pytest.raises(DisagreementError, match="held-out"):
         verify.stabilization(["10"], held_out=["11"])
+
+
+@pytest.mark.parametrize("shown", ["x1", "x1 + x2 + 1"], ids=["a term less", "a term more"])
+def test_a_generator_is_shown_and_printed_with_exactly_its_terms(monkeypatch, shown):
+    basis = neural_ideal(["00", "11"]).groebner_basis()
+    assert list(map(str, basis)) == ["x1 + x2"]
+    with monkeypatch.context() as patch, pytest.raises(DisagreementError, match="prints as"):
+        patch.setattr(Polynomial, "__repr__", lambda _: shown)
+        symbolic.check_handed_out(basis)
+    monkeypatch.setattr(GroebnerBasis, "_element", lambda *_: basis.ring(shown))
+    with pytest.raises(DisagreementError, match="differs"):
+        symbolic.generator(basis, 0)
+
+
+def test_a_solver_that_repeats_zeros_confirms_nothing(monkeypatch):
+    monkeypatch.setattr(certification, "zeros", lambda *_, **__: [np.array([[True, False]] * 2)])
+    with pytest.raises(DisagreementError, match="2 zeros for 1 words"):
+        verify.membership_criterion(["10"], ["10"], generators=["x2"])
+
+
+@pytest.mark.parametrize("word", ["110", "101", "000"])
+def test_a_listed_counterexample_shows_the_generator_that_was_checked(monkeypatch, word):
+    train, test = (Capture.from_words([each], [0]) for each in ("100", word))
+    generator = verify.classification(train, test).counterexamples[0].generator
+    element = GroebnerBasis._element
+    monkeypatch.setattr(symbolic, "check_handed_out", lambda _: None)
+    monkeypatch.setattr(
+        GroebnerBasis, "_element", lambda *at: element(*at) + int(element(*at) == generator)
+    )
+    with pytest.raises(DisagreementError, match="differs"):
+        verify.classification(train, test)

@@ -7,7 +7,7 @@ The word is the input's quadrant, and the class is its larger coordinate. Class 
 import pytest
 from scipy.stats import beta
 
-from nialg import Capture, Network, capture, verify
+from nialg import Capture, LimitError, Network, capture, limits, verify
 from nialg.verify.sample import pipeline
 
 POINTS = {"a": [1, -1], "b": [2, 1], "c": [-1, 1], "d": [1, 2], "e": [-1, -1]}
@@ -169,3 +169,28 @@ def test_codes_by_label_say_what_an_inputs_own_class_is():
 def test_purity_says_little_if_the_model_predicts_one_class():
     report = verify.classification(seen("a"))
     assert report.purity and "have the same class" in report.caveats[0]
+
+
+def test_the_summary():
+    assert verify.network(TRAIN, TEST).summary().splitlines() == [
+        "Do algebra and bitmasks agree? Yes.",
+        "  Certified equations: 2. They agree with a direct lookup.",
+        "Does the ideal predict the class? No. It fails on coverage and purity.",
+        "  For 3 of 5 tested inputs the word was seen in their own class alone.",
+        "  For 1 of 5 tested inputs the word was never seen in their class, so coverage fails.",
+        "  For 1 of 5 tested inputs the word was seen in another class, so purity fails.",
+        "  Unseen words show that the codes are incomplete; they refute no theorem.",
+    ]
+    assert verify.network(TRAIN, seen("ac")).summary().splitlines()[2:4] == [
+        "Does the ideal predict the class? Yes.",
+        "  For 2 of 2 tested inputs the word was seen in their own class alone.",
+    ]
+    assert "Unseen" not in verify.network(TRAIN, seen("ac")).summary()
+    assert "Nothing was confirmed" in verify.network(TRAIN, timeout=0).summary()
+    assert "only one class" in verify.network(Capture.from_words(["01"])).summary()
+
+
+def test_too_many_answers_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MEMORY_BYTES", 19)
+    with pytest.raises(LimitError, match="5 test inputs and 2 classes"):
+        verify.classification(TRAIN, TEST)

@@ -41,8 +41,9 @@ def test_generators_in_every_form():
         report = verify.membership_criterion(code, all_words(4), generators=generators)
         assert report.holds
         assert [route.name for route in report.routes] == ["certification", "evaluation", "lookup"]
-    with pytest.raises(nialg.RingMismatchError):
-        verify.membership_criterion(code, [], generators=neural_ideal(["10"]).groebner_basis())
+    for word in "10", "1" * (code.neurons + 1):
+        with pytest.raises(nialg.RingMismatchError):
+            verify.membership_criterion(code, [], generators=neural_ideal([word]).groebner_basis())
 
 
 def test_a_basis_must_be_the_reduced_one():

@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -149,6 +150,15 @@ def test_the_report_certifies_its_own_bases(captures, tmp_path, monkeypatch):
     report.write_certificate(path)
     established = nialg.check_certificate(path).established
     assert sum("of the 200 queries" in claim for claim in established) == 3
+    assert [claim.split("'")[1] for claim in established if claim.startswith("code")] == [
+        *("part of class 0", "class 0", "part of class 1", "part of class 1", "class 1", "class 2")
+    ]
+    assert [claim for claim in established if "chain" in claim] == [
+        f"in the chain of codes {codes}, each ideal contains the next"
+        for codes in ("0, 1", "2, 3, 4")
+    ]
+    with pytest.raises(nialg.InputError, match="no bases"):
+        replace(report, _test=None).write_certificate(path)
 
 
 def test_classes_whose_names_are_not_in_order():
