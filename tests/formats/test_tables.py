@@ -168,7 +168,9 @@ def test_labels_stay_as_typed(typed, labels, file):
     assert read_data(table, labels=file("\n".join(typed), "y")).labels.tolist() == labels
 
 
-@pytest.mark.parametrize("labels", ["0\n1\n0\n", "1\n0\n", ",0\n0,1\n1,0\n"])
+@pytest.mark.parametrize(
+    "labels", ["0\n1\n0\n", "1\n0\n", "My labels\nlabel\n1\n0\n", ",0\n0,1\n1,0\n"]
+)
 def test_header_reaches_a_label_file_that_has_one(labels, file):
     data = read_data(file(f"0,1\n{BODY}"), labels=file(labels, "y"), header=True)
     assert (data.inputs.tolist(), data.labels.tolist()) == (ROWS, [1, 0])
@@ -181,10 +183,18 @@ def test_header_reaches_a_label_file_that_has_one(labels, file):
         "file,label\none.png,a b\ntwo.png,c\n",
         'file label\none.png "a b"\ntwo.png c\n',
         "Label\na b\nc\n",
+        "The class of each row\nMay\n\nlabel\na b\nc\n",
     ],
 )
 def test_forms_of_a_label_file(labels, file):
     assert read_data(file(BODY), labels=file(labels, "y")).labels.tolist() == ["a b", "c"]
+
+
+def test_a_class_called_target_heads_no_label_file(file):
+    labels = read_data(file(BODY), labels=file("target\ntarget\n", "y")).labels
+    assert labels.tolist() == ["target", "target"]
+    with pytest.raises(InputError, match="2 inputs but 4 labels"):
+        read_data(file(BODY), labels=file("other\ntarget\nother\ntarget\n", "y"))
 
 
 def test_a_label_file_must_say_which_column_has_the_classes(file):

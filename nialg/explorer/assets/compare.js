@@ -48,7 +48,7 @@ function comparePanel({ id: y, place: z }) {
     );
   };
   const rate = (own) => [
-    className(own),
+    el("bdi.name", briefName(own)),
     ({ id }) => percent(firingByClass(id)[own], classes[own].inputs),
   ];
   const comparable = classes[y].inputs && classes[z].inputs;

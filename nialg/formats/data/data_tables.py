@@ -86,19 +86,25 @@ def read_label_table(
         table = Table(data, lambda cells: False, delimiter="\t")
     if len(table.last.cells) > 1:
         return _label_among_columns(data, label_column, headed)
-    rows = list(table.rows())
-    heading, *rest = (row.cells[0] for row in rows)
-    named = heading.lower() in LABEL_NAMES or heading == label_column or not any(map(is_name, rest))
-    if headed or (rest and is_name(heading) and named):
-        del rows[0]
-    return _labels({row.line: row.cells[0] for row in rows})
+    cells = {row.line: row.cells[0] for row in table.rows()}
+    typed = list(cells.values())
+    # The heading stands just above the labels, and anything above it is a title.
+    at = max(0, len(typed) - inputs - 1)
+    heading, *rest = typed[at:]
+    named = heading == label_column or (heading.lower() in LABEL_NAMES and heading not in rest)
+    lone = not at and is_name(heading) and not any(map(is_name, rest))
+    start = at + 1 if headed or (rest and (named or lone)) else 0
+    return _labels(dict(list(cells.items())[start:]))
 
 
 def _has_spaced_labels(table: Table, label_column: int | str | None) -> bool:
     """Whether a label file's spaces lie inside names, such as "guinea pig", and part no columns."""
     top = table.first.cells
     columns = len(top) > 1 and all(map(is_name, top)) and {*map(str.lower, top)} & {*LABEL_NAMES}
-    return is_name(table.last.cells[0]) and label_column in (None, " ".join(top)) and not columns
+    last = table.last.cells
+    named = is_name(last[0]) or (len(last) == 1 and is_name(top[0]))  # a label, or else a title
+    single = len(last) == 1 or not columns
+    return named and single and label_column in (None, " ".join(top))
 
 
 def _label_among_columns(
