@@ -2,7 +2,6 @@
 
     pip install -e ".[test]" cosmic-ray
     python -m tests.mutation nialg/checker --tests tests/checker
-    PYTEST_ADDOPTS="-k 'not mnist'" python -m tests.mutation nialg/verify --tests tests/verify
 
 The changes are cosmic-ray's, thinned to a few for each operator, and two of our own: dropping a
 statement, and swapping any with all or min with max. Its runner starts Python afresh for each
@@ -250,6 +249,7 @@ def main():
     # Relative paths, so that nothing can reach the checkout itself.
     arguments.targets = [path.resolve().relative_to(ROOT.resolve()) for path in arguments.targets]
     os.environ.setdefault("NIALG_SHARED", str(ROOT.parent / "shared"))
+    os.environ["OMP_NUM_THREADS"] = "1"  # torch's threads do not survive a fork, which then hangs
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(ROOT, Path(folder, "copy"), ignore=shutil.ignore_patterns(".*"))
         os.chdir(copy)

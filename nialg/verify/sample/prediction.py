@@ -219,7 +219,7 @@ def unconfirmed(
         covered=covered,
         shared=shared,
         training_shared=bitmask.shared_inputs(train, by),
-        _by_label=train.grouping(by) != test.grouping(),
+        _by_label=(train.grouping(by), test.grouping()) == ("label", "predicted"),
         _lone_code=len(np.unique(train.class_of(by))) == 1 < len(train.classes),
     )
 

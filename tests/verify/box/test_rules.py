@@ -9,6 +9,8 @@ import nialg
 from nialg import AssumptionWarning, Box, InputError, Network, verify
 from nialg.analysis.origin import Origin
 from nialg.analysis.rules import Rule
+from nialg.regions.search import Search
+from nialg.regions.witness import Witness
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import run_out_after, without_exact_decisions
 
@@ -91,6 +93,7 @@ def test_what_is_left_open(monkeypatch):
         ({"predicted": 1}, "no class 1"),
         ({"on": (3,)}, "3"),
         ({"origin": Origin((1,), (3,))}, r"with \(3,\) neurons"),
+        ({"origin": Origin((1,), (1,))}, r"with \(1,\) neurons"),
         ({"origin": Origin((2,), (2,))}, "no hidden layer 2"),
         ({"origin": replace(BOTH, sites=("act",))}, "--at"),
     ],
@@ -102,6 +105,18 @@ def test_a_rule_that_does_not_fit(changes, message):
 
 def test_what_is_no_set_of_rules():
     mixed = [Rule((), (), "low", replace(BOTH, strict=strict)) for strict in (False, True)]
-    for rules, message in ([], "one or more"), (["x1"], "one or more"), (mixed, "different"):
+    for rules, message in (
+        ([], "one or more"),
+        (["x1"], "one or more"),
+        ([mixed[0], "x1"], "one or more"),
+        (mixed, "different"),
+    ):
         with pytest.raises(InputError, match=message):
             verify.rule(SIGN, LINE, rules)
+
+
+@pytest.mark.parametrize("word, predicted", [("10", "high"), ("01", "low")])
+def test_a_false_witness_of_the_search_refutes_no_rule(word, predicted, monkeypatch):
+    monkeypatch.setattr(Search, "__iter__", lambda _: iter([Witness((1.0,), word, predicted)]))
+    with pytest.raises(nialg.DisagreementError, match="wrongly"):
+        verify.rule(SIGN, LINE, Rule((1,), (), "high", BOTH))

@@ -9,6 +9,8 @@ import pytest
 import nialg
 from nialg import Box, InputError, Network, verify
 from nialg.regions.probe import near_faces
+from nialg.regions.search import Search
+from nialg.regions.witness import Witness
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import lie, run_out_after, without_exact_decisions
 
@@ -213,9 +215,30 @@ def test_values_before_a_final_softmax_are_not_taken_for_the_outputs(ask, source
         onnx.save(onnx.parser.parse_model(graph), model)
     nialg.save_network(nialg.load_network(model), tmp_path / "net.json")
     network = pickle.loads(pickle.dumps(nialg.load_network(tmp_path / "net.json")))
-    for condition in "(< Y_0 0)", "(< (* 2 Y_0) Y_1)", "(< (+ Y_0 1) Y_1)":
+    for condition in (
+        "(< Y_0 0)",
+        "(< (* 2 Y_0) Y_1)",
+        "(< (+ Y_0 1) Y_1)",
+        "(< Y_0 (+ Y_1 1))",
+        "(and (< Y_0 Y_1) (< Y_0 0))",
+        "(< Y_0 (* 2 Y_1))",
+        "(< (+ (* 2 Y_0) 1) Y_1)",
+        "(< Y_0 (+ (* 2 Y_1) 1))",
+    ):
         with pytest.raises(InputError, match="ends in a softmax"):
             ask(f"{LINE} (assert {condition})", network)
     assert ask(f"{LINE} (assert (< Y_0 0))", network.replace(logits=False)).holds
     said = nialg.check_certificate(tmp_path / "proof.zip", model=network).established[0]
     assert "the values before" in said and ask(f"{LINE} (assert (< Y_0 Y_1))", network).holds
+
+
+def test_a_file_with_too_few_outputs_is_refused(ask):
+    head = "(declare-const X_0 Real) (declare-const Y_0 Real)"
+    with pytest.raises(InputError, match="declares 1 outputs"):
+        ask(f"{LINE} (assert (< Y_0 0))", head=head)
+
+
+def test_a_false_witness_of_the_search_refutes_nothing(ask, monkeypatch):
+    monkeypatch.setattr(Search, "__iter__", lambda _: iter([Witness((Fraction(0),), "11", 0)]))
+    with pytest.raises(nialg.DisagreementError, match="meets no case"):
+        ask(f"{LINE} (assert (>= Y_0 1.5))")
