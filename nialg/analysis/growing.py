@@ -6,6 +6,8 @@ and start again. Nothing is random, and a tie goes to the lowest neuron.
 A word that fails just one of a rule's literals is a *near miss*. New inputs resemble training
 words with a bit changed, so near misses show which new inputs a rule will match. The weights below
 were chosen on MNIST, with the last 10,000 of its training images held out.
+
+A long search takes the same steps in `kernels/growing.py`, so a change here belongs there too.
 """
 
 from collections.abc import Iterator, Sequence
