@@ -19,7 +19,7 @@ HEADER_OPTIONS = "pass header=True (--header) if it is a header, or header=False
 IF_HEADER = "; if this line is a header, pass header=True (--header)"
 
 # A spreadsheet's error is no comment: #N/A, #VALUE! or, in any language, a row such as #NV;#NV.
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|([^\s,;]+)[,;\t]#\1)")
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|([^\s,;]+)[,;\t]#\1(?![^\s,;]))")
 _EMPTY = re.compile(r'[\s,;"]*$|sep=.$')  # Excel may name its separator on a line of its own
 _POSITION = re.compile(r"-?[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
@@ -85,7 +85,7 @@ class Table:
         start = bisect(lines, (self.first.line,))
         above = [pair for pair in lines[:start] if _COMMENT.match(pair[1])]
         self.comments = [_split_comment(*pair) for pair in above]
-        errors = self.first.cells[0].startswith("#")  # a spreadsheet's, since it is no comment
+        errors = lines[start][1].lstrip().startswith("#")  # a spreadsheet's, as it is no comment
         headed = header is not False and not errors and is_header(self.first.cells)
         if not headed and header is not False:
             headed = self._take_comment(dict(above), is_header, names_all, header) or bool(header)
@@ -232,10 +232,8 @@ class Table:
 
     def _misfit(self, row: Row) -> InputError:
         """Return the error for a row that has too many columns, or too few."""
-        count, advice = (
-            len(row.cells),
-            "look for a missing value, or start a title or a note with #",
-        )
+        count = len(row.cells)
+        advice = "look for a missing value, or start a title or a note with #"
         if self.names and count == len(self.last.cells) == len(self.names) + 1:
             advice = "give each column a heading; R's write.table needs col.names=NA for that"
         return InputError(

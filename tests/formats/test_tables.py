@@ -31,6 +31,8 @@ def file(tmp_path):
         (f"Report\n\na,b\n{BODY}", {}),
         (f"Report,\n,\na,b\n{BODY}", {}),
         ("Results of the trial\na b\n0.5 1.5\n-2.5 3\n", {}),
+        (f'"#a","#b"\n{BODY}', {}),
+        (f"#a,#ab\n{BODY}", {}),
         ("#,a,b\n1,0.5,1.5\n2,-2.5,3\n", {}),
         (f"0,1\n{BODY}", {"header": True}),
         (f"400,410\n{BODY}", {"columns": "400,410", "header": True}),
