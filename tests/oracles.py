@@ -3,6 +3,8 @@
 import random
 from itertools import product
 
+import numpy as np
+
 import nialg
 
 ORDERS = ("lex", "deglex", "degrevlex")
@@ -61,3 +63,19 @@ def shared_code(shared, name):
 
 def xor_network():
     return nialg.Network([([[1, 1], [1, 1]], [-1, -2]), ([[1, -2]], [-1])], activation="step")
+
+
+def place_cells():
+    """60 place cells with discs of radius 0.3 on an annulus, and 1% background spikes.
+
+    Returns the true fields at 20,000 places, the noisy words, and the pairs of disjoint discs.
+    """
+    generator = np.random.default_rng(0)
+    centres, places = (
+        np.sqrt(generator.uniform(0.25, 1, count)) * np.exp(2j * np.pi * generator.random(count))
+        for count in (60, 20_000)
+    )
+    fields = np.abs(places[:, None] - centres) < 0.3
+    rows = fields & (generator.random(fields.shape) < 0.9) | (generator.random(fields.shape) < 0.01)
+    apart = np.triu(np.abs(centres[:, None] - centres) >= 0.6)
+    return fields, rows, set(map(tuple, (np.argwhere(apart) + 1).tolist()))

@@ -10,6 +10,7 @@ from nialg.analysis.evidence import Evidence
 from nialg.analysis.origin import Origin
 from nialg.analysis.rare import find_relations
 from nialg.analysis.rules import Rule, Rules
+from nialg.codes import subsets
 from nialg.codes.words import as_strings, whole_number
 from nialg.errors import InputError
 from nialg.networks.classes import Label
@@ -141,8 +142,8 @@ def explain(
     members = np.flatnonzero(train.class_of(by) == y)
     nearest = flips = None
     if len(members):
-        distances = np.bitwise_count(train.packed[members] ^ one.packed).sum(axis=1)
-        nearest = int(members[distances.argmin()])
+        ((_, first),) = subsets.nearest(train.packed[members], one.packed)
+        nearest = int(members[first])
         flips = tuple((np.flatnonzero(train[[nearest]].words[0] != word) + 1).tolist())
     if relations is None:
         relations = find_relations(train[members]) if len(members) else find_relations(one)[:0]

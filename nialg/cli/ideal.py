@@ -12,6 +12,7 @@ from nialg.algebra.polynomial import PseudoMonomial
 from nialg.algebra.relations import Relations
 from nialg.algebra.ring import neural_ideal
 from nialg.algebra.wording import shorten
+from nialg.analysis.phrases import counted
 from nialg.cli.options import (
     Certificate,
     Columns,
@@ -94,7 +95,7 @@ def run(
         if verdict is not None:
             show(*(f"% {line}" for line in str(verdict).splitlines()))
         return status
-    show(f"Code: {len(code):,} word{'s' * (len(code) != 1)} on {code.neurons} neurons")
+    show(f"Code: {counted(len(code), 'word')} on {code.neurons} neurons")
     show(f"{title}: {len(result):,} polynomials")
     for g in shown:
         text = str(g) if isinstance(g, PseudoMonomial) else in_order(g, ordering)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from nialg.analysis.phrases import counted
 from nialg.analysis.tables import share
 from nialg.verify.report import Report, Status, merged, worst
 from nialg.verify.sample.pipeline import NetworkReport
@@ -53,7 +54,7 @@ def verdicts(report: NetworkReport, *, held_out: bool, by: str, own_by: str) -> 
     """
     found = report.classification
     total, covered, shared = len(found.covered), int(found.covered.sum()), int(found.shared.sum())
-    inputs = f"{total:,} {'test' if held_out else 'training'} input{'s' * (total != 1)}"
+    inputs = counted(total, "test input" if held_out else "training input")
     own = f"{covered:,} of {inputs} {_do(covered)} ({share(covered, total)})."
     if not covered:
         own = f"Of {inputs}, none does."

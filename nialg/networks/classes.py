@@ -113,9 +113,8 @@ def label_column(labels: Any, inputs: int, what: str = "labels") -> NDArray[Any]
     if array.ndim not in (1, 2):
         raise InputError(f"the {what} must be one class for each input, not shape {array.shape}")
     if len(array) != inputs:
-        hint = "; if the first is a header, such as pandas' 0, delete it" * (
-            len(array) == inputs + 1
-        )
+        header = "; if the first is a header, such as pandas' 0, delete it"
+        hint = header if len(array) == inputs + 1 else ""
         raise InputError(f"there are {inputs:,} inputs but {len(array):,} {what}{hint}")
     return array
 

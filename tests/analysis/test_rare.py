@@ -9,6 +9,7 @@ from scipy import stats
 import nialg
 from nialg import find_relations
 from nialg.analysis import counting, rare
+from tests.oracles import place_cells
 
 
 def breaks(rows, literals):
@@ -120,15 +121,7 @@ def test_a_triple_gets_no_credit_for_what_a_pair_explains():
 
 
 def test_noisy_place_cells_show_which_fields_are_disjoint():
-    random = np.random.default_rng(0)
-    centres, places = (
-        np.sqrt(random.uniform(0.25, 1, count)) * np.exp(2j * np.pi * random.random(count))
-        for count in (60, 20_000)
-    )
-    fields = np.abs(places[:, None] - centres) < 0.3
-    rows = fields & (random.random(fields.shape) < 0.9) | (random.random(fields.shape) < 0.01)
-    apart = np.triu(np.abs(centres[:, None] - centres) >= 0.6)
-    disjoint = set(map(tuple, (np.argwhere(apart) + 1).tolist()))
+    _, rows, disjoint = place_cells()
     exact = nialg.neural_ideal(rows).canonical_form(max_degree=2)
     assert not [relation for relation in exact if len(relation.on) == 2]
     found = find_relations(rows, exceptions=60).significant()

@@ -15,6 +15,7 @@ import numpy as np
 import nialg
 from nialg import verify
 from tests.benchmarks.measure import SHARED
+from tests.oracles import place_cells
 
 OTHERS = [
     *("mnist2x10.onnx", "mnist5x20_leaky_relu.onnx", "mnist10x20.nnet"),
@@ -96,16 +97,7 @@ def null():
 
 
 def cells():
-    """60 place cells with discs of radius 0.3 on an annulus, and 1% background spikes."""
-    random = np.random.default_rng(0)
-    centres, places = (
-        np.sqrt(random.uniform(0.25, 1, count)) * np.exp(2j * np.pi * random.random(count))
-        for count in (60, 20_000)
-    )
-    fields = np.abs(places[:, None] - centres) < 0.3
-    rows = fields & (random.random(fields.shape) < 0.9) | (random.random(fields.shape) < 0.01)
-    apart = np.triu(np.abs(centres[:, None] - centres) >= 0.6)
-    disjoint = set(map(tuple, (np.argwhere(apart) + 1).tolist()))
+    fields, rows, disjoint = place_cells()
     print(f"{len(disjoint):,} disjoint pairs; 2bfn = {2 * 0.01 * fields.mean() * len(rows):.0f}")
     lists = {"exact canonical form": nialg.neural_ideal(rows).canonical_form(max_degree=2)}
     for k in 40, 50, 60, 80, 100:

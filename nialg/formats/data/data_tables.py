@@ -99,12 +99,13 @@ def read_label_table(
 
 def _has_spaced_labels(table: Table, label_column: int | str | None) -> bool:
     """Whether a label file's spaces lie inside names, such as "guinea pig", and part no columns."""
-    top = table.first.cells
-    columns = len(top) > 1 and all(map(is_name, top)) and {*map(str.lower, top)} & {*LABEL_NAMES}
-    last = table.last.cells
-    named = is_name(last[0]) or (len(last) == 1 and is_name(top[0]))  # a label, or else a title
-    single = len(last) == 1 or not columns
-    return named and single and label_column in (None, " ".join(top))
+    top, last = table.first.cells, table.last.cells
+    if label_column not in (None, " ".join(top)):
+        return False
+    if len(last) == 1:  # any spaces are in other labels, or in a title
+        return is_name(last[0]) or is_name(top[0])
+    headed = len(top) > 1 and all(map(is_name, top)) and any(n.lower() in LABEL_NAMES for n in top)
+    return is_name(last[0]) and not headed
 
 
 def _label_among_columns(
@@ -114,7 +115,8 @@ def _label_among_columns(
     header = header or is_column_name(label_column) or None
     table = Table(data, lambda cells: _is_header(cells, label_column), header)
     label = _label_position(table, label_column)
-    if label is None and len(others := table.default_columns()) == 1:
+    others = table.default_columns()
+    if label is None and len(others) == 1:
         label = others[0]  # beside an index
     if label is not None:
         return _labels({row.line: row.cells[label] for row in _rows(table, [], label)})

@@ -78,11 +78,13 @@ class ClassificationReport(Report):
         if self._lone_code:
             said.append("Purity says little here: all the training inputs have the same class.")
         if 2 * (covered := self.covered.sum()) < len(self.covered):
-            few = f"only {covered:,} of {len(self.covered):,} test inputs"
-            few += " is covered. The rest" if covered == 1 else " are covered. The rest"
+            verb = "is" if covered == 1 else "are"
+            few = f"only {covered:,} of {len(self.covered):,} test inputs {verb} covered. The rest"
+            if not covered:
+                few = "no test input is covered. They"
             said.append(
-                f"Purity says little here: {few if covered else 'no test input is covered. They'} "
-                "pass only because their word is in no class's code."
+                f"Purity says little here: {few} pass only because their word is in no "
+                "class's code."
             )
         return tuple(said)
 
