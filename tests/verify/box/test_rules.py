@@ -68,6 +68,12 @@ def test_a_saved_file_and_another_model(tmp_path):
         verify.rule(SIGN, LINE, path, certificate=path)
 
 
+@pytest.mark.parametrize("fingerprint", ["", "~"], ids=["sorts first", "sorts last"])
+def test_any_other_fingerprint_is_another_model(fingerprint):
+    with pytest.warns(AssumptionWarning, match="another model"):
+        verify.rule(SIGN, LINE, Rule((1,), (), "high", replace(BOTH, fingerprint=fingerprint)))
+
+
 def test_rules_from_bare_words_are_not_placed_in_silence():
     rules = nialg.find_rules(nialg.Capture.from_words(["10", "01"], ["high", "low"]))
     with pytest.warns(AssumptionWarning, match=r"taken to be the neurons of the layers \[1\]"):

@@ -6,9 +6,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from nialg import BooleanRing, Box, Network, verify
+from nialg import BooleanRing, Box, DisagreementError, Network, verify
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
+from nialg.regions.search import Search
+from nialg.regions.witness import Witness
 
 splitting = import_module("nialg.verify.box.relation")
 
@@ -72,3 +74,10 @@ def test_purity_with_three_classes(monkeypatch):
     network = Network([([[1], [-1]], [-0.5, -0.5]), ([[0, 0], [1, 0], [0, 1]], None)])
     assert verify.purity(network, LINE, strict=True).holds
     assert verify.purity(network, LINE).status == "refuted"  # 1/2 fires, and is in the middle
+
+
+def test_a_false_witness_of_the_search_refutes_no_purity(monkeypatch):
+    # The centre has class 1. Each search gives this input, which has class 0 like all of its word.
+    monkeypatch.setattr(Search, "__iter__", lambda _: iter([Witness((-0.5,), "01", 0)]))
+    with pytest.raises(DisagreementError, match="wrongly says that a word is impure"):
+        verify.purity(SIGN, LINE)
