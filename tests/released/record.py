@@ -17,20 +17,27 @@ import re
 import sys
 import zipfile
 from collections.abc import Mapping, Sequence, Set
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
+import torch
 
 import nialg
 import nialg.cli
 from nialg import layer_algebra, trace, verify
 
-MODULES = ["", ".verify", ".explorer", ".layer_algebra", ".strategies"]
 CODE = ["000", "100", "110", "001"]
+PROPERTY = """
+(declare-const X_0 Real) (declare-const X_1 Real)
+(declare-const Y_0 Real) (declare-const Y_1 Real)
+(assert (>= X_0 0.1)) (assert (<= X_0 1)) (assert (>= X_1 -1)) (assert (<= X_1 1))
+(assert (>= Y_0 5))
+"""
+SNIPPET = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def network():
@@ -85,7 +92,84 @@ def values():
         "subnetwork": layer_algebra.Subnetwork(net, [[1, 0, 1]]),
         "fuzzy set": layer_algebra.FuzzySet(net),
         "page": nialg.explorer.explore(net, inputs),
+        **_ideals(),
+        **_rules(net, seen, box),
+        **_sites(),
+        **_read(net),
     }
+
+
+def _ideals():
+    ideal = nialg.neural_ideal(CODE)
+    named = nialg.BooleanRing(["ear", "fur", "bark"])
+    used = named.ideal("ear*fur + bark")
+    used.groebner_basis(), used.count_zeros(), used.canonical_form()  # what it caches is stored too
+    wheel = nialg.Code.from_sets("2345, 123, 134, 145, 13, 14, 23, 34, 45, 3, 4, {}")
+    return {
+        "named ring": named,
+        "named polynomial": named("ear*fur + 1"),
+        "used ideal": used,
+        "symbolic ideal": ideal.symbolic(),
+        "weighted basis": ideal.groebner_basis([1, 2, 5]),
+        "betti table": ideal.polarization().betti_table(),
+        "code of sets": nialg.Code.from_sets("123, 14, {}"),
+        "convexity": nialg.convexity(nialg.Code.from_sets("12, 1, 2, {}")),
+        "obstructed": nialg.convexity(nialg.Code.from_sets("12, 13, {}")),
+        "wheel": nialg.convexity(wheel),
+        "subsemiring": layer_algebra.SemiringPolynomial({(1, 2): 3, (2,): 2}).subsemiring(),
+    }
+
+
+def _rules(net, seen, box):
+    train, test = seen[:12], seen[12:]
+    rules = nialg.find_rules(train, held_out=test)
+    return {
+        "rules": rules,
+        "rule": rules[0],
+        "evidence": nialg.find_relations(train, exceptions=1, held_out=test),
+        "explanation": nialg.explain(test, 0, train, rules=rules),
+        "rule ideals": verify.rule_ideals(rules, train, test),
+        "trade-off with rules": verify.tradeoff(train, test, degrees=[1], radii=[1], rules=True),
+        "box rule": verify.rule(net, box, rules[0]),
+        "box rules": verify.rule(net, box, rules),
+        "own capture": nialg.Capture.from_words(["10", "01"], ["cat", "dog"], names=["a", "b"]),
+    }
+
+
+def modules():
+    """Torch models with their inputs, whose fingerprints are stored with their captures."""
+    nn, random = torch.nn, np.random.default_rng(0)
+    dense = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 2))
+    convolution = nn.Sequential(nn.Conv2d(1, 3, 2), nn.ReLU(), nn.Flatten(), nn.Linear(12, 2))
+    for model in dense, convolution:
+        for parameter in model.parameters():
+            parameter.data = torch.tensor(random.normal(size=parameter.shape), dtype=torch.float32)
+    rows = random.normal(size=(20, 3)).astype(np.float32)
+    images = random.normal(size=(20, 1, 3, 3)).astype(np.float32)
+    return {"dense": (dense, rows), "convolution": (convolution, images)}
+
+
+def _sites():
+    dense, rows = modules()["dense"]
+    convolution, images = modules()["convolution"]
+    return {
+        "site": nialg.sites(convolution, images)[1],
+        "capture of a module": nialg.capture(dense, rows),
+        "capture of a module at a site": nialg.capture(dense, rows, at="1"),
+        "capture of a convolution": nialg.capture(convolution, images, at="1"),
+        "capture of each position": nialg.capture(convolution, images, at="1", pool="each"),
+    }
+
+
+def _read(net):
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("data.csv").write_text("label,left,right\n1,0,255\n0,51,102\n")
+        Path("claim.vnnlib").write_text(PROPERTY)
+        return {
+            "data": nialg.read_data("data.csv", scale=255),
+            "exact box": nialg.read_box("claim.vnnlib"),
+            "specification": verify.specification(net, "claim.vnnlib"),
+        }
 
 
 def members(value):
@@ -118,26 +202,6 @@ def contents(value):
     return {**held, "words": list(value)} if isinstance(value, nialg.Code) else held
 
 
-def interface():
-    """The parameters of each public function, class and method; None for any other member."""
-    found = {}
-    for module in [*(import_module(f"nialg{name}") for name in MODULES), trace]:
-        for name in module.__all__:
-            item = getattr(module, name)
-            path = f"{module.__name__.rpartition('.')[2]}.{name}"
-            if inspect.isclass(item) and issubclass(item, Exception):
-                found[path] = None
-            elif callable(item):
-                found[path] = _parameters(item)
-            if inspect.isclass(item):
-                if dataclasses.is_dataclass(item):  # a field serves as well as a property
-                    found |= {f"{path}.{f.name}": None for f in dataclasses.fields(item)}
-                ours = [base for base in item.__mro__ if base.__module__.startswith("nialg")]
-                for member in (m for base in ours for m in vars(base) if not m.startswith("_")):
-                    found[f"{path}.{member}"] = _parameters(getattr(item, member))
-    return found
-
-
 def flags():
     """The options that each command's help lists."""
     found = {}
@@ -153,26 +217,32 @@ def _help(*command):
     return shown.getvalue()
 
 
-def _parameters(item):
-    if not callable(item):
-        return None
-    return [
-        [p.name, p.kind.name, p.default is p.empty]
-        for p in inspect.signature(item).parameters.values()
-    ]
+def examples():
+    """The Python snippets of each page of the manual that lies beside the package."""
+    checkout = Path(nialg.__file__).parents[1]
+    pages = [checkout / "README.md", *sorted((checkout / "docs").glob("*.md"))]
+    found = {page.stem: SNIPPET.findall(page.read_text()) for page in pages}
+    return {name: snippets for name, snippets in found.items() if snippets}
 
 
 def record(folder):
     folder.mkdir()
+    made = values()
     nialg.save_network(network(), folder / "network.json")
+    made["capture"].save(folder / "capture.npz")
+    made["rules"].save(folder / "rules.json")
     nialg.write_certificate(folder / "certificate.zip", nialg.neural_ideal(CODE))
-    made = {**values(), "certificate report": nialg.check_certificate(folder / "certificate.zip")}
+    (folder / "claim.vnnlib").write_text(PROPERTY)
+    verify.specification(network(), folder / "claim.vnnlib", certificate=folder / "box.zip")
+    made["certificate report"] = nialg.check_certificate(folder / "certificate.zip")
+    made["box certificate report"] = nialg.check_certificate(folder / "box.zip", model=network())
     with zipfile.ZipFile(folder / "pickles.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, value in made.items():
-            archive.writestr(f"{name}.pickle", pickle.dumps(value))
             archive.writestr(f"{name}.json", json.dumps(contents(value)))
-    rows = (f"{json.dumps(name)}: {json.dumps(row)}" for name, row in sorted(interface().items()))
-    (folder / "interface.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
+            archive.writestr(f"{name}.pickle", pickle.dumps(value))
+    with zipfile.ZipFile(folder / "examples.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, snippets in examples().items():
+            archive.writestr(f"{name}.py", "\n".join(snippets))
     (folder / "flags.json").write_text(json.dumps(flags()) + "\n")
 
 

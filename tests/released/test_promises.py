@@ -1,4 +1,4 @@
-"""What each release stored still opens, and what it offered can still be called."""
+"""What each release stored still opens, and the examples of its manual still run."""
 
 import json
 import pickle
@@ -20,12 +20,13 @@ PICKLES = [
     for member in zipfile.Path(release / "pickles.zip").iterdir()
     if member.suffix == ".pickle"
 ]
-# The constructors of results, and members that no released manual describes.
-INTERNAL = {
-    *("explorer.Page", "nialg.Capture", "nialg.GroebnerBasis", "nialg.Ideal", "nialg.Relations"),
-    *("nialg.BooleanRing.variable_number", "nialg.GroebnerBasis.system"),
-    *("verify.Report.figures", "verify.Report.findings", "verify.Report.statement"),
-}
+EXAMPLES = [
+    pytest.param(member, id=f"{archive.parent.name} {member.stem}")
+    for archive in Path(__file__).parent.glob("*/examples.zip")
+    for member in zipfile.Path(archive).iterdir()
+]
+# What docs/changelog.md tells a user to change: a page's old text, and its new text.
+UPGRADES = {}
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -60,7 +61,12 @@ def test_a_pickle_opens_whole(member):
 @each_release
 def test_opened_values_equal_new_ones_and_still_compute(release):
     archive, fresh = zipfile.ZipFile(release / "pickles.zip"), record.values()
-    old = {name: pickle.loads(archive.read(f"{name}.pickle")) for name in fresh}
+    stored = archive.namelist()
+    old = {
+        name: pickle.loads(archive.read(f"{name}.pickle"))
+        for name in fresh
+        if f"{name}.pickle" in stored
+    }
     for name in (
         *("code", "ring", "polynomial", "pseudo-monomial", "ideal of a code", "lex basis"),
         *("ideal of generators", "packed basis", "basis of generators", "relations", "complex"),
@@ -91,20 +97,25 @@ def test_files_open(release):
     assert nialg.check_certificate(release / "certificate.zip")
 
 
-@each_release
-def test_every_call_is_still_accepted(release):
-    offered = record.interface()
-    for path, old in json.loads((release / "interface.json").read_text()).items():
-        if path in INTERNAL:
-            continue
-        new = offered[path]
-        if old is None:
-            continue
-        positional = [row[:2] for row in old if row[1] != "KEYWORD_ONLY"]
-        assert [row[:2] for row in new[: len(positional)]] == positional, path
-        assert {row[0] for row in old} <= {row[0] for row in new}, path
-        required = [{name for name, _, needed in rows if needed} for rows in (new, old)]
-        assert required[0] <= required[1], path
+def test_the_formats_that_c818ba6_added_open():
+    release = Path(__file__).parent / "c818ba6"
+    archive = zipfile.ZipFile(release / "pickles.zip")
+    capture = pickle.loads(archive.read("capture.pickle"))
+    rules = pickle.loads(archive.read("rules.pickle"))
+    assert nialg.read_capture(release / "capture.npz") == capture
+    assert nialg.read_rules(release / "rules.json") == rules
+    assert nialg.check_certificate(release / "box.zip", model=record.network())
+
+
+@pytest.mark.parametrize("member", EXAMPLES)
+def test_the_examples_of_its_manual_run(member, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    program = member.read_text(encoding="utf-8")
+    for old, new in UPGRADES.get(member.stem, []):
+        assert old in program
+        program = program.replace(old, new)
+    exec(compile(program, member.name, "exec"), {"__name__": "snippets"})
 
 
 @each_release
