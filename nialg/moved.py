@@ -9,33 +9,58 @@ from functools import partial
 from importlib import import_module
 from types import ModuleType
 
-# The module that a released pickle names, and the module that has its classes now.
+# The module that has some classes now, and the modules under which released pickles name them.
 _MOVED = {
-    "algebra.simplicial": "algebra.complexes.simplicial",
-    "networks.features": "analysis.features",
-    "verify.box_coverage": "verify.box.coverage",
-    "verify.box_purity": "verify.box.purity",
-    "verify.box_relation": "verify.box.relation",
-    "verify.box_report": "verify.box.report",
-    "verify.box_sorting": "verify.box.sorting",
-    "verify.chain": "verify.sample.chain",
-    "verify.growth": "verify.sample.growth",
-    "verify.membership": "verify.sample.membership",
-    "verify.pipeline": "verify.sample.pipeline",
-    "verify.prediction": "verify.sample.prediction",
-    "verify.tradeoff": "analysis.tradeoff",
+    "nialg": [
+        "algebra.complexes.betti",
+        "algebra.complexes.convexity",
+        "algebra.complexes.simplicial",
+        "algebra.simplicial",
+        "analysis.origin",
+        "analysis.rules",
+        "formats.data.reading",
+        "networks.features",
+        "networks.recording",
+    ],
+    "nialg.trace": ["algebra.trace"],
+    "nialg.verify": [
+        "formats.certificates",
+        "verify.box.rules",
+        "verify.box.sorting",
+        "verify.box_coverage",
+        "verify.box_purity",
+        "verify.box_relation",
+        "verify.box_report",
+        "verify.box_sorting",
+        "verify.chain",
+        "verify.growth",
+        "verify.membership",
+        "verify.pipeline",
+        "verify.prediction",
+        "verify.sample.chain",
+        "verify.sample.growth",
+        "verify.sample.membership",
+        "verify.sample.pipeline",
+        "verify.sample.prediction",
+        "verify.tradeoff",
+    ],
 }
+# Python imports a module's packages before the module, so those that are gone are stood in for too.
+_PACKAGES = ["algebra.complexes", "formats", "formats.data"]
 
 
 def register() -> None:
     """Make each old module importable, without importing any of the new ones."""
-    for old, new in _MOVED.items():
-        stand_in = ModuleType(f"nialg.{old}")
-        vars(stand_in)["__getattr__"] = partial(_fetch, new)
-        sys.modules[stand_in.__name__] = stand_in
+    for package in _PACKAGES:
+        sys.modules[f"nialg.{package}"] = ModuleType(f"nialg.{package}")
+    for home, old_modules in _MOVED.items():
+        for old in old_modules:
+            stand_in = ModuleType(f"nialg.{old}")
+            vars(stand_in)["__getattr__"] = partial(_fetch, home)
+            sys.modules[stand_in.__name__] = stand_in
 
 
 def _fetch(module: str, name: str) -> object:
     if name.startswith("__"):  # tools that walk sys.modules ask for __file__ and the like
         raise AttributeError(name)
-    return getattr(import_module(f"nialg.{module}"), name)
+    return getattr(import_module(module), name)

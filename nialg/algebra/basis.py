@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nialg import limits
-from nialg.algebra import latex, monomials, wording
-from nialg.algebra.groebner import staircase
-from nialg.algebra.groebner.division import Divider
-from nialg.algebra.groebner.interpolation import interpolate
+from nialg.algebra import monomials
+from nialg.algebra.groebner.from_points.interpolation import interpolate
+from nialg.algebra.groebner.reduction import staircase
+from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence
 from nialg.algebra.system import MonomialSystem, System, pack_terms
+from nialg.algebra.text import latex, wording
 from nialg.codes.code import Code
 from nialg.codes.words import Packed, unpack
 

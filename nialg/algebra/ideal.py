@@ -11,14 +11,14 @@ from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical.cubes import SMALLER
 from nialg.algebra.canonical.forms import CanonicalForms
-from nialg.algebra.export import Exports
-from nialg.algebra.groebner import engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.invariants import Invariants
 from nialg.algebra.monomials import OrderLike
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Substitution
 from nialg.algebra.sequence import latex_listing, listing
 from nialg.algebra.sources import FromCode, FromGenerators, Source
 from nialg.algebra.symbolic import Symbolic
+from nialg.algebra.text.export import Exports
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words
 from nialg.errors import InputError, RingMismatchError

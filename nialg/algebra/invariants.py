@@ -2,7 +2,7 @@
 
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.complexes.betti import BettiTable, betti_table
+from nialg.algebra.betti import BettiTable, betti_table
 from nialg.algebra.groebner.fan import fan
 from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.sources import Source

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 import numpy as np
 
 from nialg import limits
-from nialg.algebra import flint_bridge, latex, monomials, wording
+from nialg.algebra import flint_bridge, monomials
 from nialg.algebra.monomials import OrderLike
+from nialg.algebra.text import latex, wording
 from nialg.codes.words import Word, as_row, whole_number
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.complexes.betti import BettiTable
+from nialg.algebra.betti import BettiTable
 from nialg.algebra.monomials import Cube
 from nialg.algebra.polynomial import PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence

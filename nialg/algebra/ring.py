@@ -14,15 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
-from nialg.algebra import latex, monomials
-from nialg.algebra.groebner.buchberger_moeller import lex_standard_monomials
-from nialg.algebra.groebner.interpolation import interpolate
+from nialg.algebra import monomials
+from nialg.algebra.groebner.from_points.buchberger_moeller import lex_standard_monomials
+from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
-from nialg.algebra.names import checked, numbered, spelled
-from nialg.algebra.parser import parse
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial
 from nialg.algebra.system import System
-from nialg.algebra.wording import SHOWN
+from nialg.algebra.text import latex
+from nialg.algebra.text.names import checked, numbered, spelled
+from nialg.algebra.text.parser import parse
+from nialg.algebra.text.wording import SHOWN
 from nialg.codes.code import Code
 from nialg.codes.words import Word, Words, as_row, as_rows, neuron_count, neuron_numbers, unpack
 from nialg.errors import InputError, RingMismatchError

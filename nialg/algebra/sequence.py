@@ -7,8 +7,8 @@ from dataclasses import fields
 from typing import Any, TypeVar, cast, overload
 
 from nialg import limits
-from nialg.algebra import latex, wording
 from nialg.algebra.polynomial import Polynomial, Ring
+from nialg.algebra.text import latex, wording
 
 Element = TypeVar("Element", bound=Polynomial, covariant=True)
 

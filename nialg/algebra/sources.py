@@ -23,9 +23,9 @@ from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
 from nialg.algebra.canonical.consequences import low_degree_relations
 from nialg.algebra.canonical.search import RelationSearch, word_cubes
-from nialg.algebra.groebner import dependencies, engines
-from nialg.algebra.groebner.methods import Methods
-from nialg.algebra.groebner.zeros import all_zeros
+from nialg.algebra.groebner.from_generators.methods import Methods
+from nialg.algebra.groebner.from_points import dependencies, engines
+from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Cube, Order
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring
 from nialg.algebra.relations import Relations

@@ -17,10 +17,10 @@ from typing import Any, cast
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical.consequences import relations_by_division
-from nialg.algebra.groebner.division import Divider
-from nialg.algebra.groebner.fglm import change_order
-from nialg.algebra.groebner.methods import Methods
-from nialg.algebra.groebner.staircase import standard_monomials
+from nialg.algebra.groebner.from_generators.fglm import change_order
+from nialg.algebra.groebner.from_generators.methods import Methods
+from nialg.algebra.groebner.reduction.division import Divider
+from nialg.algebra.groebner.reduction.staircase import standard_monomials
 from nialg.algebra.monomials import from_indices
 from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.relations import Relations

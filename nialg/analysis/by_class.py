@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.analysis.counting import Counts
 from nialg.codes import subsets
 from nialg.codes.words import Bits, Packed, unpack
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.counting import Counts
 
 _NUMPY_WORK = 1 << 24  # pairs of limbs, past which a class is large enough to load numba for
 _STEP = 1 << 28  # pairs of limbs compared between two looks at the clock

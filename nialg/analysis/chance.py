@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.analysis.counting import Counts, Factors, WordSets
+from nialg.rules.counting import Counts, Factors, WordSets
 
 Floats = NDArray[np.float64]
 

@@ -13,13 +13,13 @@ from nialg.algebra.polynomial import PseudoMonomial
 from nialg.algebra.ring import BooleanRing
 from nialg.algebra.sequence import PackedSequence
 from nialg.analysis import chance
-from nialg.analysis.counting import Counts, Factors, sides_of
-from nialg.analysis.origin import Origin
-from nialg.analysis.phrases import counted
-from nialg.analysis.tables import Table
 from nialg.codes.words import Bits, Word, as_row
 from nialg.errors import InputError
 from nialg.networks.values import Value
+from nialg.printing import Table
+from nialg.rules.counting import Counts, Factors, sides_of
+from nialg.rules.origin import Origin
+from nialg.rules.phrases import counted
 
 _SHOWN = 12  # relations that a printed table lists
 _COLUMNS = ("breaks", "expected", "log_p_values", "held_out_breaks")

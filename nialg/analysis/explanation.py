@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from nialg.analysis import phrases
 from nialg.analysis.evidence import Evidence
-from nialg.analysis.origin import Origin
-from nialg.analysis.rare import find_relations
-from nialg.analysis.rules import Rule, Rules
+from nialg.analysis.relations import find_relations
 from nialg.codes import subsets
 from nialg.codes.words import as_strings, whole_number
 from nialg.errors import InputError
+from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
-from nialg.networks.recording import Capture
+from nialg.rules import phrases
+from nialg.rules.origin import Origin
+from nialg.rules.rules import Rule, Rules
 
 _SHOWN = 5  # rules, and relations, that the text lists
 _FLIPS = 12  # and neurons to flip

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nialg import limits
+from nialg.arrays import Floats, flatten, frozen
 from nialg.codes.words import Bits, neuron_numbers
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
@@ -21,10 +22,9 @@ from nialg.models.batches import Batch, Inputs, chunks, one_array, split
 from nialg.models.capture import BATCH_SIZE, capture_batches
 from nialg.models.protocol import AnyModel
 from nialg.models.sites import At
-from nialg.networks.arrays import Floats, flatten, frozen
+from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, position_of
 from nialg.networks.neurons import Layers, Neuron
-from nialg.networks.recording import Capture
 from nialg.networks.values import Value
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg.analysis import chance
-from nialg.analysis.counting import Counts, Factors, WordSets
 from nialg.analysis.evidence import Evidence
-from nialg.analysis.rare import find_relations
+from nialg.analysis.relations import find_relations
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.counting import Counts, Factors, WordSets
 
 LEVEL = 0.05  # the chance of any false "significant" among one class's relations
 _MAX_SUPPORTS = 2_000_000  # sets of neurons that the search of one degree may have to try

@@ -14,15 +14,15 @@ import numpy as np
 from nialg import limits
 from nialg.algebra.ring import neural_ideal
 from nialg.analysis.by_class import nearest_words
-from nialg.analysis.covering import find_rules
-from nialg.analysis.tables import aligned, as_html
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, as_strings, distinct_rows, pack, whole_number
 from nialg.errors import DisagreementError, InputError
-from nialg.networks import recording
+from nialg.networks import capture as recording
+from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
-from nialg.networks.recording import Capture
+from nialg.printing import aligned, as_html
+from nialg.rules.finding import find_rules
 
 
 @dataclass(frozen=True, repr=False)

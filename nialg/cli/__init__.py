@@ -25,7 +25,7 @@ def invoke(arguments: Sequence[str]) -> int:
     """Run a command line, given without the program's name, and return its exit status."""
     try:
         from nialg.cli.parsing import parse
-        from nialg.formats.atomic import protecting_inputs
+        from nialg.storage.writing import protecting_inputs
 
         with protecting_inputs(), warnings.catch_warnings():
             warnings.simplefilter("default", AssumptionWarning)

@@ -3,19 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from nialg.cli.options import (
-    BatchSize,
-    CaptureOptions,
-    DataFile,
-    DataOptions,
-    Json,
-    Labels,
-    ModelOptions,
-    SampleOptions,
-    SiteOptions,
-    WordOptions,
-    option,
-)
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.common import BatchSize, DataFile, Json, Labels, option
+from nialg.cli.options.data import DataOptions, SampleOptions
+from nialg.cli.options.model import ModelOptions
+from nialg.cli.options.words import SiteOptions, WordOptions
 from nialg.cli.output import print_json, show
 from nialg.cli.summaries import describe_inputs, describe_neurons, summarise, summarise_neurons
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from nialg.cli.options import Json, ModelOptions, Timeout, argument, option
+from nialg.cli.options.common import Json, Timeout, argument, option
+from nialg.cli.options.model import ModelOptions
 from nialg.cli.output import print_json, show
 from nialg.errors import InputError
-from nialg.formats.certificates import check_certificate
+from nialg.files.certificates import check_certificate
 
 FORMAT = 1  # of the JSON
 

@@ -7,17 +7,17 @@ from typing import Annotated
 
 from nialg import verify
 from nialg.algebra.ring import neural_ideal
-from nialg.analysis.covering import find_rules
-from nialg.analysis.tables import share
-from nialg.cli.options import option
+from nialg.cli.options.common import option
 from nialg.cli.output import progress, show
 from nialg.errors import DisagreementError, InputError
 from nialg.explorer.page import Page, explore
 from nialg.extras import require
-from nialg.formats.atomic import check_writable
 from nialg.models.capture import capture
+from nialg.networks.capture import Capture
 from nialg.networks.network import Network
-from nialg.networks.recording import Capture
+from nialg.printing import share
+from nialg.rules.finding import find_rules
+from nialg.storage.writing import check_writable
 from nialg.verify.report import Status, worst
 
 _TRAINING_IMAGES = 1300

@@ -5,13 +5,15 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg.cli.options import CaptureOptions, CheckOptions, names, option, split
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.checks import CheckOptions
+from nialg.cli.options.common import names, option, split
 from nialg.cli.output import show
 from nialg.errors import InputError
 from nialg.explorer.layout import Shape, shape_of_columns
 from nialg.explorer.page import explore
-from nialg.formats.atomic import check_writable
-from nialg.formats.captures import is_capture
+from nialg.networks.capture_file import is_capture
+from nialg.storage.writing import check_writable
 
 
 def run(

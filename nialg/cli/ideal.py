@@ -6,14 +6,12 @@ from typing import Annotated, Any
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis, in_order
-from nialg.algebra.complexes.convexity import convexity
-from nialg.algebra.groebner import engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.polynomial import PseudoMonomial
 from nialg.algebra.relations import Relations
 from nialg.algebra.ring import neural_ideal
-from nialg.algebra.wording import shorten
-from nialg.analysis.phrases import counted
-from nialg.cli.options import (
+from nialg.algebra.text.wording import shorten
+from nialg.cli.options.common import (
     Certificate,
     Columns,
     Everything,
@@ -24,9 +22,11 @@ from nialg.cli.options import (
     option,
 )
 from nialg.cli.output import print_json, progress, say, show
-from nialg.formats.atomic import check_writable
-from nialg.formats.certificates import write_certificate
-from nialg.formats.codes import read_code
+from nialg.files.certificates import write_certificate
+from nialg.files.codes import read_code
+from nialg.rules.phrases import counted
+from nialg.storage.writing import check_writable
+from nialg.topology.convexity import convexity
 
 FORMAT = 1  # of the JSON
 _LARGE_COUNT, _LARGE_TERMS = 2000, 100_000  # past either, a result is summarised

@@ -5,29 +5,23 @@ from pathlib import Path
 from typing import Annotated, Any, cast
 
 from nialg import verify
-from nialg.cli.options import (
-    Certificate,
-    DataOptions,
-    Everything,
-    Json,
-    ModelOptions,
-    Timeout,
-    WordOptions,
-    option,
-)
+from nialg.cli.options.common import Certificate, Everything, Json, Timeout, option
+from nialg.cli.options.data import DataOptions
+from nialg.cli.options.model import ModelOptions
+from nialg.cli.options.words import WordOptions
 from nialg.cli.output import print_json, progress, say, show
 from nialg.errors import InputError, UndecidedError
-from nialg.formats.atomic import check_writable, write_atomically
-from nialg.formats.boxes import load_box
+from nialg.files.boxes import load_box
 from nialg.models.adapters import renamed
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
 from nialg.regions.problem import piecewise_linear
 from nialg.regions.reachable import ReachableCode, reachable_code
-from nialg.verify.box.rules import RulesReport
+from nialg.storage.writing import check_writable, write_atomically
+from nialg.verify.box.relations import RelationsReport
+from nialg.verify.box.rule import RulesReport
 from nialg.verify.box.samples import check_sample, inside
-from nialg.verify.box.sorting import RelationsReport
 from nialg.verify.report import LISTED, Report
 
 FORMAT = 1  # of the JSON

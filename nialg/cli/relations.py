@@ -3,13 +3,14 @@
 from typing import Annotated, Any
 
 from nialg.analysis.evidence import checked_level
-from nialg.analysis.rare import find_relations
-from nialg.cli.options import CaptureOptions, Everything, Json, Timeout, option
+from nialg.analysis.relations import find_relations
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.common import Everything, Json, Timeout, option
 from nialg.cli.output import print_json, progress, show
 from nialg.cli.summaries import describe, summarise_neurons
 from nialg.errors import InputError
+from nialg.networks.capture import Capture
 from nialg.networks.classes import listing
-from nialg.networks.recording import Capture
 
 
 def run(

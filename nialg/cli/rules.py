@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from nialg import limits
-from nialg.analysis.covering import find_rules
 from nialg.analysis.explanation import explain
-from nialg.analysis.rules import Rules, Score
-from nialg.cli.options import CaptureOptions, Everything, Json, Timeout, option
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.common import Everything, Json, Timeout, option
 from nialg.cli.output import print_json, progress, say, show
 from nialg.cli.summaries import describe, summarise_neurons
 from nialg.errors import DisagreementError, InputError
-from nialg.formats.rules import read_rules
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.finding import find_rules
+from nialg.rules.rules import Rules, Score
+from nialg.rules.rules_file import read_rules
 from nialg.verify.report import Report
 from nialg.verify.sample.rule_ideals import rule_ideals
 

@@ -5,20 +5,15 @@ from collections import Counter
 from contextlib import redirect_stdout
 
 import nialg
-from nialg.cli.options import (
-    CaptureOptions,
-    DataFile,
-    DataOptions,
-    Json,
-    ModelOptions,
-    SampleOptions,
-    SiteOptions,
-    WordOptions,
-)
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.common import DataFile, Json
+from nialg.cli.options.data import DataOptions, SampleOptions
+from nialg.cli.options.model import ModelOptions
+from nialg.cli.options.words import SiteOptions, WordOptions
 from nialg.cli.output import print_json, show
-from nialg.formats.captures import is_capture
 from nialg.models.sites import Site
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.networks.capture_file import is_capture
 
 FORMAT = 1  # of the JSON
 

@@ -3,8 +3,8 @@
 from itertools import groupby
 from typing import Any
 
-from nialg.analysis.phrases import counted
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.phrases import counted
 
 
 def describe(train: Capture, test: Capture | None = None) -> str:

@@ -3,19 +3,14 @@
 from typing import Annotated, Any
 
 from nialg import verify
-from nialg.cli.options import (
-    CaptureOptions,
-    Certificate,
-    CheckOptions,
-    Everything,
-    Json,
-    option,
-)
+from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.checks import CheckOptions
+from nialg.cli.options.common import Certificate, Everything, Json, option
 from nialg.cli.output import print_json, say, show
 from nialg.cli.summaries import describe, summarise, summarise_neurons
 from nialg.errors import InputError, UndecidedError
 from nialg.verify.report import worst
-from nialg.verify.sample.pipeline import NetworkReport
+from nialg.verify.sample.network import NetworkReport
 
 _FINDINGS = ("coverage", "purity")
 _NEEDS_TEST = "--require coverage needs --test: the codes cover their own inputs"

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nialg.algebra.complexes.convexity import convexity
-from nialg.algebra.complexes.simplicial import SimplicialComplex
+from nialg.arrays import Floats
 from nialg.codes.code import Code
 from nialg.codes.notation import Face, word_text
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
 from nialg.explorer.axes import BLUE, axes_or_new
 from nialg.extras import require
-from nialg.networks.arrays import Floats
+from nialg.topology.convexity import convexity
+from nialg.topology.simplicial import SimplicialComplex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

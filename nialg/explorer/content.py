@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg.algebra import wording
+from nialg.algebra.text import wording
 from nialg.analysis.by_class import class_numbers, counts_by_class, nearness
 from nialg.codes.words import as_strings, distinct_rows
 from nialg.explorer import tables
 from nialg.explorer.maps import describe_maps
 from nialg.explorer.packing import packed, pictures
 from nialg.explorer.samples import Sample
-from nialg.verify.sample.growth import rounded_up
-from nialg.verify.sample.pipeline import NetworkReport
+from nialg.verify.sample.network import NetworkReport
+from nialg.verify.sample.stabilization import rounded_up
 
 MAX_INPUTS = 10_000  # test inputs that the page holds
 _WORD_BYTES = 3_000_000  # of their words, before compression

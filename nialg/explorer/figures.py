@@ -10,15 +10,15 @@ import numpy as np
 
 from nialg.analysis.features import FeatureMap, FeatureMaps
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
+from nialg.arrays import Floats
 from nialg.errors import InputError
 from nialg.explorer.axes import axes_or_new
 from nialg.explorer.layout import Layout, Shape, choose_layout
 from nialg.extras import require
-from nialg.networks.arrays import Floats
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers, neurons_of
-from nialg.verify.sample.growth import StabilizationReport
-from nialg.verify.sample.pipeline import NetworkReport
+from nialg.verify.sample.network import NetworkReport
+from nialg.verify.sample.stabilization import StabilizationReport
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

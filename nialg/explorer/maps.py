@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.analysis.by_class import class_numbers, counts_by_class
-from nialg.analysis.counting import WordSets
 from nialg.analysis.features import FeatureMap, feature_maps
 from nialg.analysis.ranking import Ranking
 from nialg.codes.words import unpack
 from nialg.explorer.packing import packed, pictures
 from nialg.explorer.samples import Sample
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.counting import WordSets
 
 MAX_MAP_BYTES = 6_000_000  # before compression
 _LEADING = 8  # relations of each class and degree that come with their maps

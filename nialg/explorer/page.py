@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from nialg import __version__, verify
 from nialg.analysis.tradeoff import Tradeoff
+from nialg.arrays import check_columns
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
 from nialg.explorer.content import Content
@@ -22,16 +23,15 @@ from nialg.explorer.samples import Sample, Source, read
 from nialg.explorer.tables import describe_rules, measure_relations
 from nialg.explorer.verdicts import Verdict, checks, verdicts
 from nialg.explorer.wiring import describe_neurons, describe_weights
-from nialg.formats.atomic import write_atomically
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs
 from nialg.models.protocol import AnyModel, Model
 from nialg.models.sites import At
-from nialg.networks.arrays import check_columns
+from nialg.networks.capture import Capture, aligned
 from nialg.networks.neurons import Layers
-from nialg.networks.recording import Capture, aligned
+from nialg.storage.writing import write_atomically
 from nialg.verify.sample.bases import Engines
-from nialg.verify.sample.pipeline import NetworkReport
+from nialg.verify.sample.network import NetworkReport
 
 MAX_CLASSES = 4096
 MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have inputs

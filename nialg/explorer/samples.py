@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nialg.arrays import as_numbers
 from nialg.explorer.layout import Layout
 from nialg.models.batches import Batch, Inputs, arrays_of, chunks, split
 from nialg.models.capture import capture_all
 from nialg.models.protocol import Model
-from nialg.networks.arrays import as_numbers
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
 
 _SIDE = 40  # the most pixels along an image's side, unless weights are drawn over it
 _BATCH = 64  # images made smaller at once

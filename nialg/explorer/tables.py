@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nialg.algebra import wording
-from nialg.analysis.counting import WordSets
-from nialg.analysis.covering import find_rules
+from nialg.algebra.text import wording
 from nialg.analysis.ranking import LEVEL, Ranking, rank_relations
-from nialg.analysis.rules import measure
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
 from nialg.explorer.packing import packed
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
+from nialg.rules.counting import WordSets
+from nialg.rules.finding import find_rules
+from nialg.rules.rules import measure
 
 MAX_RELATIONS = 300_000  # on one page, over all classes
 _MATRIX = 24  # classes whose overlaps are all held

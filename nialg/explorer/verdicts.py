@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nialg.analysis.phrases import counted
-from nialg.analysis.tables import share
+from nialg.printing import share
+from nialg.rules.phrases import counted
 from nialg.verify.report import Report, Status, merged, worst
-from nialg.verify.sample.pipeline import NetworkReport
+from nialg.verify.sample.network import NetworkReport
 
 
 class Verdict(NamedTuple):

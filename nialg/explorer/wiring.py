@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from nialg.arrays import Floats
 from nialg.explorer.layout import Layout
 from nialg.explorer.packing import packed, pictures
-from nialg.networks.arrays import Floats
+from nialg.networks.capture import Capture
 from nialg.networks.network import Network
 from nialg.networks.neurons import Neuron
-from nialg.networks.recording import Capture
 
 _STRONGEST = 6  # weights kept into and out of each unit
 

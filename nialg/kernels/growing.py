@@ -1,6 +1,6 @@
-"""Growing one rule in a single call. `analysis/growing.py` explains the method.
+"""Growing one rule in a single call. `rules/growing.py` explains the method.
 
-The sets of words, the literals and `by_limb` are laid out as in `analysis/counting.py`.
+The sets of words, the literals and `by_limb` are laid out as in `rules/counting.py`.
 """
 
 import math

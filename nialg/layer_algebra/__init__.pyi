@@ -4,8 +4,11 @@ from .duplicates import merge_duplicates as merge_duplicates
 from .fuzzy import FuzzySet as FuzzySet
 from .logic import compile_formula as compile_formula
 from .numbering import variables as variables
+from .semilattice import Quotient as Quotient
 from .semilattice import Semilattice as Semilattice
+from .semilattice import SemilatticeIdeal as SemilatticeIdeal
 from .semiring import SemiringPolynomial as SemiringPolynomial
+from .semiring import Subsemiring as Subsemiring
 from .subnetworks import Subnetwork as Subnetwork
 from .truth_tables import class_polynomials as class_polynomials
 from .truth_tables import distinguishing_input as distinguishing_input

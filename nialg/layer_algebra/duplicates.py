@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.errors import InputError
 from nialg.layer_algebra.numbering import hidden_layers
 from nialg.layer_algebra.semiring import exact
 from nialg.networks.activations import Activation
-from nialg.networks.arrays import Floats
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers, Neuron
 

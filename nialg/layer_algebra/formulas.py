@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from nialg import limits
-from nialg.algebra.tokens import Tokens
+from nialg.algebra.text.tokens import Tokens
 from nialg.errors import InputError
 from nialg.layer_algebra.gates import Circuit, Signal, constant, negation
 

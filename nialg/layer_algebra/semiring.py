@@ -18,10 +18,10 @@ from types import MappingProxyType
 from typing import TypeAlias, TypeVar
 
 from nialg import limits
-from nialg.algebra import latex, wording
-from nialg.algebra.complexes.simplicial import SimplicialComplex
+from nialg.algebra.text import latex, wording
 from nialg.errors import InputError
 from nialg.layer_algebra.semilattice import Semilattice, as_set, runs
+from nialg.topology.simplicial import SimplicialComplex
 
 _Terms: TypeAlias = Iterable[tuple[frozenset[int], Fraction]]
 Monomial = TypeVar("Monomial", bound=Iterable[int])

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nialg.arrays import Floats, as_numbers
 from nialg.errors import InputError
 from nialg.layer_algebra.numbering import checked
-from nialg.networks.arrays import Floats, as_numbers
 from nialg.networks.network import Network
 
 

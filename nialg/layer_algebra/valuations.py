@@ -11,14 +11,14 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.algebra.complexes.simplicial import SimplicialComplex
+from nialg.arrays import as_numbers
 from nialg.errors import InputError
 from nialg.layer_algebra.numbering import hidden_layers, variables
 from nialg.layer_algebra.semiring import SemiringPolynomial, exact
 from nialg.layer_algebra.subnetworks import Subnetwork
-from nialg.networks.arrays import as_numbers
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers
+from nialg.topology.simplicial import SimplicialComplex
 
 
 def valuation(

@@ -27,7 +27,7 @@ def is_onnx(path: object) -> TypeGuard[str | os.PathLike[str]]:
 def as_model(model: AnyModel) -> Model:
     """Put a model behind the protocol. Keep the result to spare a torch module a second copy."""
     if is_onnx(model):
-        from nialg.formats.models.loading import load_any
+        from nialg.models.loading import load_any
 
         model = load_any(model).model
     if not is_model(model):
@@ -40,7 +40,7 @@ def as_model(model: AnyModel) -> Model:
     if isinstance(model, Network):
         return NetworkModel(model)
     if _is_torch(model):
-        from nialg.models.torch_import import TorchModel
+        from nialg.models.torch.model import TorchModel
 
         return TorchModel(model)
     return ScikitModel(model)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike, NDArray
 
+from nialg.arrays import Floats, as_array, as_numbers, finite_inputs
 from nialg.errors import InputError
 from nialg.models.protocol import Array, Feed
-from nialg.networks.arrays import Floats, as_array, as_numbers, finite_inputs
 from nialg.networks.classes import label_column
 
 # An array or a tensor, or a tuple or a dict of them: the arguments of a model.

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
+from nialg.arrays import Floats, check_columns, flatten, largest
 from nialg.codes.words import Bits, neuron_count, pack, whole_number
 from nialg.errors import AssumptionWarning, InputError
 from nialg.models.adapters import as_model
@@ -23,10 +24,9 @@ from nialg.models.protocol import AnyModel, Feed, Model
 from nialg.models.site_reader import SiteReader
 from nialg.models.sites import At
 from nialg.networks.activations import fires
-from nialg.networks.arrays import Floats, check_columns, flatten, largest
+from nialg.networks.capture import ROW_FIELDS, Capture
 from nialg.networks.classes import Label, class_names, close_contests, decide, listing, positions
 from nialg.networks.neurons import Layers, choose_layers
-from nialg.networks.recording import ROW_FIELDS, Capture
 
 __all__ = ["Capture", "capture"]
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 
+from nialg.arrays import Floats
 from nialg.models.batches import one_array
 from nialg.models.protocol import Feed, Model, Reading, Tap, digest
-from nialg.networks.arrays import Floats
 from nialg.networks.network import Network
 
 

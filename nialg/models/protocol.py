@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.networks.arrays import Floats
+from nialg.arrays import Floats
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
 

@@ -9,7 +9,6 @@ from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 
-HOW_TO_SAVE = 'for scikit-learn, use nialg.save_network(nialg.load_network(model), "model.json")'
 _SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 
 

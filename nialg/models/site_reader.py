@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.arrays import as_array
 from nialg.codes.words import Bits, pack
 from nialg.errors import InputError
 from nialg.models import pooling
 from nialg.models.batches import Batch, length
 from nialg.models.protocol import Array, Model, Tap, numbered
 from nialg.models.sites import At, Choice
-from nialg.networks.arrays import as_array
+from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, class_names, classes_among, positions
 from nialg.networks.neurons import Layers, choose_layers, is_name
-from nialg.networks.recording import Capture
 
 _MANY = 100  # so many values are unlikely to be all positive by chance
 

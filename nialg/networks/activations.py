@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nialg.arrays import Floats
 from nialg.codes.words import Bits
 from nialg.errors import InputError
-from nialg.networks.arrays import Floats
 
 NAMES = ("step", "relu", "leaky_relu", "sigmoid", "tanh")
 

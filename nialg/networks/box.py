@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nialg.arrays import Floats, as_numbers, flatten, frozen
 from nialg.codes.words import Bits, whole_number
 from nialg.errors import InputError
-from nialg.networks.arrays import Floats, as_numbers, flatten, frozen
 from nialg.networks.values import Value
 
 Bounds: TypeAlias = ArrayLike | Fraction | Sequence[Fraction | float]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from nialg import limits
+from nialg.arrays import Floats, frozen
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
-from nialg.networks.arrays import Floats, frozen
 from nialg.networks.network import Network
 
 

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nialg.arrays import Floats, as_array
 from nialg.codes.words import Bits
 from nialg.errors import InputError
-from nialg.networks.arrays import Floats, as_array
 
 # A number or a string, be it Python's or numpy's. One model's labels are all of one kind.
 Label: TypeAlias = Hashable

@@ -17,9 +17,9 @@ from flint import fmpz, fmpz_mat
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.codes.words import Bits
 from nialg.networks.activations import Activation, fires
-from nialg.networks.arrays import Floats
 from nialg.networks.classes import decide
 
 # Python integers, with a row (q, q z_1, q z_2, ...) for each input, for some q > 0.

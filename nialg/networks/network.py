@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nialg.arrays import Floats, as_numbers, finite_inputs, flatten, frozen
 from nialg.codes.words import whole_number
 from nialg.errors import InputError
 from nialg.networks.activations import Activation, Activations, per_layer
-from nialg.networks.arrays import Floats, as_numbers, finite_inputs, flatten, frozen
 from nialg.networks.classes import Label, class_labels, decide
 from nialg.networks.exact import ExactNetwork
 from nialg.networks.rounding import Evaluator

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nialg.arrays import Floats
 from nialg.codes.words import Bits
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
-from nialg.networks.arrays import Floats
 from nialg.networks.classes import close_contests
 from nialg.networks.exact import ExactNetwork
 

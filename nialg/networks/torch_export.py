@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from nialg.arrays import Floats
 from nialg.extras import require
 from nialg.networks.activations import Activation
-from nialg.networks.arrays import Floats
 
 if TYPE_CHECKING:
     import torch

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from nialg.networks.arrays import Floats
+from nialg.arrays import Floats
 from nialg.networks.box import Box
 from nialg.networks.network import Network
 

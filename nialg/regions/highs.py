@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.extras import require
-from nialg.networks.arrays import Floats
 
 _OPTIONS = {
     "output_flag": False,

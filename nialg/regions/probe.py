@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.kernels.regions.layout import HUGE
 from nialg.networks.activations import fires
-from nialg.networks.arrays import Floats
 from nialg.networks.classes import decide
 from nialg.regions.conditions import Case, as_arrays, winning
 from nialg.regions.problem import Problem, Signs

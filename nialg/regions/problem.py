@@ -12,13 +12,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nialg.arrays import Floats
 from nialg.codes.words import Bits, as_strings, whole_number
 from nialg.errors import InputError, LimitError
 from nialg.kernels.regions.layout import HUGE
 from nialg.models.adapters import as_network
 from nialg.models.protocol import AnyModel
 from nialg.networks.activations import fires
-from nialg.networks.arrays import Floats
 from nialg.networks.box import Box
 from nialg.networks.classes import Label, decide, position_of
 from nialg.networks.exact import integers

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from nialg.networks.arrays import Floats
+from nialg.arrays import Floats
 from nialg.networks.classes import Label
 
 # A coordinate is a Fraction only where no float equals it.

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.complexes import links
-from nialg.algebra.complexes.simplicial import SimplicialComplex
 from nialg.codes.code import Code
 from nialg.codes.words import neuron_count, whole_number
 from nialg.errors import InputError
 from nialg.extras import require
 from nialg.strategies.values import Neurons, Texts, in_ring
+from nialg.topology import links
+from nialg.topology.simplicial import SimplicialComplex
 
 if TYPE_CHECKING:
     from hypothesis import strategies as st

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, TypeAlias, cast
 import numpy as np
 
 from nialg.algebra.polynomial import Polynomial
-from nialg.algebra.wording import shorten
+from nialg.algebra.text.wording import shorten
 from nialg.errors import UndecidedError
 from nialg.networks.classes import Label
 

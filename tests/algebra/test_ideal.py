@@ -6,7 +6,7 @@ import pytest
 
 import nialg
 from nialg import BooleanRing, Code, neural_ideal
-from nialg.algebra.groebner import engines
+from nialg.algebra.groebner.from_points import engines
 from tests.oracles import all_words, random_code, random_text, value, zeros_of
 
 R = BooleanRing(5)

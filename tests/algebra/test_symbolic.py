@@ -10,7 +10,8 @@ import pytest
 import nialg
 from nialg import BooleanRing, Code, neural_ideal
 from nialg.algebra import symbolic
-from nialg.algebra.groebner import division, macaulay, methods, pairs
+from nialg.algebra.groebner.from_generators import macaulay, methods, pairs
+from nialg.algebra.groebner.reduction import division
 from tests.oracles import all_words, random_code, random_text, zeros_of
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import nialg
 from nialg import BooleanRing, neural_ideal
-from tests.algebra.test_export import singular
+from tests.algebra.text.test_export import singular
 from tests.oracles import random_code, random_text
 
 ENGINES = ("bits", "flint", "sympy", "galois")

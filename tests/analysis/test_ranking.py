@@ -1,8 +1,8 @@
 import numpy as np
 
 from nialg import Capture, find_relations, neural_ideal
-from nialg.analysis.counting import sides_of
 from nialg.analysis.ranking import rank_relations
+from nialg.rules.counting import sides_of
 
 SEEN = Capture.from_words(["000", "110", "101", "011", "100", "010", "001"], [0] * 4 + [1] * 3)
 

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from nialg.checker import check
-from nialg.formats.certificates import write_certificate
-from nialg.formats.codes import read_code
+from nialg.files.certificates import write_certificate
+from nialg.files.codes import read_code
 
 SHARED = Path(os.environ.get("NIALG_SHARED", Path(__file__).parents[3] / "shared"))
 

@@ -32,7 +32,7 @@ def census():
 
 
 def disagreements():
-    from tests.algebra.complexes.test_convexity import has_local_obstruction
+    from tests.topology.test_convexity import has_local_obstruction
 
     return sum(
         bool(nialg.convexity(code)) == has_local_obstruction({*code.supports()})

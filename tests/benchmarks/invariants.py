@@ -11,8 +11,8 @@ import subprocess
 import time
 
 from nialg import Code, LimitError, neural_ideal
-from tests.algebra.complexes.test_betti import PRINT_TABLE, read_singular
 from tests.algebra.groebner.test_fan import marked, read_gfan
+from tests.algebra.test_betti import PRINT_TABLE, read_singular
 
 PATIENCE = 60  # seconds for a peer
 

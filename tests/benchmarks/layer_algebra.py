@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import nialg
-from nialg.formats.models.loading import load_model
 from nialg.layer_algebra import class_polynomials, equivalent, input_complex, valuation
+from nialg.models.loading import load_model
 
 SHARED = Path(os.environ.get("NIALG_SHARED", Path(__file__).parents[3] / "shared"))
 

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 import nialg
 from nialg import Capture, Network, neural_ideal
-from nialg.analysis.tables import share
 from nialg.explorer import content, explore
+from nialg.printing import share
 from tests.explorer.browsing import TOUR, go, heading, jump, numbers, pixels, section, texts
 
 MARKUP = "</script><b>"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nialg.algebra import system
-from nialg.algebra.groebner.dependencies import by_bits, by_flint
+from nialg.algebra.groebner.from_points.dependencies import by_bits, by_flint
 from nialg.codes.words import pack, unpack
 from nialg.kernels import gf2
 

@@ -10,10 +10,10 @@ import torch
 from torch import nn
 
 from nialg import AssumptionWarning, InputError, Network, capture, feature_maps, load_network
+from nialg.arrays import check_columns
 from nialg.models.adapters import as_model, as_network
-from nialg.networks.arrays import check_columns
-from nialg.networks.recording import check_comparable
-from tests.models.test_torch import INPUTS, normalised
+from nialg.networks.capture import check_comparable
+from tests.models.torch.test_model import INPUTS, normalised
 from tests.networks.test_rounding import BITS, tenths
 
 pytestmark = pytest.mark.filterwarnings("error::nialg.AssumptionWarning")

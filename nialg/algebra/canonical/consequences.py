@@ -7,7 +7,7 @@ from itertools import islice
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.canonical.search import RelationSearch
-from nialg.algebra.groebner.division import Divider
+from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Cube, single_bits
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.relations import Relations

@@ -16,12 +16,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
+from nialg.arrays import as_numbers, flatten
 from nialg.codes.words import as_rows
 from nialg.errors import DisagreementError, UndecidedError
-from nialg.formats.box_certificates import Certificate
-from nialg.formats.files import FilePath
+from nialg.files.box_certificates import Certificate
 from nialg.models.protocol import AnyModel
-from nialg.networks.arrays import as_numbers, flatten
 from nialg.networks.box import Box
 from nialg.networks.neurons import Layers
 from nialg.regions.conditions import losing
@@ -30,6 +29,7 @@ from nialg.regions.problem import Problem
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
 from nialg.regions.witness import Point, Witness
+from nialg.storage.reading import FilePath
 from nialg.verify.box.report import InputCounterexample, search_route
 from nialg.verify.report import Report, Route, merged
 

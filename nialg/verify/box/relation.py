@@ -14,10 +14,9 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial
 from nialg.algebra.ring import BooleanRing
-from nialg.algebra.wording import shorten
+from nialg.algebra.text.wording import shorten
 from nialg.errors import DisagreementError, UndecidedError
-from nialg.formats.box_certificates import Certificate
-from nialg.formats.files import FilePath
+from nialg.files.box_certificates import Certificate
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
@@ -28,6 +27,7 @@ from nialg.regions.problem import Problem, Signs
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
 from nialg.regions.witness import Witness
+from nialg.storage.reading import FilePath
 from nialg.verify.box.report import BoxReport, InputCounterexample, search_route
 from nialg.verify.report import Route
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nialg.algebra.wording import shorten
-from nialg.networks.arrays import Floats
+from nialg.algebra.text.wording import shorten
+from nialg.arrays import Floats
 from nialg.networks.classes import Label
 from nialg.regions.search import Progress, Search
 from nialg.regions.witness import Witness, spelled

@@ -4,14 +4,14 @@ from typing import Any
 
 from nialg import limits
 from nialg.algebra.ring import neural_ideal
+from nialg.arrays import Floats
 from nialg.codes.code import Code
 from nialg.errors import InputError
 from nialg.models.capture import capture
-from nialg.networks.arrays import Floats
 from nialg.networks.box import Box
 from nialg.networks.network import Network
 from nialg.verify.box.coverage import coverage
-from nialg.verify.box.sorting import relations
+from nialg.verify.box.relations import relations
 from nialg.verify.report import Report
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from nialg import limits
 from nialg.errors import DisagreementError, InputError, UndecidedError
-from nialg.formats.box_certificates import Certificate, written
-from nialg.formats.boxes import read_specification
-from nialg.formats.files import FilePath
+from nialg.files.box_certificates import Certificate, written
+from nialg.files.boxes import read_specification
 from nialg.models.protocol import AnyModel
 from nialg.regions.conditions import ALWAYS, Case, Condition
 from nialg.regions.probe import near_faces
@@ -18,6 +17,7 @@ from nialg.regions.problem import Problem
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
 from nialg.regions.witness import Witness, spelled
+from nialg.storage.reading import FilePath
 from nialg.verify.box.report import InputCounterexample, portion, search_route
 from nialg.verify.report import Report, Route, merged
 

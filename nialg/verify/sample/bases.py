@@ -10,8 +10,8 @@ import numpy as np
 
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.groebner import engines as groebner
-from nialg.algebra.groebner.dependencies import is_small
+from nialg.algebra.groebner.from_points import engines as groebner
+from nialg.algebra.groebner.from_points.dependencies import is_small
 from nialg.algebra.ring import BooleanRing
 from nialg.algebra.system import System
 from nialg.codes.code import Code

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nialg.codes.code import Code
 from nialg.codes.words import Bits
-from nialg.networks.recording import Capture
+from nialg.networks.capture import Capture
 from nialg.verify.sample.rows import Rows
 
 

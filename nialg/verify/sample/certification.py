@@ -11,7 +11,7 @@ import numpy as np
 
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.groebner.zeros import zeros
+from nialg.algebra.groebner.reduction.zeros import zeros
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.system import System
 from nialg.codes.code import Code

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from nialg import limits
-from nialg.algebra.groebner.division import Divider
+from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.system import System
-from nialg.analysis.rules import Rules, check_capture
-from nialg.analysis.tables import share
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, as_strings, unpack
 from nialg.errors import DisagreementError, InputError, UndecidedError
+from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
-from nialg.networks.recording import Capture
+from nialg.printing import share
+from nialg.rules.rules import Rules, check_capture
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import matching
 from nialg.verify.sample.bases import Bases

@@ -1,7 +1,7 @@
 """The answers of a network's report in plain words, for a reader who knows no algebra."""
 
 from nialg.verify.report import Status
-from nialg.verify.sample.prediction import ClassificationReport, remarks
+from nialg.verify.sample.classification import ClassificationReport, remarks
 
 _ANSWERS = {"holds": "Yes.", "refuted": "No.", "undecided": "Undecided."}
 

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.groebner import dependencies, staircase
-from nialg.algebra.groebner.division import Divider
-from nialg.algebra.groebner.packed_division import PackedDivider
-from nialg.algebra.groebner.zeros import all_zeros
+from nialg.algebra.groebner.from_points import dependencies
+from nialg.algebra.groebner.reduction import staircase
+from nialg.algebra.groebner.reduction.division import Divider
+from nialg.algebra.groebner.reduction.packed_division import PackedDivider
+from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.system import MonomialSystem, Products, System, highest_bits, literal_values
 from nialg.codes.words import Bits, as_strings, distinct_rows, unpack

@@ -77,7 +77,7 @@ def test_against_brute_force(seed, either_search):
 @pytest.mark.parametrize("solvable", [True, False])
 def test_from_generators(solvable, monkeypatch):
     if not solvable:
-        monkeypatch.setattr(nialg.algebra.groebner.engines, "FEW_ZEROS", 0)
+        monkeypatch.setattr(nialg.algebra.groebner.from_points.engines, "FEW_ZEROS", 0)
     rng = random.Random(5)
     for trial in range(60):
         texts = [random_text(rng, 5, 1 + trial % 3) for _ in range(rng.randint(0, 5))]

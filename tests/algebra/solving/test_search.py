@@ -7,7 +7,7 @@ import pytest
 import nialg
 from nialg import BooleanRing, Code, Polynomial
 from nialg.algebra import monomials
-from nialg.algebra.groebner.methods import Methods
+from nialg.algebra.groebner.from_generators.methods import Methods
 from nialg.algebra.routes import first_answer
 from nialg.algebra.solving import exhaustive
 from nialg.algebra.solving.equations import equation

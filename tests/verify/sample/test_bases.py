@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nialg import Code, DisagreementError
-from nialg.algebra.groebner import engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.verify.sample.bases import Bases
 from tests.oracles import random_code
 

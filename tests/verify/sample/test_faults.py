@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from nialg import Capture, Code, DisagreementError, GroebnerBasis, Polynomial, neural_ideal, verify
-from nialg.algebra.groebner import engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.system import System
-from nialg.verify.sample import certification, chain, growth, symbolic
+from nialg.verify.sample import certification, symbolic
+from nialg.verify.sample import descending_chain as chain
+from nialg.verify.sample import stabilization as growth
 from nialg.verify.sample.bases import Bases, Certified
-from nialg.verify.sample.membership import compare_membership
+from nialg.verify.sample.membership_criterion import compare_membership
 from nialg.verify.sample.rows import Rows
 
 

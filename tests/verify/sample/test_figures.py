@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import beta
 
 from nialg import Capture, LimitError, Network, capture, limits, verify
-from nialg.verify.sample import pipeline
+from nialg.verify.sample import network as pipeline
 
 POINTS = {"a": [1, -1], "b": [2, 1], "c": [-1, 1], "d": [1, 2], "e": [-1, -1]}
 

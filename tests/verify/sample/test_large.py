@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from nialg import Capture, LimitError, limits, verify
-from nialg.verify.sample import bases, prediction, rows
+from nialg.verify.sample import bases, rows
+from nialg.verify.sample import classification as prediction
 
 
 def words(seed, *shape):

@@ -146,7 +146,7 @@ def test_the_report_certifies_its_own_bases(captures, tmp_path, monkeypatch):
     with pytest.raises(nialg.UndecidedError):
         late.write_certificate(path)
     assert late.bases == () and not path.exists()
-    monkeypatch.setattr("nialg.algebra.groebner.engines.basis_of_code", None)
+    monkeypatch.setattr("nialg.algebra.groebner.from_points.engines.basis_of_code", None)
     report.write_certificate(path)
     established = nialg.check_certificate(path).established
     assert sum("of the 200 queries" in claim for claim in established) == 3

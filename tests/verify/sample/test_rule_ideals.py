@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from nialg import Capture, DisagreementError, InputError, find_rules, verify
-from nialg.algebra.groebner.division import Divider
+from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.system import System
-from nialg.analysis.rules import Rules
 from nialg.codes.words import pack
+from nialg.rules.rules import Rules
 from nialg.verify.sample import matching
 
 

@@ -1,1 +1,0 @@
-"""Simplicial complexes and their homology."""

@@ -1,0 +1,1 @@
+"""The Groebner basis of an ideal that is given by polynomials."""

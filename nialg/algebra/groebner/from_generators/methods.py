@@ -1,0 +1,191 @@
+"""Choosing how to find the basis, the count or the zeros of an ideal given by generators.
+
+The shape of the generators says which methods apply, and what share of the work each gets. The
+methods then take turns by counted work (see `nialg.algebra.routes`), so a run repeats exactly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import islice
+from operator import or_
+
+from nialg import limits
+from nialg.algebra import monomials
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.groebner.by_sympy import sympy_basis
+from nialg.algebra.groebner.from_generators.buchberger import buchberger_basis
+from nialg.algebra.groebner.from_generators.f4 import f4
+from nialg.algebra.groebner.from_generators.fglm import CONVERTIBLE, change_order
+from nialg.algebra.groebner.from_points import dependencies, engines
+from nialg.algebra.groebner.reduction import staircase
+from nialg.algebra.groebner.reduction.zeros import all_zeros
+from nialg.algebra.monomials import Order
+from nialg.algebra.polynomial import Polynomial, Ring
+from nialg.algebra.routes import Route, first_answer, slowed, then
+from nialg.algebra.solving.equations import Equation, equation
+from nialg.algebra.solving.exhaustive import FEW_VARIABLES
+from nialg.algebra.solving.search import Search, too_many, zeros_of
+from nialg.algebra.system import System
+from nialg.codes.code import Code
+from nialg.errors import InputError, LimitError
+
+_UNLIKELY = 8  # a method that the shape speaks against gets one part of the work in this many
+_SHORTCUT = 250_000  # the work that a search for a few zeros may take, when it is only a shortcut
+_KERNELS = 50_000  # the work that is worth doing to spare a small job the loading of numba
+
+
+class Methods:
+    """The methods for some nonzero generators. With `symbolic`, `basis` looks for no zeros."""
+
+    def __init__(self, ring: Ring, generators: Sequence[Polynomial], *, symbolic: bool) -> None:
+        self._ring, self._generators, self._symbolic = ring, generators, symbolic
+        self._variables = list(map(_variables, limits.timed(generators)))
+        self._every, self._occurring = (1 << ring.neurons) - 1, reduce(or_, self._variables, 0)
+
+    def basis(self, order: Order | None, engine: str = "auto") -> GroebnerBasis:
+        """Compute the reduced basis in an order, or with None in whichever order is quickest."""
+        if engine == "sympy":
+            return sympy_basis(self._ring, self._generators, order or "lex")
+        if engine == "flint":
+            return buchberger_basis(self._ring, self._generators, order or "lex")
+        if self._symbolic and engine == "galois":
+            raise InputError(
+                'the engine "galois" works from zeros, which a symbolic ideal never lists: '
+                'use "bits", "flint" or "sympy"'
+            )
+        if self._symbolic:
+            return first_answer(*self._by_f4(order))
+        finish = partial(self._from_zeros, order or "lex", engine)
+        routes = [then(route, finish) for route in self._by_search(self._occurring)]
+        return first_answer(*(self._by_f4(order) if engine == "auto" else ()), *routes)
+
+    def count(self, known: GroebnerBasis | None) -> int:
+        """Count the zeros, by a search or as the standard monomials of a basis, `known` or new."""
+        if known is None:
+            routes = [then(route, self._dimension) for route in self._by_f4(None)]
+        else:
+            routes = [self._dimension(known)]
+        return first_answer(self._count(), self._count_by_substitution(), *routes)
+
+    def verdict_or_basis(self, polynomials: Sequence[Polynomial]) -> bool | GroebnerBasis:
+        """Say whether the ideal has all the polynomials, or return a basis if that is quicker."""
+        routes: list[Route[bool | GroebnerBasis]] = [*self._by_f4(None)]
+        return first_answer(*routes, self._all_vanish(polynomials))
+
+    def all_vanish(self, polynomials: Sequence[Polynomial]) -> bool:
+        """Say whether the ideal has all the polynomials, by a search alone."""
+        return first_answer(self._all_vanish(polynomials))
+
+    def few_zeros(self) -> Code | None:
+        """Return the zeros if they are few and a short search finds them, or else None."""
+        try:
+            return first_answer(*self._by_search(self._every), budget=_SHORTCUT + self._terms())
+        except LimitError:
+            return None
+
+    def zeros(self) -> Code:
+        """List the zeros, by a search or from the lex basis. They must be within `MAX_WORDS`."""
+        routes = [then(route, _solved) for route in self._by_f4("lex")]
+        return first_answer(self._by_cases(self._every, limits.MAX_WORDS, give_up=False), *routes)
+
+    def _by_f4(self, order: Order | None) -> list[Route[GroebnerBasis]]:
+        """Return F4 in the order itself, and where it may be quicker, by way of degrevlex."""
+        direct = f4(self._ring, self._generators, order or "lex")
+        if order in ("deglex", "degrevlex") or self._occurring.bit_count() <= FEW_VARIABLES:
+            return [direct]
+        graded = f4(self._ring, self._generators, "degrevlex")
+        if order:
+            graded = then(graded, lambda basis: self._converted(basis, order))
+        # A lex basis has small leaders over long tails, and a graded order would undo that work.
+        sample = self._generators[:: 1 + len(self._generators) // 32]
+        sums = [g for g in sample if not g.factored() and g.degree > 1]
+        if not sums or any(g.terms[0].bit_count() < g.degree for g in sums):
+            return [direct, slowed(graded, _UNLIKELY)]
+        dense = sum(g.term_count for g in sums) > len(sums) * self._occurring.bit_count()
+        return [slowed(direct, _UNLIKELY**2 if dense else 1), graded]
+
+    def _converted(self, basis: GroebnerBasis, order: Order) -> Route[GroebnerBasis]:
+        absent = self._ring.neurons - self._occurring.bit_count()
+        if (yield from self._dimension(basis)) >> absent <= CONVERTIBLE:
+            return (yield from change_order([basis], order, self._occurring))
+        return (yield from f4(self._ring, basis, order))
+
+    def _dimension(self, basis: GroebnerBasis) -> Route[int]:
+        return staircase.counting(basis.leaders, self._ring.neurons)
+
+    def _terms(self) -> int:
+        return sum(1 if g.factored() else g.term_count for g in limits.timed(self._generators))
+
+    def _equations(self) -> Route[list[Equation]]:
+        # Many more equations than variables make F4 end at a low degree, and help a search little.
+        variables, equations = self._occurring.bit_count(), []
+        if len(self._generators) > 4 * variables > 4 * FEW_VARIABLES:
+            yield self._terms() - len(self._generators)
+        for generator in self._generators:
+            equations.append(equation(generator))
+            yield 3 + len(equations[-1][2] or ()) / 4
+        return equations
+
+    def _all_vanish(self, polynomials: Sequence[Polynomial]) -> Route[bool]:
+        """Search for a zero at which one of the polynomials is 1."""
+        equations, search = (yield from self._equations()), Search(first=True)
+        for f in polynomials:
+            if factored := f.factored():
+                route = search.solve(equations, self._every, (factored.on_mask, factored.off_mask))
+            else:
+                route = search.solve([*equations, equation(1 + f)], self._every)
+            if (yield from route).count:
+                return False
+        return True
+
+    def _count(self) -> Route[int]:
+        equations = yield from self._equations()
+        return (yield from Search().solve(equations, self._every)).count
+
+    def _count_by_substitution(self) -> Route[int]:
+        absent = self._ring.neurons - self._occurring.bit_count()
+        return len((yield from self._by_substitution(self._occurring))) << absent
+
+    def _by_search(self, variables: int) -> list[Route[Code]]:
+        """Return the ways to list the zeros in which only `variables` fire, if they are few."""
+        return [self._by_cases(variables, engines.FEW_ZEROS), self._by_substitution(variables)]
+
+    def _by_cases(self, variables: int, most: int, *, give_up: bool = True) -> Route[Code]:
+        equations = yield from self._equations()
+        case = yield from Search(keep=most, give_up=give_up).solve(equations, variables)
+        if case.count > most:
+            raise too_many(most)
+        return Code(monomials.to_rows((yield from zeros_of(case)), self._ring.neurons))
+
+    def _by_substitution(self, variables: int) -> Route[Code]:
+        """Solve from the last variable up, which suits generators that resemble a lex basis."""
+        last = sum(islice(monomials.single_bits(variables), engines.FEW_ZEROS.bit_length()))
+        if all(occurring & ~last for occurring in self._variables):
+            raise LimitError("no generator prunes the partial solutions in time")
+        yield 2000 + 100 * self._ring.neurons + self._terms() / 4
+        system = System.of(self._generators, self._ring.neurons)
+        return Code(all_zeros(system, fixed=self._every ^ variables, budget=engines.FEW_ZEROS))
+
+    def _from_zeros(self, order: Order, engine: str, code: Code) -> Route[GroebnerBasis]:
+        # Holding absent variables at 0 only adds them to the basis, from which they are dropped.
+        small = dependencies.is_small(len(code), code.neurons)
+        yield 200 + (len(code) * code.neurons if small else _KERNELS + len(code) ** 2 / 500)
+        basis = engines.basis_of_code(self._ring, code, order, engine)
+        if not (absent := self._every ^ self._occurring):
+            return replace(basis, zeros=code)
+        kept = [position for position, leader in enumerate(basis.leaders) if not leader & absent]
+        leaders = tuple(basis.leaders[position] for position in kept)
+        return replace(basis, leaders=leaders, tails=basis.tails[kept])
+
+
+def _variables(generator: Polynomial) -> int:
+    """Return the product of the variables that occur."""
+    factored = generator.factored()
+    return factored.on_mask | factored.off_mask if factored else reduce(or_, generator.terms)
+
+
+def _solved(basis: GroebnerBasis) -> Route[Code]:
+    """List the zeros of a lex basis by back-substitution."""
+    yield basis.dimension * basis.ring.neurons / 100
+    return Code(all_zeros(basis.system()))

@@ -1,0 +1,1 @@
+"""The Groebner basis of a code, from its words."""

@@ -1,0 +1,136 @@
+"""The Groebner basis of a set of points, by linear algebra (Moeller and Buchberger, 1982).
+
+Evaluate monomials at the words, smallest first. One that is independent of the smaller ones is
+standard. A minimal dependent one is a leader, and the dependency is its polynomial.
+"""
+
+from bisect import bisect
+from collections.abc import Iterable
+
+import numpy as np
+
+from nialg import limits
+from nialg.algebra import monomials
+from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.groebner.from_points.dependencies import RowReduction
+from nialg.algebra.polynomial import Ring
+from nialg.algebra.system import highest_bits
+from nialg.codes.code import Code
+from nialg.codes.words import Packed, pack
+from nialg.errors import DisagreementError
+
+_BLOCK = 1024  # monomials evaluated between two looks at the clock
+
+
+def basis_of_points(ring: Ring, code: Code, order: str, row_reduce: RowReduction) -> GroebnerBasis:
+    """The reduced basis of the ideal of `code`."""
+    if not len(code):
+        return GroebnerBasis.of(ring, order, [[0]])
+    limits.checkpoint()
+    _reserve(2 * len(code), len(code))
+    if order == "lex":
+        return _lex(ring, code, row_reduce)
+    return _graded(ring, code, order, row_reduce)
+
+
+def lex_standard_monomials(code: Code) -> set[int]:
+    """The standard monomials in lex, with no arithmetic (Cerlienco and Mureddu, 1992).
+
+    If C0 and C1 are the words with x1 = 0 and x1 = 1, read on the other neurons, then
+    S(C) = S(C0 | C1) + x1 * S(C0 & C1). Unrolled, this switches each variable off in turn
+    in every word where that does not collide with another word.
+    """
+    if len(code) < 2:
+        return {0} if len(code) else set()
+    rows = code.to_array()
+    rows = rows[np.lexsort(rows.T)]  # so that words with the same ending are neighbours
+    last_difference = code.neurons - 1 - (rows[1:] != rows[:-1])[:, ::-1].argmax(axis=1)
+    beginning = np.zeros(len(rows), np.int64)  # equal for words that agree on the finished part
+    for neuron, firing in limits.timed(enumerate(rows.T)):
+        if not (last_difference == neuron).any():  # no two endings first meet here
+            firing[:] = False
+            continue
+        ending = np.append(0, np.cumsum(last_difference > neuron))
+        _, rest, copies = np.unique(
+            ending * len(rows) + beginning, return_inverse=True, return_counts=True
+        )
+        firing &= copies[rest] == 2
+        beginning = np.unique(2 * beginning + firing, return_inverse=True)[1]
+    return set(monomials.from_rows(rows))
+
+
+def _lex(ring: Ring, code: Code, row_reduce: RowReduction) -> GroebnerBasis:
+    """Compute the lex basis by one row reduction, since its monomials are known in advance."""
+    predicted = lex_standard_monomials(code)
+    standard = sorted(predicted)
+    leaders = sorted(t for t in _candidates(standard, ring.neurons) if t not in predicted)
+    pivots, tails = row_reduce(_evaluate(standard + leaders, code), len(code))
+    # The prediction only saves work: each engine's own reduction has to bear it out.
+    below = np.array([bisect(standard, leader) for leader in leaders], int)
+    if pivots.tolist() != list(range(len(code))) or (highest_bits(tails) >= below).any():
+        raise DisagreementError("row reduction contradicts the lex standard monomials", code)
+    return GroebnerBasis(ring, "lex", tuple(leaders), tuple(standard), tails)
+
+
+def _graded(ring: Ring, code: Code, order: str, row_reduce: RowReduction) -> GroebnerBasis:
+    """Compute the basis in a graded order, by one row reduction for each degree."""
+    key = monomials.sort_key(order, ring.neurons)
+    standard, leaders, blocks = [0], [], []
+    candidates = [1 << bit for bit in range(ring.neurons)]
+    while candidates:
+        columns = standard + sorted(candidates, key=key)
+        pivots, tails = row_reduce(_evaluate(columns, code), len(code))
+        known, standard = len(standard), [columns[position] for position in pivots.tolist()]
+        independent = set(standard)
+        leaders += [monomial for monomial in columns if monomial not in independent]
+        blocks.append(tails)
+        candidates = _candidates(standard[known:], ring.neurons, len(code))
+    limbs = -(-len(code) // 64)
+    padded = [np.pad(block, ((0, 0), (0, limbs - block.shape[1]))) for block in blocks]
+    tails = np.vstack([np.zeros((0, limbs), np.uint64), *padded])
+    return GroebnerBasis(ring, order, tuple(leaders), tuple(standard), tails)
+
+
+def _candidates(standard: Iterable[int], neurons: int, words: int = 0) -> list[int]:
+    """Return each monomial x*s, for s in `standard`, whose divisors of that degree are all in it.
+
+    `words` is the size of the code, and serves only to predict the memory needed.
+    """
+    factors = {
+        monomial: list(monomials.single_bits(monomial)) for monomial in limits.timed(standard)
+    }
+    extensions: dict[int, int] = {}  # for t: the variables x with t*x in `standard`
+    for monomial, variables in limits.timed(factors.items()):
+        for variable in variables:
+            extensions[monomial ^ variable] = extensions.get(monomial ^ variable, 0) | variable
+    found: list[int] = []
+    for monomial, variables in limits.timed(factors.items()):
+        allowed = (variables[0] if variables else 1 << neurons) - 1  # reach each product once
+        for variable in variables:
+            allowed &= extensions[monomial ^ variable]
+        if allowed:
+            found += [monomial | variable for variable in monomials.single_bits(allowed)]
+            _reserve(len(found), words + neurons)
+    return found
+
+
+def _evaluate(columns: list[int], code: Code) -> Packed:
+    """Return each monomial's packed values at the words. A monomial must follow its divisors."""
+    _reserve(len(columns), len(code))
+    variables = monomials.unpack_integers(pack(code.to_array().T[::-1]))
+    values = {0: (1 << len(code)) - 1}
+    packed = np.empty((len(columns), -(-len(code) // 64)), np.uint64)
+    for start in limits.timed(range(0, len(columns), _BLOCK)):
+        block = columns[start : start + _BLOCK]
+        for monomial in filter(None, block):
+            top = monomial.bit_length() - 1
+            values[monomial] = values[monomial ^ 1 << top] & variables[top]
+        packed[start:][:_BLOCK] = monomials.pack_integers([values[t] for t in block], len(code))
+    return packed
+
+
+def _reserve(columns: int, words: int) -> None:
+    """Refuse an evaluation matrix that would not fit in memory."""
+    needed = columns * (words // 2 + 200)  # four copies of the matrix, and Python's integers
+    advice = "use fewer words or neurons (the lex order needs the least memory)"
+    limits.enforce("MAX_MEMORY_BYTES", needed, "bytes for the evaluation matrix", advice)

@@ -1,0 +1,1 @@
+"""Using a basis: normal forms, standard monomials and zeros."""

@@ -1,0 +1,115 @@
+"""Normal forms by a reduced Groebner basis, from its polynomials alone."""
+
+from collections.abc import Generator, Iterable, Sequence
+from functools import reduce
+from itertools import compress
+from operator import xor
+
+from nialg import limits
+from nialg.algebra.groebner.reduction.leaders import Leaders
+from nialg.algebra.monomials import single_bits, unpack_integers
+from nialg.codes.words import Packed
+
+_ADVICE = "reduce a polynomial with fewer terms"
+_DIGITS = bytes.maketrans(b"01", b"\0\1")
+
+
+def flags(vector: int) -> bytes:
+    """Return the bits of an integer as bytes 0 and 1, lowest first."""
+    return bin(vector)[:1:-1].encode().translate(_DIGITS)
+
+
+class Divider:
+    """Division that remembers the normal form of each monomial it meets.
+
+    A normal form is an integer whose bit j stands for `standard[j]`. A leader's is its tail.
+    Any other non-standard monomial is x*t with t non-standard, and has the normal form of
+    x*NF(t), all of whose monomials are smaller. `complete` says that `support` holds every
+    standard monomial; otherwise more are appended as they turn up. `work` counts additions.
+    """
+
+    def __init__(
+        self, leaders: Sequence[int], support: Sequence[int], tails: Packed, *, complete: bool
+    ) -> None:
+        self.standard = list(support)
+        self.work = 0
+        self._leaders = Leaders(() if complete else leaders)
+        self._complete = complete
+        self._is_standard = set(support)
+        self._forms = dict(zip(leaders, unpack_integers(tails), strict=True))
+        self._forms.update((monomial, 1 << j) for j, monomial in enumerate(support))
+        self._columns: dict[int, list[int]] = {}  # for x: NF(x * standard[j]) at j
+        self._known: dict[int, int] = {}  # for x: which entries of its column are filled
+
+    def normal_form(self, terms: Iterable[int], off: int = 0) -> int:
+        """The normal form of a sum of monomials, times 1-x for each variable x of `off`."""
+        form = self._sum(terms)
+        for variable in single_bits(off):
+            form ^= self._product(variable, form)
+        return form
+
+    def times(self, variable: int, form: int) -> int:
+        """The normal form of a variable times a normal form."""
+        return self._product(variable, form)
+
+    def terms(self, form: int) -> list[int]:
+        """The monomials of a normal form."""
+        return list(compress(self.standard, flags(form)))
+
+    def _sum(self, terms: Iterable[int]) -> int:
+        form = 0
+        for term in terms:
+            form ^= self._forms[term] if term in self._forms else self._run(self._monomial(term))
+        return form
+
+    def _product(self, variable: int, form: int) -> int:
+        return self._run(self._times(variable, form))
+
+    def _run(self, task: Generator[int, None, int]) -> int:
+        """Finish a task. It yields each monomial whose normal form it needs first.
+
+        The chain of such needs can be far deeper than Python's stack.
+        """
+        stack = [task]
+        while True:
+            limits.checkpoint()
+            try:
+                stack.append(self._monomial(next(stack[-1])))
+            except StopIteration as finished:
+                stack.pop()
+                if not stack:
+                    return int(finished.value)
+
+    def _reducible(self, monomial: int) -> bool:
+        return monomial not in self._is_standard and (
+            self._complete or monomial in self._forms or self._leaders.divisor(monomial) is not None
+        )
+
+    def _monomial(self, monomial: int) -> Generator[int, None, int]:
+        """Compute and remember one monomial's normal form, as a task for `_run`."""
+        if self._reducible(monomial):
+            variable = next(x for x in single_bits(monomial) if self._reducible(monomial ^ x))
+            if monomial ^ variable not in self._forms:
+                yield monomial ^ variable
+            form = yield from self._times(variable, self._forms[monomial ^ variable])
+        else:
+            limits.enforce("MAX_TERMS", 16 * len(self.standard), "terms", _ADVICE)
+            form = 1 << len(self.standard)
+            self.standard.append(monomial)
+            self._is_standard.add(monomial)
+        self._forms[monomial] = form
+        return form
+
+    def _times(self, variable: int, form: int) -> Generator[int, None, int]:
+        """Compute the normal form of a variable times a normal form, as a task for `_run`."""
+        column = self._columns.setdefault(variable, [])
+        column += [0] * (form.bit_length() - len(column))
+        for bit in single_bits(form & ~self._known.get(variable, 0)):
+            position = bit.bit_length() - 1
+            product = self.standard[position] | variable
+            if product not in self._forms:
+                yield product
+            column[position] = self._forms[product]
+        self._known[variable] = self._known.get(variable, 0) | form
+        self.work += form.bit_count()
+        return reduce(xor, compress(column, flags(form)), 0)

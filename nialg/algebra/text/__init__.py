@@ -1,0 +1,1 @@
+"""Reading and printing: the parser, LaTeX, scripts for other systems, and traces."""

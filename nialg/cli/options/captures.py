@@ -1,0 +1,86 @@
+"""The options that say where a command's words come from."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import nialg
+from nialg.cli.options.common import BatchSize, refuse
+from nialg.cli.options.data import SampleOptions
+from nialg.cli.options.model import ModelOptions
+from nialg.cli.options.words import SiteOptions, WordOptions
+from nialg.cli.output import progress
+from nialg.errors import InputError
+from nialg.files.data.named_inputs import NamedData
+from nialg.files.data.reading import Data
+from nialg.models.batches import length
+from nialg.models.protocol import Model
+from nialg.networks.capture import Capture, aligned
+from nialg.networks.capture_file import is_capture, read_capture
+from nialg.storage.reading import about
+from nialg.storage.writing import check_writable
+
+
+@dataclass(frozen=True)
+class CaptureOptions:
+    """Where a command's words come from: a model and its data, or saved captures."""
+
+    source: ModelOptions
+    samples: SampleOptions
+    words: WordOptions
+    sites: SiteOptions
+    batch_size: BatchSize = None
+
+    def captures(self, output: Path | None = None) -> tuple[Capture, Capture | None]:
+        """Return the capture of the training inputs, and that of the test inputs if any.
+
+        `output` is a file that the command will write. It is checked before the long work.
+        """
+        samples, first, test = self.samples, self.source.model_file, self.samples.test
+        saved = []
+        if is_capture(first):
+            saved.append(self._read(first))
+            self._refuse_running()
+        if test and (saved or is_capture(test)):
+            refuse("a saved capture, which holds its own labels", samples, only=["test_labels"])
+            if test.is_file() and not is_capture(test):
+                raise InputError(
+                    f"{first} is a saved capture, so there is no model to run on {test}: "
+                    "capture those inputs too, and pass their capture as --test"
+                )
+            saved.append(self._read(test))
+            samples = replace(samples, test=None)
+        model = None if is_capture(first) else self.source.load()
+        datasets = samples.read_for(model) if model else []
+        if output:
+            check_writable(output)
+        train, *held_out = [*(self._capture(model, data) for data in datasets if model), *saved]
+        return aligned(train, *held_out) if held_out else (train, None)
+
+    def _capture(self, model: Model, data: Data | NamedData) -> Capture:
+        settings = self.words.keywords() | self.sites.keywords()
+        settings |= {"classes": self.source.classes, "batch_size": self.batch_size}
+        with redirect_stdout(sys.stderr), progress("Reading words", length(data.inputs)) as advance:
+            seen = nialg.capture(model, data.inputs, data.labels, progress=advance, **settings)
+        return replace(seen, preprocessing=self.samples.reader.preprocessing())
+
+    def _read(self, path: Path) -> Capture:
+        seen = read_capture(path)
+        with about(path):
+            if self.words.strict and not seen.strict:
+                raise InputError("it was captured without --strict: capture the words again")
+            return seen.select_layers(self.words.keywords()["layers"])
+
+    def _refuse_running(self) -> None:
+        """Refuse whatever says how to run a model, since a saved capture runs none."""
+        samples, name = self.samples, self.source.model_file
+        if samples.data_file:
+            raise InputError(
+                f"{name} is a saved capture, which stands for both MODEL and DATA: leave out "
+                f"{samples.data_file}, or pass it as --test if it is a capture of held-out inputs"
+            )
+        what = f"{name}, a saved capture: give it to nialg capture, with the model and the data"
+        for group in self, self.source, self.sites, samples.reader:
+            refuse(what, group)
+        refuse(what, samples, only=["labels"])

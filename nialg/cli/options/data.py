@@ -1,0 +1,126 @@
+"""The options that say which inputs to read, and how."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from nialg.cli.options.common import Columns, DataFile, Header, Labels, option, refuse, split
+from nialg.cli.output import say
+from nialg.errors import InputError
+from nialg.files.data.named_inputs import NamedData, read_named_inputs
+from nialg.files.data.reading import Data, compare_columns, read_data
+from nialg.models.protocol import Model
+from nialg.networks.capture_file import is_capture
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """How to read a file of inputs."""
+
+    label_column: Annotated[
+        str | None, option("A table's label column, by name or position from 0.", panel="Data")
+    ] = None
+    header: Header = None
+    columns: Columns = None
+    scale: Annotated[
+        str | None, option("Each input x becomes (x / scale - mean) / std.", panel="Data")
+    ] = None
+    mean: Annotated[
+        str | None, option("One number, or one for each channel or feature.", panel="Data")
+    ] = None
+    std: Annotated[
+        str | None, option("One number, or one for each channel or feature.", panel="Data")
+    ] = None
+
+    def preprocessing(self) -> str:
+        """Say what is done to the inputs, in the same words whenever it is the same."""
+        steps = []
+        for name, neutral in ("scale", 1), ("mean", 0), ("std", 1):
+            values = np.ravel(split(getattr(self, name), f"--{name}", float) or neutral)
+            if (values != neutral).any():
+                shown = values[:1] if (values == values[0]).all() else values
+                steps.append(f"{name} {','.join(f'{value:.15g}' for value in shown)}")
+        return ", ".join(steps) or "none"
+
+    def read(self, path: Path, labels: Path | None = None) -> Data:
+        """Read and preprocess a file of inputs, and pass on any warnings."""
+        if is_capture(path):
+            raise InputError(
+                f"{path} is a saved capture, which holds only words, and this command needs the "
+                "inputs themselves"
+            )
+        column = self.label_column
+        data = read_data(
+            path,
+            labels=labels,
+            label_column=int(column) if column and column.removeprefix("-").isdecimal() else column,
+            header=self.header,
+            columns=self.columns,
+            scale=split(self.scale, "--scale", float),
+            mean=split(self.mean, "--mean", float),
+            std=split(self.std, "--std", float),
+        )
+        for warning in data.warnings:
+            say(f"warning: {path.name}: {warning}")
+        return data
+
+
+@dataclass(frozen=True)
+class SampleOptions:
+    """The inputs that the codes are made from, and those that they are tested on."""
+
+    reader: DataOptions
+    data_file: DataFile = None
+    test: Annotated[
+        Path | None,
+        option("Held-out inputs, or their capture. Default: DATA itself.", panel="Data"),
+    ] = None
+    labels: Labels = None
+    test_labels: Annotated[
+        Path | None, option("A file with the labels of the test inputs.", panel="Data")
+    ] = None
+    given_by: Annotated[
+        str | None,
+        option(
+            "Group the inputs by 'predicted' class (default) or 'label'.", "--by", panel="Words"
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.test_labels and not self.test:
+            raise InputError("--test-labels needs --test")
+
+    @property
+    def by(self) -> str:
+        """How the inputs are grouped, unless saved rules say how."""
+        return "predicted" if self.given_by is None else self.given_by
+
+    def read(self) -> tuple[Data, Data | None]:
+        """Read the training inputs, and the test inputs if there are any."""
+        train = self.reader.read(self._data_file(), self.labels)
+        if not self.test:
+            return train, None
+        test = self.reader.read(self.test, self.test_labels)
+        for warning in compare_columns(train, test):
+            say(f"warning: {warning}")
+        return train, test
+
+    def read_for(self, model: Model) -> list[Data | NamedData]:
+        """Read the training inputs and any test inputs, by name if the model takes several."""
+        if len(model.arguments) < 2:
+            return [data for data in self.read() if data]
+        refuse("a model with several inputs", self.reader)
+        files = (self._data_file(), self.labels), (self.test, self.test_labels)
+        return [read_named_inputs(path, model.arguments, labels) for path, labels in files if path]
+
+    def _data_file(self) -> Path:
+        if self.data_file is None:
+            raise InputError("Missing argument 'DATA': only a saved capture stands alone")
+        if is_capture(self.data_file):
+            raise InputError(
+                f"{self.data_file} is a saved capture, which stands for both MODEL and DATA: "
+                "leave out the model"
+            )
+        return self.data_file

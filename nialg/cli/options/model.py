@@ -1,0 +1,69 @@
+"""The options that say which model to load."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from nialg.cli.options.common import argument, names, option, split
+from nialg.cli.output import say
+from nialg.errors import InputError
+from nialg.models.adapters import as_model
+from nialg.models.protocol import Model
+from nialg.networks.capture_file import is_capture
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """Which model to load, and how to read its file."""
+
+    model_file: Annotated[
+        Path,
+        argument("MODEL", "A state dict, ONNX, .nnet or saved network. A capture is MODEL DATA."),
+    ]
+    activation: Annotated[
+        str | None,
+        option("A state dict's activation, or one for each layer: relu,tanh.", panel="Model"),
+    ] = None
+    factory: Annotated[
+        str | None,
+        option("Your own class for a state dict: file.py:factory.", "--model", panel="Model"),
+    ] = None
+    lowest_wins: Annotated[
+        bool, option("The class is the lowest output.", "--lowest-wins", panel="Model")
+    ] = False
+    normalised: Annotated[
+        bool,
+        option("Inputs are in a .nnet file's normalised units.", "--normalised", panel="Model"),
+    ] = False
+    class_names: Annotated[
+        str | None,
+        option("A name for each class, in the order of the outputs: a,b,c.", panel="Model"),
+    ] = None
+
+    @property
+    def classes(self) -> list[str] | None:
+        """The names of the classes, if the user gave any. An empty text says there are none."""
+        return [] if self.class_names == "" else names(self.class_names)
+
+    def load(self) -> Model:
+        """Load the model, and say what had to be assumed about it."""
+        from nialg.models.loading import load_any
+
+        if is_capture(self.model_file):
+            raise InputError(
+                f"{self.model_file} is a saved capture, which holds only words, and this command "
+                "needs the model itself"
+            )
+        with redirect_stdout(sys.stderr):  # the user's own class may print
+            loaded = load_any(
+                self.model_file,
+                activation=split(self.activation, "--activation"),
+                model=self.factory,
+                lowest_wins=self.lowest_wins or None,
+                normalised=self.normalised,
+            )
+        for assumption in loaded.assumptions:
+            say(f"note: {assumption}")
+        return as_model(loaded.model)

@@ -1,1 +1,0 @@
-"""Readers and writers: models, data, codes, boxes and certificates."""

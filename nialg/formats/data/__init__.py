@@ -1,5 +1,0 @@
-"""Reading a model's inputs and labels from files."""
-
-from nialg.formats.data.reading import Data
-
-__all__ = ["Data"]  # released pickles look for it here

@@ -1,1 +1,0 @@
-"""Reading models from files, and saving networks."""

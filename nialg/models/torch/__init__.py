@@ -1,0 +1,1 @@
+"""Reading torch modules and their state dicts."""

@@ -1,0 +1,1 @@
+"""Rules that give the class: finding them, scoring them, and their file."""

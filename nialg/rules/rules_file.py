@@ -1,0 +1,151 @@
+"""The rules file: JSON, with one rule on each line, under a record of what its neurons mean."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from nialg.algebra.text.names import checked
+from nialg.codes.words import neuron_count, neuron_numbers, whole_number
+from nialg.errors import InputError
+from nialg.networks.classes import Label, position_of
+from nialg.rules.origin import Origin
+from nialg.rules.rules import Rule, Rules, Score
+from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
+from nialg.storage.writing import write_atomically
+
+_KIND, _FORMAT = "nialg rules", 1
+_HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
+_CLAIM = ("predicted", "on", "off")
+_COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
+
+
+def write_rules(rules: Rules, path: FilePath) -> None:
+    """Write rules to a file."""
+    head = {
+        "kind": _KIND,
+        "format": _FORMAT,
+        "classes": rules.classes,
+        "by": rules.by,
+        "origin": asdict(rules.origin),
+        "training": vars(rules.training),
+        "held_out": rules.held_out and vars(rules.held_out),
+    }
+    above = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
+    rows = (json.dumps({name: getattr(rule, name) for name in _CLAIM + _COUNTS}) for rule in rules)
+    listed = ",\n".join(rows)
+    write_atomically(Path(path), f'{{\n{above}"rules": [\n{listed}\n]}}\n'.encode())
+
+
+def read_rules(path: FilePath) -> Rules:
+    """Read the rules that `Rules.save` or `nialg rules -o` wrote.
+
+    Args:
+        path: The JSON file.
+
+    Returns:
+        The rules, with their figures and the record of how their words were captured.
+
+    Raises:
+        InputError: The file is missing, damaged, of another kind, or from a later release.
+
+    Examples:
+        >>> import nialg, pathlib, tempfile
+        >>> net = nialg.Network([([[1], [-1]], None), ([[1, -1]], None)])
+        >>> rules = nialg.find_rules(nialg.capture(net, [[2], [-3]]))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rules.save(path := pathlib.Path(folder, "rules.json"))
+        ...     read_rules(path) == rules
+        True
+    """
+    file, entry = locate(path)
+    with about(file):
+        no_entries(entry)
+        document = as_json(read_bytes(file))
+        if not isinstance(document, dict) or document.get("kind") != _KIND:
+            raise InputError("this is not a rules file: write one with nialg rules -o FILE")
+        if (version := document.get("format")) != _FORMAT:
+            raise InputError(
+                f"the rules are in format {version!r:.20}, and this release reads format "
+                f"{_FORMAT}: upgrade nialg"
+            )
+        return _rules(_object(document, _HEAD))
+
+
+def _rules(document: dict[str, Any]) -> Rules:
+    classes = _list(document, "classes", str | int | float)
+    if len(set(classes)) != len(classes) or not classes:
+        raise InputError('"classes" must list one or more classes, each once')
+    if document["by"] not in ("predicted", "label"):
+        raise InputError('"by" must be "predicted" or "label"')
+    with about('"origin"'):
+        origin = _origin(_object(document["origin"], [field.name for field in fields(Origin)]))
+    rules = []
+    for number, entry in enumerate(_list(document, "rules", dict), 1):
+        with about(f"rule {number}"):
+            rules.append(_rule(_object(entry, _CLAIM, _COUNTS), classes, origin))
+    held_out = None if document["held_out"] is None else _score(document, "held_out")
+    training = _score(document, "training")
+    return Rules(tuple(rules), classes, document["by"], origin, training, held_out)
+
+
+def _origin(entry: dict[str, Any]) -> Origin:
+    layers = tuple(whole_number(k, "a layer") for k in _list(entry, "layers", int))
+    widths = tuple(whole_number(k, "a width") for k in _list(entry, "widths", int))
+    if len(widths) != len(layers) or list(layers) != sorted(set(layers)):
+        raise InputError('"layers" must be increasing, with one of "widths" for each')
+    if not isinstance(entry["strict"], bool):
+        raise InputError('"strict" must be true or false')
+    for name in "fingerprint", "pool", "preprocessing":
+        if not isinstance(entry[name], str | None):
+            raise InputError(f'"{name}" must be text or null')
+    settled: dict[str, Any] = entry | {"layers": layers, "widths": widths}
+    for name, count in ("names", neuron_count(sum(widths))), ("sites", len(layers)):
+        if entry[name] is not None:
+            settled[name] = _list(entry, name, str)
+            if len(entry[name]) != count:
+                raise InputError(f'"{name}" must be null, or a list of {count:,} names')
+    checked(settled["names"] or ())
+    return Origin(**settled)
+
+
+def _rule(entry: dict[str, Any], classes: tuple[Label, ...], origin: Origin) -> Rule:
+    on, off = (
+        tuple(sorted(set(neuron_numbers(_list(entry, side, int), origin.neurons))))
+        for side in ("on", "off")
+    )
+    if both := set(on) & set(off):
+        raise InputError(f"neuron {min(both)} cannot be both on and off")
+    counts = {k: whole_number(entry[k], f'"{k}"') for k in _COUNTS if entry.get(k) is not None}
+    for prefix in "", "held_out_":
+        if counts.get(f"{prefix}exceptions", 0) > counts.get(f"{prefix}support", 0):
+            raise InputError(f'"{prefix}exceptions" cannot be more than "{prefix}support"')
+    return Rule(on, off, classes[position_of(entry["predicted"], classes)], origin, **counts)
+
+
+def _score(document: dict[str, Any], name: str) -> Score:
+    with about(f'"{name}"'):
+        entry = _object(document[name], [field.name for field in fields(Score)])
+        score = Score(**{key: whole_number(count, f'"{key}"') for key, count in entry.items()})
+        if not (score.inputs and score.inputs >= score.matched >= score.exact):
+            raise InputError('"inputs" must be positive, and inputs >= matched >= exact')
+        return score
+
+
+def _object(entry: object, required: Collection[str], optional: Collection[str] = ()) -> Any:
+    if not isinstance(entry, dict):
+        raise InputError(f"expected an object with the fields {', '.join(required)}")
+    if odd := (entry.keys() - set(optional)) ^ set(required):
+        raise InputError(
+            f"the field {min(odd)!r:.40} is {'unknown' if min(odd) in entry else 'missing'}"
+        )
+    return entry
+
+
+def _list(entry: dict[str, Any], name: str, kind: Any) -> tuple[Any, ...]:
+    if not isinstance(entry[name], list):
+        raise InputError(f'"{name}" must be a list, not {entry[name]!r:.40}')
+    if stray := [item for item in entry[name] if not isinstance(item, kind)]:
+        raise InputError(f'"{name}" cannot hold {stray[0]!r:.40}')
+    return tuple(entry[name])

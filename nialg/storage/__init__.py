@@ -1,0 +1,1 @@
+"""Reading bytes, text and arrays within the limits, and writing files atomically."""

@@ -1,0 +1,1 @@
+"""Simplicial complexes, their homology, and the convexity of codes."""

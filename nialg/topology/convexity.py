@@ -1,0 +1,214 @@
+"""Whether a code is that of convex open sets, by the theorems that settle it."""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+from nialg import limits
+from nialg.algebra import monomials
+from nialg.codes import notation
+from nialg.codes.code import Code
+from nialg.codes.notation import Face
+from nialg.codes.words import Words
+from nialg.errors import LimitError, UndecidedError
+from nialg.topology import intervals, links, wheels
+
+Status: TypeAlias = Literal["convex", "not convex", "unknown"]
+
+_SHOWN = 12  # words in a printed list
+
+
+class Wheel(NamedTuple):
+    """Sets of neurons whose regions cannot all be convex and open.
+
+    The regions of `first`, `last` and any one of `middle` meet in pairs only in a common hub,
+    which the region of `rim` misses. Yet within the rim, some segment from `first` to `last` has to
+    cross one of `middle`.
+
+    Attributes:
+        first: The spoke on which the segment starts.
+        middle: The spokes, one of which it crosses. There is usually just one.
+        last: The spoke on which it ends.
+        rim: The neurons that fire all along it.
+    """
+
+    first: Face
+    middle: tuple[Face, ...]
+    last: Face
+    rim: Face
+
+
+@dataclass(frozen=True, repr=False)
+class Convexity:
+    """What `convexity` found. A word is a sorted tuple of neurons, and the empty one is left out.
+
+    As a truth value it is whether the code is convex, and raises `UndecidedError` if unknown.
+
+    Attributes:
+        code: The code in question.
+        status: "convex", "not convex" or "unknown".
+        reason: The theorem that decides, and its witness, in words.
+        mandatory: The faces whose link in the code's complex is not contractible, the maximal
+            words among them. Every convex code with this complex has them all.
+        obstructions: The mandatory words that the code lacks: its local obstructions.
+        missing_intersections: The intersections of maximal words that the code lacks.
+        undecided: The faces that may be mandatory too, as their links could not be decided.
+        wheel: The wheel that refutes convexity, if that is the reason.
+        intervals: If they are the reason, an open interval for each neuron. Their code has the
+            same maximal words as this one, and no nonempty word that this one lacks.
+    """
+
+    code: Code
+    status: Status
+    reason: str
+    mandatory: list[Face]
+    obstructions: list[Face]
+    missing_intersections: list[Face]
+    undecided: list[Face]
+    wheel: Wheel | None = None
+    intervals: tuple[tuple[int, int], ...] | None = None
+
+    def to_dict(self) -> dict[str, object]:
+        """Return every attribute but the code, in a form that `json.dumps` accepts."""
+        found = {name: value for name, value in vars(self).items() if name != "code"}
+        return found | {"wheel": self.wheel and self.wheel._asdict()}
+
+    def __hash__(self) -> int:
+        return hash(self.code)
+
+    def __bool__(self) -> bool:
+        if self.status == "unknown":
+            raise UndecidedError(f"unknown, so neither true nor false: {self.reason}", self)
+        return self.status == "convex"
+
+    def __repr__(self) -> str:
+        lists = {
+            "Mandatory words": self.mandatory,
+            "Local obstructions": self.obstructions,
+            "Missing intersections of maximal words": self.missing_intersections,
+            **({"Faces with an undecided link": self.undecided} if self.undecided else {}),
+        }
+        lines = (f"  {name}: {_listing(words, self.code.neurons)}" for name, words in lists.items())
+        reason = textwrap.fill(self.reason, 88, initial_indent="  ", subsequent_indent="  ")
+        return "\n".join([f"Convexity: {self.status}", reason, *lines])
+
+
+def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
+    """Decide, where a theorem can, whether a code is that of convex open sets in some dimension.
+
+    The empty word plays no part: a code is judged as if it had it. Every code on up to four neurons
+    or with up to three maximal words is decided. Closed convexity is a different question.
+
+    Args:
+        code: A code, its words, or text in set notation.
+        timeout: The seconds allowed, or None for no limit.
+
+    Returns:
+        The verdict, with its reason and witnesses.
+
+    Raises:
+        LimitError: If the maximal words have more than `limits.MAX_INTERSECTIONS` intersections.
+        UndecidedError: If the time runs out.
+
+    Examples:
+        >>> found = convexity("12, 13, {}")
+        >>> found.status, found.obstructions
+        ('not convex', [(1,)])
+
+    References:
+        Curto et al., "What makes a neural code convex?" (arXiv:1508.00150); Cruz et al., "On open
+        and closed convex codes" (arXiv:1609.03502); Ruys de Perez, Matusevich and Shiu, "Wheels"
+        (arXiv:2108.04995).
+    """
+    if not isinstance(code, Code):
+        code = Code.from_sets(code) if isinstance(code, str) else Code(code)
+    neurons = code.neurons
+
+    def faces(masks: Iterable[int]) -> list[Face]:
+        return sorted(monomials.indices(mask, neurons) for mask in masks)
+
+    with limits.time_limit(timeout):
+        words = {0, *monomials.from_rows(code.to_array())}
+        facets, is_mandatory = links.classify(words)
+        missing = is_mandatory.keys() - words
+        obstructions = faces(face for face in missing if is_mandatory[face])
+        verdict = _decide(words, facets, obstructions, bool(missing), neurons)
+    return Convexity(
+        code,
+        mandatory=faces(face for face, answer in is_mandatory.items() if answer),
+        obstructions=obstructions,
+        missing_intersections=faces(missing),
+        undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
+        **verdict._asdict(),
+    )
+
+
+class _Verdict(NamedTuple):
+    status: Status
+    reason: str
+    wheel: Wheel | None = None
+    intervals: tuple[tuple[int, int], ...] | None = None
+
+
+def _decide(
+    words: set[int], facets: list[int], obstructions: list[Face], lacking: bool, neurons: int
+) -> _Verdict:
+    if obstructions:
+        word = notation.word_text(obstructions[0], neurons)
+        return _Verdict(
+            "not convex",
+            f"There is a local obstruction: the link of {word} is not contractible, so every "
+            f"convex code with these maximal words has the word {word}, which this one lacks.",
+        )
+    if not lacking:
+        return _Verdict("convex", "It has every nonempty intersection of its maximal words.")
+    # This settles three maximal words too: a missing word's link is a path, which orders them.
+    order = intervals.consecutive_order(facets)
+    if order and all(one & other in words for one, other in pairwise(order)):
+        return _Verdict(
+            "convex",
+            "Intervals on a line give its maximal words and no word that it lacks, and adding "
+            "words that are not maximal keeps a code convex.",
+            intervals=_spans(order, neurons),
+        )
+    try:
+        found = wheels.find(words, facets)
+    except LimitError:
+        return _unknown("the code is too large to search for a wheel")
+    if found is None:
+        return _unknown("no wheel")
+    first, last, rim, *others = (monomials.indices(face, neurons) for face in found)
+    middle = tuple(sorted(others))
+    start, end, within = (notation.word_text(face, neurons) for face in (first, last, rim))
+    crossed = " or ".join(notation.word_text(spoke, neurons) for spoke in middle)
+    return _Verdict(
+        "not convex",
+        f"There is a wheel: within the region of {within}, a segment from the region of {start} to "
+        f"that of {end} must cross that of {crossed}. These three overlap only in a common hub, so "
+        f"if they were convex and open the segment would meet the hub, which {within} does not.",
+        wheel=Wheel(first, middle, last, rim),
+    )
+
+
+def _unknown(wheel: str) -> _Verdict:
+    return _Verdict(
+        "unknown",
+        f"No local obstruction was found, and {wheel}. But the code lacks an intersection of "
+        "maximal words, and intervals do not realise it.",
+    )
+
+
+def _spans(order: list[int], neurons: int) -> tuple[tuple[int, int], ...]:
+    """Return each neuron's interval, when facet k of the order is the word from k to k + 1."""
+    spans: dict[int, tuple[int, int]] = {}
+    for k, facet in enumerate(order):
+        for neuron in monomials.indices(facet, neurons):
+            spans[neuron] = spans.get(neuron, (k, k))[0], k + 1
+    return tuple(spans.get(neuron, (0, 0)) for neuron in range(1, neurons + 1))
+
+
+def _listing(words: list[Face], neurons: int) -> str:
+    more = f" and {len(words) - _SHOWN:,} more" if len(words) > _SHOWN else ""
+    return (notation.listing(words[:_SHOWN], neurons) or "none") + more
