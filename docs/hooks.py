@@ -1,10 +1,9 @@
 """The parts of the manual's site that are not pages of this folder.
 
 The README is the front page, and its table of pages is the menu. The reference is made from the
-docstrings of the public names and of the results that they return.
+docstrings of the public names.
 """
 
-import inspect
 import re
 from importlib import import_module
 from pathlib import Path
@@ -40,22 +39,13 @@ def on_page_markdown(markdown, **_):
 
 
 def reference():
-    sections, listed = {}, set()
-    for module in (import_module(f"nialg{name}") for name in MODULES):
-        items = [getattr(module, name) for name in module.__all__]
-        sections[module.__name__] = [i for i in items if callable(i) and i not in listed]
-        listed.update(sections[module.__name__])
-    results = {result for item in listed for result in _results(item)} - listed
-    sections["Results"] = sorted(results, key=lambda result: result.__name__)
     lines = ["# Docstrings"]
-    for title, items in sections.items():
-        lines += [f"## {title}", *(f"::: {item.__module__}.{item.__name__}" for item in items)]
+    listed = set()
+    for module in (import_module(f"nialg{name}") for name in MODULES):
+        lines.append(f"## {module.__name__}")
+        for name in module.__all__:
+            item = getattr(module, name)
+            if callable(item) and item not in listed:
+                lines.append(f"::: {module.__name__}.{name}")
+                listed.add(item)
     return "\n\n".join(lines)
-
-
-def _results(item):
-    """nialg's own classes among those that a function returns."""
-    returned = getattr(item, "__annotations__", {}).get("return")
-    namespace = vars(import_module(item.__module__))
-    named = (namespace.get(word) for word in re.findall(r"\w+", str(returned)))
-    return [kind for kind in named if inspect.isclass(kind) and kind.__module__.startswith("nialg")]

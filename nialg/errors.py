@@ -1,26 +1,34 @@
 """The exceptions that nialg raises, and its one kind of warning."""
 
+from nialg.public import public
 
+
+@public("nialg")
 class NialgError(Exception):
     """The base of every error that nialg raises on purpose."""
 
 
+@public("nialg")
 class InputError(NialgError, ValueError):
     """An argument or a file is malformed."""
 
 
+@public("nialg")
 class RingMismatchError(InputError):
     """Objects on different numbers of neurons were combined."""
 
 
+@public("nialg")
 class LimitError(InputError):
     """The work asked for is past a stated limit; the message says what to change."""
 
 
+@public("nialg")
 class MissingExtraError(NialgError, ImportError):
     """An optional dependency is not installed."""
 
 
+@public("nialg")
 class UndecidedError(NialgError):
     """The question was left open. `partial` holds what was established, if anything."""
 
@@ -29,6 +37,7 @@ class UndecidedError(NialgError):
         self.partial = partial
 
 
+@public("nialg")
 class DisagreementError(NialgError):
     """Two of nialg's own routes gave different answers, which is a bug in nialg."""
 
@@ -37,6 +46,7 @@ class DisagreementError(NialgError):
         self.witness = witness
 
 
+@public("nialg")
 class AssumptionWarning(UserWarning):
     """A file, a model or some data could be understood in more than one way.
 

@@ -1,8 +1,13 @@
-"""Printing a table as text and as HTML."""
+"""Printing tables, shares and users' names, as text and as HTML."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+
+
+def one_line(name: object) -> str:
+    """A user's name with escapes for what does not print, so that it cannot forge a line."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name))
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 0) -> str:

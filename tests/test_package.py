@@ -12,11 +12,8 @@ from nialg import extras, strategies
 
 REFERENCE = (Path(__file__).parents[1] / "docs" / "api.md").read_text()
 HEAVY = {"torch", "galois", "sympy", "numba", "matplotlib", "highspy", "sklearn", "onnxruntime"}
-each_module = pytest.mark.parametrize(
-    "module",
-    [nialg, nialg.verify, nialg.explorer, nialg.layer_algebra, nialg.trace, strategies],
-    ids=lambda module: module.__name__,
-)
+MODULES = [nialg, nialg.verify, nialg.explorer, nialg.layer_algebra, nialg.trace, strategies]
+each_module = pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
 
 
 @each_module
@@ -25,6 +22,17 @@ def test_the_public_names_are_those_of_the_reference(module):
     first_cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
     assert sorted(re.findall(r"`(\w+)", " ".join(first_cells))) == sorted(module.__all__)
     assert all(getattr(module, name) for name in module.__all__)
+
+
+def public_classes():
+    items = [getattr(module, name) for module in MODULES for name in module.__all__]
+    return list(filter(inspect.isclass, items))
+
+
+@pytest.mark.parametrize("cls", public_classes(), ids=lambda cls: cls.__name__)
+def test_a_public_class_reports_its_public_module(cls):
+    assert sys.modules[cls.__module__] in MODULES
+    assert getattr(sys.modules[cls.__module__], cls.__name__) is cls
 
 
 def test_a_small_check_loads_nothing_heavy():

@@ -22,6 +22,7 @@ from nialg.algebra.system import MonomialSystem, System, pack_terms
 from nialg.algebra.text import latex, wording
 from nialg.codes.code import Code
 from nialg.codes.words import Packed, unpack
+from nialg.public import public
 
 if TYPE_CHECKING:
     import flint
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _DIVIDE_UP_TO = 256  # words; interpolation is the faster way to a normal form beyond
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class GroebnerBasis(PackedSequence[Polynomial]):
     """A reduced Groebner basis: a sequence of polynomials, by increasing leading monomial.

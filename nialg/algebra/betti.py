@@ -16,10 +16,12 @@ from operator import and_, or_
 
 from nialg import limits
 from nialg.algebra.monomials import single_bits
+from nialg.public import public
 
 _ADVICE = "eliminate some neurons first"
 
 
+@public("nialg")
 class BettiTable(Mapping[tuple[int, int], int]):
     """The nonzero graded Betti numbers of a quotient F2[x]/I. `Ideal.betti_table` returns one.
 

@@ -22,11 +22,13 @@ from nialg.algebra.text.export import Exports
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words
 from nialg.errors import InputError, RingMismatchError
+from nialg.public import public
 
 if TYPE_CHECKING:
     from nialg.algebra.ring import BooleanRing
 
 
+@public("nialg")
 class Ideal(CanonicalForms, Invariants, Exports):
     """An ideal of a Boolean ring. Make one with `neural_ideal(code)` or `R.ideal(generators)`.
 

@@ -14,6 +14,7 @@ from nialg.algebra import flint_bridge, monomials
 from nialg.algebra.monomials import OrderLike
 from nialg.algebra.text import latex, wording
 from nialg.codes.words import Word, as_row, whole_number
+from nialg.public import public
 
 if TYPE_CHECKING:
     import flint
@@ -46,6 +47,7 @@ class Ring(Protocol):
     def product(self, factors: Iterable[PolynomialLike]) -> Polynomial: ...
 
 
+@public("nialg")
 class Polynomial:
     """A Boolean polynomial. Make one by calling a `BooleanRing`, as in `R("x1 + x2")`.
 
@@ -296,6 +298,7 @@ class Polynomial:
         return f"${self.to_latex()}$"
 
 
+@public("nialg")
 class PseudoMonomial(Polynomial):
     """A product of factors xi (for i in `on`) and 1-xj (for j in `off`), kept factored.
 

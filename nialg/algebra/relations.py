@@ -18,10 +18,12 @@ from nialg.algebra.polynomial import PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence
 from nialg.algebra.system import System
 from nialg.codes.words import Bits, Packed, Words, as_rows, pack, unpack
+from nialg.public import public
 
 _BLOCK = 1 << 15  # relations unpacked at once
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class Relations(PackedSequence[PseudoMonomial]):
     """A sequence of pseudo-monomials by increasing degree, such as a canonical form.

@@ -27,11 +27,13 @@ from nialg.algebra.text.wording import SHOWN
 from nialg.codes.code import Code
 from nialg.codes.words import Word, Words, as_row, as_rows, neuron_count, neuron_numbers, unpack
 from nialg.errors import InputError, RingMismatchError
+from nialg.public import public
 
 if TYPE_CHECKING:
     import galois
 
 
+@public("nialg")
 @dataclass(frozen=True)
 class BooleanRing:
     """The ring F2[x1..xm]/(xi^2 - xi) of Boolean functions on m neurons.

@@ -17,6 +17,7 @@ from nialg.codes.words import Bits, Word, as_row
 from nialg.errors import InputError
 from nialg.networks.values import Value
 from nialg.printing import Table
+from nialg.public import public
 from nialg.rules.counting import Counts, Factors, sides_of
 from nialg.rules.origin import Origin
 from nialg.rules.phrases import counted
@@ -50,6 +51,7 @@ class Products(PackedSequence[PseudoMonomial]):
         return len(self.factors)
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence(Value):
     """What `find_relations` returns: relations, strongest evidence first, with arrays in step.

@@ -12,6 +12,7 @@ from nialg.codes.words import as_strings, whole_number
 from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
+from nialg.public import public
 from nialg.rules import phrases
 from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule, Rules
@@ -20,6 +21,7 @@ _SHOWN = 5  # rules, and relations, that the text lists
 _FLIPS = 12  # and neurons to flip
 
 
+@public("nialg")
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """What `explain` returns.

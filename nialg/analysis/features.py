@@ -26,6 +26,7 @@ from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, position_of
 from nialg.networks.neurons import Layers, Neuron
 from nialg.networks.values import Value
+from nialg.public import public
 
 
 class Factorable(Protocol):
@@ -34,6 +35,7 @@ class Factorable(Protocol):
     def factored(self) -> object: ...
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class FeatureMap(Value):
     """The mean inputs on which one event does and does not occur.
@@ -73,6 +75,7 @@ class FeatureMap(Value):
         return f"<FeatureMap of {self.name}: active on {counts} inputs{state}>"
 
 
+@public("nialg")
 @dataclass(frozen=True, repr=False)
 class FeatureMaps:
     """What `feature_maps` returns: a map for each neuron, each class and each given relation.

@@ -22,9 +22,11 @@ from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.printing import aligned, as_html
+from nialg.public import public
 from nialg.rules.finding import find_rules
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, repr=False)
 class TradeoffRow:
     """How one rule for accepting a word does on the test inputs.
@@ -74,6 +76,7 @@ class TradeoffRow:
         return repr(Tradeoff((self,)))
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, repr=False)
 class Tradeoff:
     """What `tradeoff` returns: a row for each choice of layers and each rule."""

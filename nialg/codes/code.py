@@ -11,8 +11,10 @@ from nialg.codes.fields import Field
 from nialg.codes.word_set import WordSet
 from nialg.codes.words import Bits, enforce_size, neuron_count, neuron_numbers, whole_number
 from nialg.errors import InputError, RingMismatchError
+from nialg.public import public
 
 
+@public("nialg")
 class Code(WordSet):
     """An immutable set of words. The leftmost character of a word is neuron 1.
 

@@ -29,6 +29,7 @@ from nialg.models.protocol import AnyModel, Model
 from nialg.models.sites import At
 from nialg.networks.capture import Capture, aligned
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.storage.writing import write_atomically
 from nialg.verify.sample.bases import Engines
 from nialg.verify.sample.network import NetworkReport
@@ -39,6 +40,7 @@ MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have 
 T = TypeVar("T")
 
 
+@public("nialg.explorer")
 @dataclass(frozen=True, repr=False)
 class Page:
     """The result of `explore`: an HTML page, and the results that it states. A notebook shows it.

@@ -24,6 +24,7 @@ from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import InputError, LimitError, RingMismatchError
 from nialg.files.box_certificates import box_verdict, is_about_a_box
 from nialg.models.protocol import AnyModel
+from nialg.public import public
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import write_atomically
 
@@ -39,6 +40,7 @@ class Entry(NamedTuple):
     basis: GroebnerBasis
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, repr=False)
 class CertificateReport:
     """The checker's verdict. `assert report` passes only if every claim was established.

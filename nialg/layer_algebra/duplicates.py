@@ -17,10 +17,12 @@ from nialg.layer_algebra.semiring import exact
 from nialg.networks.activations import Activation
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers, Neuron
+from nialg.public import public
 
 _ROUNDING = 1e-12  # c * w in float64 is seldom an exact multiple of w
 
 
+@public("nialg.layer_algebra")
 class Duplicate(NamedTuple):
     """A neuron whose weights and bias are a positive multiple of an earlier neuron's.
 

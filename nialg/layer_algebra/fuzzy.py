@@ -17,6 +17,7 @@ from nialg.layer_algebra.subnetworks import Subnetwork
 from nialg.layer_algebra.valuations import checked_options, valuation
 from nialg.networks.network import Network
 from nialg.networks.neurons import Layers
+from nialg.public import public
 
 # A fuzzy set is kept as a sum of products. A factor is (subnetwork, layer, threshold), which
 # stands for that layer's valuation. A product is a set of (factor, exponent) pairs.
@@ -24,6 +25,7 @@ _Factor: TypeAlias = tuple[Subnetwork, int, float]
 _Product: TypeAlias = frozenset[tuple[_Factor, int]]
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True, init=False, repr=False)
 class FuzzySet:
     """A network as a generalised fuzzy set: a function from inputs to the semiring.

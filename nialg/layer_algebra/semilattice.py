@@ -12,6 +12,7 @@ from itertools import chain, combinations
 
 from nialg.codes.words import neuron_numbers
 from nialg.errors import InputError
+from nialg.public import public
 
 
 def as_set(numbers: Iterable[int]) -> frozenset[int]:
@@ -35,6 +36,7 @@ def _braces(numbers: Iterable[int]) -> str:
     return f"{{{', '.join(runs(numbers))}}}"
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True, init=False, repr=False)
 class Semilattice:
     """All sets of the given neurons, under union.
@@ -122,6 +124,7 @@ class Semilattice:
         return f"Semilattice({_braces(self.top)})"
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True, repr=False)
 class SemilatticeIdeal:
     """The ideal A_K: the proper supersets of K. It is empty when K holds every neuron.
@@ -158,6 +161,7 @@ class SemilatticeIdeal:
         return f"{self.semilattice}.ideal({_braces(self.base)})"
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True, repr=False)
 class Quotient:
     """The homomorphism that removes the neurons of K from a set. Call it on an element.

@@ -21,12 +21,14 @@ from nialg import limits
 from nialg.algebra.text import latex, wording
 from nialg.errors import InputError
 from nialg.layer_algebra.semilattice import Semilattice, as_set, runs
+from nialg.public import public
 from nialg.topology.simplicial import SimplicialComplex
 
 _Terms: TypeAlias = Iterable[tuple[frozenset[int], Fraction]]
 Monomial = TypeVar("Monomial", bound=Iterable[int])
 
 
+@public("nialg.layer_algebra")
 class SemiringPolynomial:
     """A squarefree polynomial with exact coefficients >= 0.
 
@@ -209,6 +211,7 @@ class SemiringPolynomial:
         return None if "e" in text else f"${latex.formula(text)}$"
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True)
 class Subsemiring:
     """The polynomials in some of the variables. `SemiringPolynomial.subsemiring` makes one.

@@ -12,8 +12,10 @@ from nialg.arrays import Floats, as_numbers
 from nialg.errors import InputError
 from nialg.layer_algebra.numbering import checked
 from nialg.networks.network import Network
+from nialg.public import public
 
 
+@public("nialg.layer_algebra")
 @dataclass(frozen=True, init=False, repr=False)
 class Subnetwork:
     """A network with some of its hidden neurons silenced, so that they output 0.

@@ -11,11 +11,13 @@ from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs, chunks, head
 from nialg.models.protocol import AnyModel, Model, Tap, numbered
+from nialg.public import public
 
 # One name or glob, or several. None leaves the choice to nialg.
 At: TypeAlias = str | Iterable[str] | None
 
 
+@public("nialg")
 class Site(NamedTuple):
     """A place that `capture` can read: a torch module, an ONNX tensor or a Network's layer.
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from nialg.arrays import Floats
 from nialg.codes.words import Bits
 from nialg.errors import InputError
+from nialg.public import public
 
 NAMES = ("step", "relu", "leaky_relu", "sigmoid", "tanh")
 
@@ -25,6 +26,7 @@ def fires(pre_activations: ArrayLike, *, strict: bool = False) -> Bits:
     return bits
 
 
+@public("nialg")
 @dataclass(frozen=True, slots=True)
 class Activation:
     """An activation function, which can be called on an array of pre-activations.
@@ -51,7 +53,11 @@ class Activation:
 
     @classmethod
     def parse(cls, text: "str | Activation") -> "Activation":
-        """Read "tanh" or "leaky_relu:0.1". A bare "leaky_relu" has torch's slope, 0.01."""
+        """Read "tanh" or "leaky_relu:0.1". A bare "leaky_relu" has torch's slope, 0.01.
+
+        Args:
+            text: The activation's name, with any slope after a colon.
+        """
         if isinstance(text, Activation):
             return text
         if not isinstance(text, str):

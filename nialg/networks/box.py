@@ -13,10 +13,12 @@ from nialg.arrays import Floats, as_numbers, flatten, frozen
 from nialg.codes.words import Bits, whole_number
 from nialg.errors import InputError
 from nialg.networks.values import Value
+from nialg.public import public
 
 Bounds: TypeAlias = ArrayLike | Fraction | Sequence[Fraction | float]
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Box(Value):
     """The inputs x with lower <= x <= upper. Images are flattened, and a lone number is repeated.

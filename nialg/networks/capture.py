@@ -23,12 +23,14 @@ from nialg.networks.classes import (
 )
 from nialg.networks.neurons import Layers, Neuron, choose_layers, list_neurons, neuron_names
 from nialg.networks.values import Value
+from nialg.public import public
 
 # The fields with one row for each input.
 ROW_FIELDS = ("_packed", "_predicted", "_labels", "_ties", "_near_ties")
 _BLOCK = 4096  # words that are unpacked at once
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class Capture(Value):
     """The word and the class of each input, as `capture` returns them.

@@ -17,11 +17,13 @@ from nialg.networks.classes import Label, class_labels, decide
 from nialg.networks.exact import ExactNetwork
 from nialg.networks.rounding import Evaluator
 from nialg.networks.values import Value
+from nialg.public import public
 
 if TYPE_CHECKING:
     import torch
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Network(Value):
     """An immutable feed-forward network. An activation follows every layer but the last.

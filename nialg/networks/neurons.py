@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from nialg.codes.words import neuron_count, whole_number
 from nialg.errors import InputError
 from nialg.networks.network import Network
+from nialg.public import public
 
 # Layer 0 is the input and layer 1 the first hidden layer. None is every hidden layer.
 Layers: TypeAlias = int | Iterable[int] | None
@@ -14,6 +15,7 @@ Layers: TypeAlias = int | Iterable[int] | None
 _LONGEST = 500  # characters of a name
 
 
+@public("nialg")
 class Neuron(NamedTuple):
     """The unit of a network that a variable xi stands for.
 

@@ -14,6 +14,7 @@ from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.regions.conditions import winning
 from nialg.regions.problem import Problem
 from nialg.regions.search import Progress, Search
@@ -23,6 +24,7 @@ from nialg.regions.witness import Witness
 __all__ = ["ReachableCode", "Witness", "reachable_code"]
 
 
+@public("nialg")
 class ReachableCode(Code):
     """A code with a witness for each word. It equals the plain `Code` of the same words."""
 

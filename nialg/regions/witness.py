@@ -9,6 +9,7 @@ from flint import fmpq
 
 from nialg.arrays import Floats
 from nialg.networks.classes import Label
+from nialg.public import public
 
 # A coordinate is a Fraction only where no float equals it.
 Point: TypeAlias = tuple[float | Fraction, ...]
@@ -16,6 +17,7 @@ Point: TypeAlias = tuple[float | Fraction, ...]
 _SHOWN = 8
 
 
+@public("nialg")
 @dataclass(frozen=True, slots=True, repr=False)
 class Witness:
     """An input, with the word and the class that the network gives it in exact arithmetic.

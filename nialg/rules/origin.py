@@ -9,9 +9,11 @@ from nialg.algebra.ring import BooleanRing
 from nialg.codes.words import Words
 from nialg.errors import AssumptionWarning, InputError
 from nialg.networks.capture import Capture
+from nialg.public import public
 from nialg.rules.counting import WordSets
 
 
+@public("nialg")
 @dataclass(frozen=True)
 class Origin:
     """How the words were captured, so that a result is not applied to other neurons in silence.
@@ -38,7 +40,11 @@ class Origin:
 
     @staticmethod
     def of(seen: Capture) -> "Origin":
-        """Return the origin of a capture's words."""
+        """Return the origin of a capture's words.
+
+        Args:
+            seen: The capture.
+        """
         widths = Counter(neuron.layer for neuron in seen.neurons)
         return Origin(
             seen.layers,
@@ -62,7 +68,11 @@ class Origin:
         return BooleanRing(self.names or self.neurons)
 
     def check(self, other: "Origin") -> None:
-        """Refuse words that do not mean the same as these, and warn of another model or scaling."""
+        """Refuse words that do not mean the same as these, and warn of another model or scaling.
+
+        Args:
+            other: The origin of the other words.
+        """
         for aspect in ("layers", "widths", "strict", "sites", "pool", "names"):
             if (ours := getattr(self, aspect)) != (theirs := getattr(other, aspect)):
                 raise InputError(
@@ -87,7 +97,11 @@ class Origin:
             )
 
     def sets(self, words: Capture | Words) -> WordSets:
-        """Prepare other words for counting, after checking that they mean the same as these."""
+        """Prepare other words for counting, after checking that they mean the same as these.
+
+        Args:
+            words: A capture, or bare words.
+        """
         if isinstance(words, Capture):
             self.check(Origin.of(words))
         return WordSets(words, self.neurons)

@@ -22,6 +22,7 @@ from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, listing, position_of
 from nialg.printing import Table, share
+from nialg.public import public
 from nialg.rules import phrases
 from nialg.rules.counting import WordSets, literals_of
 from nialg.rules.origin import Origin
@@ -29,6 +30,7 @@ from nialg.rules.origin import Origin
 _SHOWN = 20  # rules that a printed table lists
 
 
+@public("nialg")
 @dataclass(frozen=True, repr=False)
 class Rule:
     """The claim that an input has one class whenever some neurons fire and others are silent.
@@ -104,6 +106,7 @@ def _precision(support: int | None, exceptions: int | None) -> float | None:
     return (support - (exceptions or 0)) / support if support else None
 
 
+@public("nialg")
 @dataclass(frozen=True)
 class Score:
     """How a set of rules does on some inputs.
@@ -143,6 +146,7 @@ class Score:
         )
 
 
+@public("nialg")
 @dataclass(frozen=True, repr=False)
 class Rules(Sequence[Rule]):
     """What `find_rules` and `read_rules` return: the rules of each class in turn, widest first.

@@ -13,6 +13,7 @@ from nialg.codes.code import Code
 from nialg.codes.notation import Face
 from nialg.codes.words import Words
 from nialg.errors import LimitError, UndecidedError
+from nialg.public import public
 from nialg.topology import intervals, links, wheels
 
 Status: TypeAlias = Literal["convex", "not convex", "unknown"]
@@ -20,6 +21,7 @@ Status: TypeAlias = Literal["convex", "not convex", "unknown"]
 _SHOWN = 12  # words in a printed list
 
 
+@public("nialg")
 class Wheel(NamedTuple):
     """Sets of neurons whose regions cannot all be convex and open.
 
@@ -40,6 +42,7 @@ class Wheel(NamedTuple):
     rim: Face
 
 
+@public("nialg")
 @dataclass(frozen=True, repr=False)
 class Convexity:
     """What `convexity` found. A word is a sorted tuple of neurons, and the empty one is left out.

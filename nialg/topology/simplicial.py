@@ -13,9 +13,11 @@ from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
 from nialg.codes.words import whole_number
 from nialg.errors import InputError
+from nialg.public import public
 from nialg.topology import homology
 
 
+@public("nialg")
 @dataclass(frozen=True, init=False, repr=False)
 class SimplicialComplex:
     """A simplicial complex: all subsets of the given faces, on the vertices 1, 2, ...

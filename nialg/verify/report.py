@@ -10,6 +10,7 @@ from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.text.wording import shorten
 from nialg.errors import UndecidedError
 from nialg.networks.classes import Label
+from nialg.public import public
 
 Status: TypeAlias = Literal["holds", "refuted", "undecided"]
 
@@ -23,6 +24,7 @@ def worst(statuses: Iterable[Status]) -> Status:
     return "refuted" if "refuted" in seen else "undecided" if "undecided" in seen else "holds"
 
 
+@public("nialg.verify")
 @dataclass(frozen=True)
 class Route:
     """One way in which a claim was checked, and how far that went.
@@ -67,6 +69,7 @@ def merged(routes: Iterable[Route]) -> tuple[Route, ...]:
     return tuple(totals.values())
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True)
 class Counterexample:
     """A witness against a claim. An attribute that does not apply is None.
@@ -138,6 +141,7 @@ class _Counterexamples:
         vars(report)["counterexamples"] = given
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Report:
     """The outcome of a check. `assert report` passes only if the claim holds.

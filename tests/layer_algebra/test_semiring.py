@@ -138,12 +138,3 @@ def test_a_product_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(nialg.limits, "MAX_TERMS", 3)
     with pytest.raises(nialg.LimitError, match="4 terms"):
         P({(1,): 1, (2,): 1}) * P({(3,): 1, (4,): 1})
-
-
-def test_the_public_names():
-    assert layer_algebra.__all__ == [
-        *("Duplicate", "FuzzySet", "Semilattice", "SemiringPolynomial", "Subnetwork"),
-        *("class_polynomials", "compile_formula", "distinguishing_input", "equivalent"),
-        *("find_duplicates", "input_complex", "merge_duplicates", "neuron_polynomials"),
-        *("valuation", "variables"),
-    ]

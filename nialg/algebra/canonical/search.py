@@ -15,6 +15,7 @@ from nialg.algebra.polynomial import Ring
 from nialg.algebra.relations import Relations
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Packed, as_strings, pack, whole_number
+from nialg.public import public
 
 _SMALL_NEURONS = 8  # up to here the word-by-word algorithm finishes before numba has loaded
 LOW_DEGREE = "pass a small max_degree (--max-degree)"
@@ -33,6 +34,7 @@ def word_cubes(code: Code) -> list[monomials.Cube]:
     return [(word, every ^ word) for word in monomials.from_rows(code.to_array())]
 
 
+@public("nialg")
 @dataclass(frozen=True)
 class Violation:
     """Why a word is outside a code.

@@ -22,12 +22,14 @@ from nialg.algebra.text import latex
 from nialg.codes.code import Code
 from nialg.codes.words import Words
 from nialg.errors import InputError
+from nialg.public import public
 
 Result = TypeVar("Result")
 Listed = TypeVar("Listed", GroebnerBasis, Relations)
 _ADVICE = "trace a smaller example"
 
 
+@public("nialg.trace")
 @dataclass(frozen=True, repr=False)
 class Trace(Generic[Result]):
     """The record of an algorithm's run, which prints as a numbered list.

@@ -15,12 +15,14 @@ from nialg.files.data.data_tables import read_label_table, read_table
 from nialg.files.data.preprocessing import preprocess
 from nialg.files.tables import LABEL_NAMES, Columns, check_options
 from nialg.networks.classes import label_column as checked_labels
+from nialg.public import public
 from nialg.storage.array_files import entry, read_arrays
 from nialg.storage.reading import FilePath, about, locate, no_entries, read_bytes
 
 _NO_LABEL_COLUMN = "a label column is for CSV files, and this file holds arrays"
 
 
+@public("nialg")
 @dataclass(frozen=True, eq=False)
 class Data:
     """What `read_data` found in a file.

@@ -14,6 +14,7 @@ from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.regions.problem import Problem
 from nialg.regions.reachable import ReachableCode, reachable_code
 from nialg.regions.search import Progress
@@ -21,6 +22,7 @@ from nialg.verify.box.report import BoxReport, InputCounterexample
 from nialg.verify.report import Route
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CoverageReport(BoxReport):
     """A sample's code against the true one. `reachable` is partial if the search was cut short."""
@@ -111,7 +113,7 @@ def coverage(
         missed=missed,
         surplus=sample - reachable,
         counterexamples=tuple(
-            InputCounterexample.of("the sample lacks a word", reachable.witnesses[word])
+            InputCounterexample._of("the sample lacks a word", reachable.witnesses[word])
             for word in missed
         ),
         routes=(Route("search", "simplex", len(reachable), total, "words or patterns"),),

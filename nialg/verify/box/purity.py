@@ -23,6 +23,7 @@ from nialg.files.box_certificates import Certificate
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.regions.conditions import losing
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
@@ -36,6 +37,7 @@ from nialg.verify.report import Report, Route, merged
 _SEEDS = 20  # of the given inputs, those whose regions are tried
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PurityReport(Report):
     """Whether any two inputs with one word have one class."""
@@ -104,7 +106,7 @@ def purity(
         record.write()
         return PurityReport(status="holds", routes=check.routes())
     first, second = pair
-    found = InputCounterexample.of(
+    found = InputCounterexample._of(
         "one word has two classes", first, other=second, other_classes=(second.predicted,)
     )
     return PurityReport(status="refuted", counterexamples=(found,), routes=check.routes())

@@ -21,6 +21,7 @@ from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.regions.conditions import winning
 from nialg.regions.probe import Goal, Probe
 from nialg.regions.problem import Problem, Signs
@@ -34,6 +35,7 @@ from nialg.verify.report import Route
 _CUBES = 64  # the splits of a polynomial that are made before the search
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RelationReport(BoxReport):
     """Whether one polynomial is in the true ideal."""
@@ -177,7 +179,7 @@ class Prover:
         return needed
 
     def _refutation(self, f: Polynomial, witness: Witness, route: Route) -> RelationReport:
-        found = InputCounterexample.of(f"{_brief(f)} is 1", witness, generator=f)
+        found = InputCounterexample._of(f"{_brief(f)} is 1", witness, generator=f)
         return self._report(status="refuted", relation=f, counterexamples=(found,), routes=(route,))
 
 

@@ -14,6 +14,7 @@ from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
+from nialg.public import public
 from nialg.regions.problem import Problem
 from nialg.regions.search import Progress
 from nialg.storage.reading import FilePath
@@ -23,6 +24,7 @@ from nialg.verify.box.turns import take_turns
 from nialg.verify.report import Status, merged, worst
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RelationsReport(BoxReport):
     """The verdict on each of several relations; `reports` has them in the order given."""

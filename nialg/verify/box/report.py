@@ -6,6 +6,7 @@ from typing import Any
 from nialg.algebra.text.wording import shorten
 from nialg.arrays import Floats
 from nialg.networks.classes import Label
+from nialg.public import public
 from nialg.regions.search import Progress, Search
 from nialg.regions.witness import Witness, spelled
 from nialg.verify.report import Counterexample, Report, Route
@@ -23,6 +24,7 @@ class BoxReport(Report):
         return f"{self.claim}, counting only inputs of class {self.predicted} (there may be none)"
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True)
 class InputCounterexample(Counterexample):
     """An input against a claim. Against purity, `other` has the same word and another class."""
@@ -31,7 +33,7 @@ class InputCounterexample(Counterexample):
     other: Witness | None = None
 
     @staticmethod
-    def of(reason: str, witness: Witness, **more: Any) -> "InputCounterexample":
+    def _of(reason: str, witness: Witness, **more: Any) -> "InputCounterexample":
         """With the word and the class of the witness."""
         word, predicted = witness.word, witness.predicted
         return InputCounterexample(

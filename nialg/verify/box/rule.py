@@ -18,6 +18,7 @@ from nialg.models.adapters import as_model
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
+from nialg.public import public
 from nialg.regions.conditions import losing
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.search import Progress, Search
@@ -33,6 +34,7 @@ from nialg.verify.report import Report, Route, Status, merged, worst
 _LATE = "the time limit was reached"
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RuleReport(Report):
     """The verdict on one rule.
@@ -61,6 +63,7 @@ class RuleReport(Report):
         return lines
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RulesReport(Report):
     """The verdict on each of several rules.
@@ -268,7 +271,7 @@ class _Prover:
         if witness:
             if witness.predicted == rule.predicted or not rule.pseudo_monomial(witness.word):
                 raise DisagreementError("the search wrongly says that a rule is broken", witness)
-            found = InputCounterexample.of(f'the rule "{rule.in_words()}" is broken', witness)
+            found = InputCounterexample._of(f'the rule "{rule.in_words()}" is broken', witness)
             return replace(report, status="refuted", vacuous=False, counterexamples=(found,)), False
         if not search.complete:
             return replace(report, status="undecided", note=search.note), search.interrupted

@@ -11,6 +11,7 @@ from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.files.box_certificates import Certificate, written
 from nialg.files.boxes import read_specification
 from nialg.models.protocol import AnyModel
+from nialg.public import public
 from nialg.regions.conditions import ALWAYS, Case, Condition
 from nialg.regions.probe import near_faces
 from nialg.regions.problem import Problem
@@ -22,6 +23,7 @@ from nialg.verify.box.report import InputCounterexample, portion, search_route
 from nialg.verify.report import Report, Route, merged
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SpecificationReport(Report):
     """The verdict on a VNN-LIB property.
@@ -160,6 +162,6 @@ def _is_comparison(condition: Condition) -> bool:
 
 
 def _refutation(problem: Problem, witness: Witness) -> dict[str, Any]:
-    found = InputCounterexample.of("an input meets the conditions", witness)
+    found = InputCounterexample._of("an input meets the conditions", witness)
     outputs = tuple(problem.exact.values([witness.point])[-1][0].tolist())
     return {"status": "refuted", "counterexamples": (found,), "outputs": outputs}

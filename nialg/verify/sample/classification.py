@@ -21,6 +21,7 @@ from nialg.codes.words import Bits
 from nialg.errors import UndecidedError
 from nialg.jobs import run_jobs
 from nialg.networks.capture import Capture, aligned
+from nialg.public import public
 from nialg.verify.report import LISTED, Counterexample, Report, Route, Witnesses, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Engines, enforce_checkable
@@ -28,6 +29,7 @@ from nialg.verify.sample.membership_criterion import check_membership
 from nialg.verify.sample.rows import Rows
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ClassificationReport(Report):
     """What `classification` returns.

@@ -11,11 +11,13 @@ from nialg import limits
 from nialg.codes.code import Code
 from nialg.codes.words import Words
 from nialg.errors import DisagreementError, InputError, RingMismatchError, UndecidedError
+from nialg.public import public
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Certified, Engines, on_sub_code
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ChainReport(Report):
     """What `descending_chain` returns.

@@ -16,6 +16,7 @@ from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import DisagreementError, InputError, RingMismatchError, UndecidedError
+from nialg.public import public
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Certified, Engines, on_sub_code
@@ -25,6 +26,7 @@ from nialg.verify.sample.rows import Rows
 Generators: TypeAlias = Ideal | Polynomial | str | Iterable[Polynomial | str]
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MembershipReport(Report):
     """What `membership_criterion` returns.

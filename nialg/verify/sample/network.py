@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg import printing as tables
+from nialg import printing
 from nialg.algebra.basis import GroebnerBasis
 from nialg.codes.code import Code
 from nialg.errors import InputError, UndecidedError
@@ -18,6 +18,7 @@ from nialg.files.certificates import Entry, write_claims
 from nialg.jobs import run_jobs
 from nialg.networks.capture import Capture, aligned
 from nialg.networks.classes import Label
+from nialg.public import public
 from nialg.storage.reading import FilePath
 from nialg.verify.report import LISTED, PRINTED, Report, merged, worst
 from nialg.verify.sample import bitmask, summary
@@ -38,6 +39,7 @@ FORMAT = 1  # of `to_dict`
 _EMPTY_ROWS = 10  # classes with no inputs that the table lists one by one
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NetworkReport(Report):
     """What `network` returns. Its status leaves out `classification`, which is a finding.
@@ -164,7 +166,7 @@ class NetworkReport(Report):
             if len(report.growth) or not folded:
                 rows.append(["-" if cell is None else str(cell) for cell in cells])
         confidence = self.stabilization[0].confidence
-        return tables.aligned(rows) + (
+        return printing.aligned(rows) + (
             f"{folded}"
             "\nAny N0 inputs of a class give its whole code. Unseen: the estimated chance of a new"
             f"\nword; at most: its {confidence:.0%} upper limit, if the test inputs were held out."

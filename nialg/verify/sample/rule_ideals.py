@@ -17,6 +17,7 @@ from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.printing import share
+from nialg.public import public
 from nialg.rules.rules import Rules, check_capture
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import matching
@@ -26,6 +27,7 @@ _ROWS = 1 << 14  # words unpacked at once
 _DIVIDED_WORDS, _DIVIDED_GENERATORS, _DIVIDED_CLASSES = 48, 64, 16
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RuleIdealsReport(Report):
     """What `rule_ideals` returns.

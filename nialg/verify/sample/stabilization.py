@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import DisagreementError, InputError, UndecidedError
+from nialg.public import public
 from nialg.verify.report import Report, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Engines
@@ -23,6 +24,7 @@ from nialg.verify.sample.membership_criterion import check_membership, evaluate
 from nialg.verify.sample.rows import Rows
 
 
+@public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class StabilizationReport(Report):
     """What `stabilization` returns: how one sequence of words fills its code.
