@@ -21,7 +21,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
-from nialg.algebra.canonical.consequences import low_degree_relations
+from nialg.algebra.canonical.low_degree import low_degree_relations
 from nialg.algebra.canonical.search import RelationSearch, word_cubes
 from nialg.algebra.groebner.from_generators.methods import Methods
 from nialg.algebra.groebner.from_points import dependencies, engines

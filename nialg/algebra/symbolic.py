@@ -16,7 +16,7 @@ from typing import Any, cast
 
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.canonical.consequences import relations_by_division
+from nialg.algebra.canonical.low_degree import relations_by_division
 from nialg.algebra.groebner.from_generators.fglm import change_order
 from nialg.algebra.groebner.from_generators.methods import Methods
 from nialg.algebra.groebner.reduction.division import Divider
@@ -24,7 +24,7 @@ from nialg.algebra.groebner.reduction.staircase import standard_monomials
 from nialg.algebra.monomials import from_indices
 from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.relations import Relations
-from nialg.algebra.routes import first_answer
+from nialg.algebra.solving.turns import first_answer
 from nialg.algebra.sources import FromGenerators, Source, eliminated
 from nialg.algebra.system import System
 from nialg.codes.code import Code

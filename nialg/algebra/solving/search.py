@@ -14,7 +14,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from nialg import limits
 from nialg.algebra.monomials import Cube, single_bits
-from nialg.algebra.routes import Route
 from nialg.algebra.solving import exhaustive
 from nialg.algebra.solving.equations import (
     Equation,
@@ -23,6 +22,7 @@ from nialg.algebra.solving.equations import (
     propagate,
     variables_of,
 )
+from nialg.algebra.solving.turns import Route
 from nialg.errors import LimitError
 
 _BAND = 16  # variables

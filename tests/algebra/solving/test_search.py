@@ -8,10 +8,10 @@ import nialg
 from nialg import BooleanRing, Code, Polynomial
 from nialg.algebra import monomials
 from nialg.algebra.groebner.from_generators.methods import Methods
-from nialg.algebra.routes import first_answer
 from nialg.algebra.solving import exhaustive
 from nialg.algebra.solving.equations import equation
 from nialg.algebra.solving.search import Search, zeros_of
+from nialg.algebra.solving.turns import first_answer
 from tests.oracles import random_text
 
 

@@ -15,7 +15,7 @@ from nialg.algebra.groebner.from_generators.pairs import Pairs
 from nialg.algebra.groebner.reduction.leaders import members
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, Ring
-from nialg.algebra.routes import Route
+from nialg.algebra.solving.turns import Route
 
 _BATCH = 1024  # rows in a degree's first matrix: once the degree falls, the other pairs are spared
 

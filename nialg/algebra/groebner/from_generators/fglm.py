@@ -13,7 +13,7 @@ from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Order
-from nialg.algebra.routes import Route
+from nialg.algebra.solving.turns import Route
 
 CONVERTIBLE = 1 << 15  # standard monomials, up to which the algorithm is worth trying
 

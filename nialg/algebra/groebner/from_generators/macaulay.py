@@ -19,7 +19,7 @@ from nialg import limits
 from nialg.algebra.groebner.reduction.division import flags
 from nialg.algebra.groebner.reduction.leaders import Leaders
 from nialg.algebra.monomials import Order, pack_integers, single_bits, sort_key, unpack_integers
-from nialg.algebra.routes import Route
+from nialg.algebra.solving.turns import Route
 from nialg.codes.words import Packed
 
 PYTHON_WORK = 1 << 17  # additions of rows, past which the kernels take over

@@ -1,7 +1,7 @@
 """Choosing how to find the basis, the count or the zeros of an ideal given by generators.
 
 The shape of the generators says which methods apply, and what share of the work each gets. The
-methods then take turns by counted work (see `nialg.algebra.routes`), so a run repeats exactly.
+methods then take turns by counted work (see `nialg.algebra.solving.turns`), so a run repeats exactly.
 """
 
 from collections.abc import Sequence
@@ -22,10 +22,10 @@ from nialg.algebra.groebner.reduction import staircase
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, Ring
-from nialg.algebra.routes import Route, first_answer, slowed, then
 from nialg.algebra.solving.equations import Equation, equation
 from nialg.algebra.solving.exhaustive import FEW_VARIABLES
 from nialg.algebra.solving.search import Search, too_many, zeros_of
+from nialg.algebra.solving.turns import Route, first_answer, slowed, then
 from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.errors import InputError, LimitError

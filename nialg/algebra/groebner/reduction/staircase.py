@@ -5,9 +5,9 @@ from itertools import islice
 
 from nialg import limits
 from nialg.algebra.monomials import single_bits
-from nialg.algebra.routes import Route, first_answer
 from nialg.algebra.solving.equations import clause
 from nialg.algebra.solving.search import Search
+from nialg.algebra.solving.turns import Route, first_answer
 
 
 def standard_monomials(leaders: Iterable[int], neurons: int) -> Iterator[int]:

@@ -7,7 +7,7 @@ import nialg
 from nialg import BooleanRing, Code, Polynomial, neural_ideal
 from nialg.algebra.groebner.from_generators import f4, macaulay
 from nialg.algebra.groebner.from_generators.fglm import change_order
-from nialg.algebra.routes import first_answer
+from nialg.algebra.solving.turns import first_answer
 from tests.oracles import ORDERS, random_text, zeros_of
 
 

@@ -11,9 +11,9 @@ from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Cube, single_bits
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.relations import Relations
-from nialg.algebra.routes import first_answer
 from nialg.algebra.solving.equations import Equation
 from nialg.algebra.solving.search import Search, zeros_of
+from nialg.algebra.solving.turns import first_answer
 from nialg.codes.code import Code
 
 _ROUND = 256  # relations tried, at least, before the sample's relations are found again
