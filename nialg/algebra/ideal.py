@@ -3,33 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+
+import numpy as np
 
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.betti import BettiTable, betti_table
 from nialg.algebra.canonical.cubes import SMALLER
-from nialg.algebra.canonical.forms import CanonicalForms
+from nialg.algebra.canonical.search import LOW_DEGREE, RelationSearch, Violation, degree_bound
+from nialg.algebra.groebner.fan import fan
 from nialg.algebra.groebner.from_points import engines
-from nialg.algebra.invariants import Invariants
 from nialg.algebra.monomials import OrderLike
-from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Substitution
+from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring, Substitution
+from nialg.algebra.relations import Relations
 from nialg.algebra.sequence import latex_listing, listing
 from nialg.algebra.sources import FromCode, FromGenerators, Source
 from nialg.algebra.symbolic import Symbolic
-from nialg.algebra.text.export import Exports
+from nialg.algebra.text import latex
+from nialg.algebra.text.export import script
 from nialg.codes.code import Code
-from nialg.codes.words import Bits, Words
+from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import InputError, RingMismatchError
 from nialg.public import public
 
-if TYPE_CHECKING:
-    from nialg.algebra.ring import BooleanRing
-
 
 @public("nialg")
-class Ideal(CanonicalForms, Invariants, Exports):
+class Ideal:
     """An ideal of a Boolean ring. Make one with `neural_ideal(code)` or `R.ideal(generators)`.
 
     `f in J` tests membership, and `<=` and `==` compare ideals. `J + K` is the sum, and `J & K`
@@ -46,15 +47,15 @@ class Ideal(CanonicalForms, Invariants, Exports):
         (True, True, Code(['0110', '1010']))
     """
 
-    def __init__(self, ring: BooleanRing, source: Code | tuple[Polynomial, ...] | Source) -> None:
+    def __init__(self, ring: Ring, source: Code | tuple[Polynomial, ...] | Source) -> None:
         if isinstance(source, Code):
             source = FromCode(ring, source)
         self._ring = ring
         self._source = source if isinstance(source, Source) else FromGenerators(ring, source)
 
     @property
-    def ring(self) -> BooleanRing:
-        """The ring that the ideal belongs to."""
+    def ring(self) -> Ring:
+        """The `BooleanRing` that the ideal belongs to."""
         return self._ring
 
     def generators(self) -> Sequence[Polynomial]:
@@ -169,6 +170,87 @@ class Ideal(CanonicalForms, Invariants, Exports):
         """Yield, for each word outside the variety, the polynomial that is 1 at that word alone."""
         return engines.characteristic_polynomials(self._ring, self.variety())
 
+    def canonical_form(
+        self, *, max_degree: int | None = None, timeout: float | None = None
+    ) -> Relations:
+        """Find the minimal pseudo-monomials in the ideal (Curto et al., 2013).
+
+        Args:
+            max_degree: The highest degree to look for, or None for all.
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            The pseudo-monomials, by increasing degree.
+
+        Raises:
+            LimitError: If there are too many. A small `max_degree` prunes the search.
+            UndecidedError: If the time runs out.
+        """
+        with limits.time_limit(timeout):
+            return self._source.canonical_form(degree_bound(self._ring, max_degree), LOW_DEGREE)
+
+    def is_canonical(self, *, timeout: float | None = None) -> bool:
+        """Test whether the generators are exactly the canonical form.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            True if they are, in any order.
+
+        Raises:
+            UndecidedError: If the time runs out.
+        """
+        with limits.time_limit(timeout):
+            if not all(g.factored() for g in limits.timed(self._source.generators())):
+                return False
+            given = set(self._source.generators())
+            form = self._source.canonical_form(self._ring.neurons, SMALLER)
+            return len(given) == len(form) and given == set(form)
+
+    def violations(
+        self, words: Words, *, max_degree: int | None = None, timeout: float | None = None
+    ) -> list[Violation]:
+        """Explain why words are not zeros of the ideal.
+
+        Args:
+            words: The words, in any form that `Code` accepts.
+            max_degree: The highest degree to look for, or None for all.
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            For each word, its distance to the variety and the lowest-degree relations it breaks.
+
+        Raises:
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import neural_ideal
+            >>> neural_ideal(["1010", "0110"]).violations(["1110"])
+            [Violation(word='1110', distance=1, relations=[x1*x2])]
+        """
+        rows = as_rows(words, self._ring.neurons)
+        top = degree_bound(self._ring, max_degree)
+        with limits.time_limit(timeout):
+            return RelationSearch(self._ring, self._source.variety()).violations(rows, top)
+
+    def maximal_subcubes(self, *, timeout: float | None = None) -> list[str]:
+        """Find the maximal subcubes of the variety.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            The subcubes in sorted order, each a string such as "0*1" with * for a free neuron.
+
+        Raises:
+            LimitError: If more than `limits.MAX_CUBES` cubes have to be formed.
+            UndecidedError: If the time runs out.
+        """
+        with limits.time_limit(timeout):
+            on, off = Relations.of(self._ring, self._source.maximal_subcubes()).to_arrays()
+        return sorted("".join(row) for row in np.where(on, "1", np.where(off, "0", "*")))
+
     def subcube_decomposition(self, *, timeout: float | None = None) -> list[Ideal]:
         """Write the ideal as the intersection of the ideals of its maximal subcubes.
 
@@ -264,6 +346,193 @@ class Ideal(CanonicalForms, Invariants, Exports):
         with limits.time_limit(timeout):
             return self._generated(g.substitute(values) for g in self.generators())
 
+    def groebner_fan(self, *, timeout: float | None = None) -> list[GroebnerBasis]:
+        """Find the reduced Groebner basis of every monomial order (Mora and Robbiano, 1988).
+
+        Two bases count as different if their leading terms differ, even where `==`, which
+        compares the polynomials alone, calls them equal.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            One basis for each cone of the fan. Its `order` is a tuple of weights inside the cone.
+
+        Raises:
+            LimitError: If the fan is past `limits.MAX_FAN_SIZE`.
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import neural_ideal
+            >>> [(G.order, G) for G in neural_ideal(["01", "10"]).groebner_fan()]
+            [((2, 1), [x1 + x2 + 1]), ((1, 2), [x2 + x1 + 1])]
+        """
+        with limits.time_limit(timeout):
+            return fan(self._source.basis(), partial(self._source.compute_basis, engine="auto"))
+
+    def universal_basis(self, *, timeout: float | None = None) -> list[Polynomial]:
+        """Find the union of all reduced Groebner bases, which is a basis in every order.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            The polynomials by increasing degree, without the field equations.
+
+        Raises:
+            LimitError: If the fan is past `limits.MAX_FAN_SIZE`.
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import neural_ideal
+            >>> neural_ideal(["000", "111"]).universal_basis()
+            [x2 + x3, x1 + x3, x1 + x2]
+        """
+        with limits.time_limit(timeout):
+            union = {g for basis in limits.timed(self.groebner_fan()) for g in basis}
+        return sorted(union, key=lambda g: (g.degree, g.terms))
+
+    def canonical_form_is_groebner(self, *, timeout: float | None = None) -> bool:
+        """Test whether the canonical form is a Groebner basis (Garcia et al., 2016).
+
+        It is one, and then in every order, exactly when a reduced basis has only pseudo-monomials.
+        So the canonical form itself, which can be huge, is not computed.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            True if it is. Otherwise a polynomial of `groebner_basis()` is no pseudo-monomial.
+
+        Raises:
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import neural_ideal
+            >>> neural_ideal(["01", "10"]).canonical_form_is_groebner()
+            False
+        """
+        with limits.time_limit(timeout):
+            return all(g.factored() for g in limits.timed(self._source.basis()))
+
+    def betti_table(self, *, timeout: float | None = None) -> BettiTable:
+        """Compute the graded Betti numbers of a monomial ideal, over the field F2.
+
+        They are those of F2[x]/I, where the ideal's monomials generate I. The field equations
+        play no part. Over another field, some ideals have other numbers.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            A mapping from (i, j) to the number of generators of degree j in place i of the
+            minimal free resolution. It prints as in Macaulay2.
+
+        Raises:
+            InputError: If monomials do not generate the ideal.
+            LimitError: If the work is past `limits.MAX_LCMS` or `limits.MAX_TERMS`.
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import neural_ideal
+            >>> neural_ideal(["000", "100", "110", "001"]).polarization().betti_table()
+                   0 1 2
+            total: 1 3 2
+                0: 1 . .
+                1: . 3 2
+        """
+        with limits.time_limit(timeout):
+            generators = self._source.generators()
+            if any(g.term_count > 1 for g in limits.timed(generators)):
+                generators = self._source.basis()
+                if generators.tails.any():
+                    raise InputError(
+                        "a Betti table needs a monomial ideal, and this is none: "
+                        "ask for that of its polarization()"
+                    )
+            return betti_table(g.terms[0] for g in limits.timed(generators))
+
+    def to_macaulay2(
+        self,
+        *,
+        order: OrderLike = "lex",
+        field_equations: bool = True,
+        timeout: float | None = None,
+    ) -> str:
+        """Write the ideal as a script for Macaulay2.
+
+        Args:
+            order: "lex", "deglex", "degrevlex", or a positive weight for each variable.
+            field_equations: Whether to add each xi^2 + xi. Leave them out for a free resolution.
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            A script that defines the ring `R` = F2[x1..xm] and the ideal `J` in it.
+
+        Raises:
+            InputError: If the ring has no variables.
+            UndecidedError: If the time runs out.
+        """
+        return self._script("macaulay2", order, field_equations, timeout)
+
+    def to_singular(
+        self,
+        *,
+        order: OrderLike = "lex",
+        field_equations: bool = True,
+        timeout: float | None = None,
+    ) -> str:
+        """Write the ideal as a script for Singular.
+
+        Args:
+            order: "lex", "deglex", "degrevlex", or a positive weight for each variable.
+            field_equations: Whether to add each xi^2 + xi. Leave them out for a free resolution.
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            A script that defines the ring `R` = F2[x1..xm] and the ideal `J` in it.
+
+        Raises:
+            InputError: If the ring has no variables.
+            UndecidedError: If the time runs out.
+        """
+        return self._script("singular", order, field_equations, timeout)
+
+    def to_sage(
+        self,
+        *,
+        order: OrderLike = "lex",
+        field_equations: bool = True,
+        timeout: float | None = None,
+    ) -> str:
+        """Write the ideal as a script for Sage.
+
+        Args:
+            order: "lex", "deglex", "degrevlex", or a positive weight for each variable.
+            field_equations: Whether to add each xi^2 + xi. Leave them out for a free resolution.
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            A script that defines the ring `R` = F2[x1..xm] and the ideal `J` in it.
+
+        Raises:
+            InputError: If the ring has no variables.
+            UndecidedError: If the time runs out.
+        """
+        return self._script("sage", order, field_equations, timeout)
+
+    def to_latex(self) -> str:
+        """Return all the generators in angle brackets, as LaTeX."""
+        generators = latex.joined(g.to_latex() for g in self.generators())
+        return rf"\langle {generators or 0} \rangle"
+
+    def _script(
+        self, system: str, order: OrderLike, field_equations: bool, timeout: float | None
+    ) -> str:
+        checked = monomials.as_order(order, self._ring.neurons)
+        with limits.time_limit(timeout):
+            return script(system, self._ring, self.generators(), checked, field_equations)
+
     def _generated(self, polynomials: Iterable[Polynomial]) -> Ideal:
         return Ideal(self._ring, self._source.generated(polynomials))
 
@@ -327,4 +596,5 @@ class Ideal(CanonicalForms, Invariants, Exports):
 
 def defining_code(ideal: Ideal) -> Code | None:
     """Return the code that the ideal was made from, or None if it was made from generators."""
-    return given if isinstance(given := ideal._source.given, Code) else None
+    given = ideal._source.given
+    return given if isinstance(given, Code) else None

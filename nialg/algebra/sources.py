@@ -51,7 +51,7 @@ class Source(ABC):
         self._bases: dict[tuple[Order, str], GroebnerBasis] = {}
 
     @abstractmethod
-    def _compute_basis(self, order: Order, engine: str) -> GroebnerBasis: ...
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis: ...
     @abstractmethod
     def generators(self) -> Sequence[Polynomial]: ...
     @abstractmethod
@@ -79,7 +79,7 @@ class Source(ABC):
     def basis(self, order: Order = "lex", engine: str = "auto") -> GroebnerBasis:
         """Return the reduced basis, which is computed once for each order and engine."""
         if (order, engine) not in self._bases:
-            self._bases[order, engine] = self._compute_basis(order, engine)
+            self._bases[order, engine] = self.compute_basis(order, engine)
         return self._bases[order, engine]
 
     def any_basis(self) -> GroebnerBasis:
@@ -130,7 +130,7 @@ class FromCode(Source):
         super().__init__(ring, code)
         self.zeros, self.printable = code, dependencies.is_small(len(code), code.neurons)
 
-    def _compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
         basis = engines.basis_of_code(self.ring, self.zeros, order, engine)
         # Only row reduction leaves every standard monomial in the support, as `zeros` promises.
         return replace(basis, zeros=self.zeros) if basis.support and engine != "sympy" else basis
@@ -169,7 +169,7 @@ class FromGenerators(Source):
     def zeros(self) -> Code | None:  # type: ignore[override]
         return self._methods().few_zeros()
 
-    def _compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
         return self._methods().basis(order, engine)
 
     def any_basis(self) -> GroebnerBasis:

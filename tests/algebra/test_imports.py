@@ -15,12 +15,12 @@ def imported(path):
             yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
 
 
-def test_the_only_import_circle_is_ring_and_ideal():
+def test_there_is_no_import_circle():
     root = Path(nialg.__file__).parent
     graph = {
         ".".join(path.relative_to(root.parent).with_suffix("").parts): set(imported(path))
-        for path in (root / "algebra").rglob("*.py")
+        for package in ("algebra", "codes", "kernels", "layer_algebra", "strategies", "topology")
+        for path in (root / package).rglob("*.py")
     }
-    graph["nialg.algebra.ideal"].remove("nialg.algebra.ring")  # a type hint
     order = list(TopologicalSorter(graph).static_order())  # raises CycleError, naming the circle
     assert order.index("nialg.algebra.ideal") < order.index("nialg.algebra.ring")

@@ -1,7 +1,7 @@
 """Choosing how to find the basis, the count or the zeros of an ideal given by generators.
 
 The shape of the generators says which methods apply, and what share of the work each gets. The
-methods then take turns by counted work (see `nialg.algebra.solving.turns`), so a run repeats exactly.
+methods then take turns by counted work (see `solving.turns`), so a run repeats exactly.
 """
 
 from collections.abc import Sequence
