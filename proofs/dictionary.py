@@ -62,7 +62,7 @@ def symbolic_against_words(first: Code, second: Code) -> None:
     for i in neurons:
         sides[f"elimination of x{i}"] = J.eliminate([i]), first.restrict(sorted({*neurons} - {i}))
     for name, (ideal, code) in sides.items():
-        same = ideal.groebner_basis() == neural_ideal(code).groebner_basis()
+        same = ideal.groebner_basis() == neural_ideal(code, names=ideal.ring.names).groebner_basis()
         ensure(same, f"the {name} on {first} and {second}")
 
 

@@ -110,17 +110,17 @@ class GroebnerBasis(PackedSequence[Polynomial]):
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            f, complete = self.ring(polynomial), self.zeros is not None
+            f = self.ring._operand(polynomial)
             if f and self.zeros is not None and len(self.zeros) > _DIVIDE_UP_TO:
                 rows = self.zeros.to_array()
                 values = System.of([f], self.ring.neurons).first_nonzero(rows) == 0
                 return Polynomial(self.ring, interpolate(self.support, rows, values))
-            divider = Divider(self.leaders, self.support, self.tails, complete=complete)
-            if factored := f.factored():
-                form = divider.normal_form([factored.on_mask], factored.off_mask)
-            else:
-                form = divider.normal_form(f.terms)
-            return Polynomial(self.ring, divider.terms(form))
+            divider = self.divider()
+            return Polynomial(self.ring, divider.terms(divider.remainder(f)))
+
+    def divider(self) -> Divider:
+        """Return a fresh division by the basis, which nialg uses internally."""
+        return Divider(self.leaders, self.support, self.tails, complete=self.zeros is not None)
 
     def system(self) -> System:
         """Return the basis as bit matrices, which nialg evaluates and solves internally."""
@@ -189,14 +189,16 @@ class GroebnerBasis(PackedSequence[Polynomial]):
     def _latex(self, text: str) -> str:
         return latex.marked(text)
 
+    def _columns(self) -> tuple[object, ...]:
+        """What two bases must share for their bit matrices to be comparable."""
+        return self.ring, self.order, self.support
+
     def __len__(self) -> int:
         return len(self.leaders)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, GroebnerBasis) and self.support == other.support:
-            heads = (self.ring, self.leaders) == (other.ring, other.leaders)
-            if heads or self.order == other.order:
-                return heads and np.array_equal(self.tails, other.tails)
+        if isinstance(other, GroebnerBasis) and self._columns() == other._columns():
+            return self.leaders == other.leaders and np.array_equal(self.tails, other.tails)
         return super().__eq__(other)
 
     __hash__ = PackedSequence.__hash__

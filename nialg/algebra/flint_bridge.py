@@ -3,6 +3,7 @@
 flint has no weight order. With each xi raised to the power of its weight, deglex is that order.
 """
 
+import json
 from collections.abc import Sequence
 from functools import cache
 
@@ -12,6 +13,7 @@ import numpy as np
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.monomials import Order
+from nialg.algebra.text.names import numbered, spelled
 
 CHUNK = 1 << 14  # terms converted between two looks at the clock; fewer never time out
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
@@ -19,8 +21,7 @@ _DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 @cache
 def _context(neurons: int, order: str) -> flint.nmod_mpoly_ctx:
-    names = tuple(f"x{number}" for number in range(1, neurons + 1))
-    return flint.nmod_mpoly_ctx.get(names, ordering=order, modulus=2)
+    return flint.nmod_mpoly_ctx.get(numbered(neurons), ordering=order, modulus=2)
 
 
 def from_terms(terms: Sequence[int], neurons: int, order: Order) -> flint.nmod_mpoly:
@@ -34,6 +35,14 @@ def from_terms(terms: Sequence[int], neurons: int, order: Order) -> flint.nmod_m
     for start in limits.timed(range(CHUNK, len(terms), CHUNK)):
         first += from_terms(terms[start : start + CHUNK], neurons, order)
     return first
+
+
+def named(polynomial: flint.nmod_mpoly, names: Sequence[str]) -> flint.nmod_mpoly:
+    """Rename the variables. flint takes only ASCII, so other names are quoted as in a formula."""
+    spellings = tuple(spelled(name) if name.isascii() else json.dumps(name) for name in names)
+    ordering = polynomial.context().ordering()
+    context = flint.nmod_mpoly_ctx.get(spellings, ordering=ordering, modulus=2)
+    return context.from_dict(polynomial.to_dict())
 
 
 def squarefree(polynomial: flint.nmod_mpoly, order: Order = "lex") -> flint.nmod_mpoly:

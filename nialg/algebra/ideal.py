@@ -16,7 +16,14 @@ from nialg.algebra.canonical.search import LOW_DEGREE, RelationSearch, Violation
 from nialg.algebra.groebner.fan import fan
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.monomials import OrderLike
-from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring, Substitution
+from nialg.algebra.polynomial import (
+    Polynomial,
+    PolynomialLike,
+    PseudoMonomial,
+    Ring,
+    Substitution,
+    mismatch,
+)
 from nialg.algebra.relations import Relations
 from nialg.algebra.sequence import latex_listing, listing
 from nialg.algebra.sources import FromCode, FromGenerators, Source
@@ -25,7 +32,7 @@ from nialg.algebra.text import latex
 from nialg.algebra.text.export import script
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows
-from nialg.errors import InputError, RingMismatchError
+from nialg.errors import InputError
 from nialg.public import public
 
 
@@ -34,7 +41,8 @@ class Ideal:
     """An ideal of a Boolean ring. Make one with `neural_ideal(code)` or `R.ideal(generators)`.
 
     `f in J` tests membership, and `<=` and `==` compare ideals. `J + K` is the sum, and `J & K`
-    the intersection, which equals the product `J * K`.
+    the intersection, which equals the product `J * K`. Ideals of different rings neither combine
+    nor compare.
 
     Args:
         ring: The ring that the ideal belongs to.
@@ -93,7 +101,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return self._generated([self._ring(polynomial)]) <= self
+            return self._generated([self._ring._operand(polynomial)]) <= self
 
     def count_zeros(self, *, timeout: float | None = None) -> int:
         """Count the words at which every element of the ideal is 0, without listing them.
@@ -319,7 +327,7 @@ class Ideal:
             timeout: The seconds allowed, or None for no limit.
 
         Returns:
-            An ideal in the ring of the other neurons, which are renumbered in order.
+            An ideal in the ring of the other neurons, which keep their names.
 
         Raises:
             UndecidedError: If the time runs out.
@@ -544,7 +552,7 @@ class Ideal:
         if not isinstance(other, Ideal):
             raise InputError(f"expected an ideal, not {other!r:.60}")
         if other._ring != self._ring:
-            raise RingMismatchError(f"cannot combine ideals of {self._ring} and {other._ring}")
+            raise mismatch(self._ring, other._ring)
         if isinstance(self._source, Symbolic) or isinstance(other._source, Symbolic):
             return self._symbolic, other._symbolic
         return self._source, other._source
@@ -562,9 +570,10 @@ class Ideal:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Ideal):
             return NotImplemented
-        if isinstance(self._source, FromCode) and isinstance(other._source, FromCode):
-            return self._source.zeros == other._source.zeros and self._ring == other._ring
-        return self._ring == other._ring and self <= other and other <= self
+        mine, theirs = self._operands(other)
+        if isinstance(mine, FromCode) and isinstance(theirs, FromCode):
+            return mine.zeros == theirs.zeros
+        return mine.within(theirs) and theirs.within(mine)
 
     def __hash__(self) -> int:
         return hash((self._ring, self._source.fingerprint))

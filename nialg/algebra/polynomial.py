@@ -14,6 +14,7 @@ from nialg.algebra import flint_bridge, monomials
 from nialg.algebra.monomials import OrderLike
 from nialg.algebra.text import latex, wording
 from nialg.codes.words import Word, as_row, whole_number
+from nialg.errors import RingMismatchError
 from nialg.public import public
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ class Ring(Protocol):
     @property
     def _spelled(self) -> tuple[str, ...]: ...
     @property
+    def _reads_places(self) -> bool: ...
+    @property
     def gens(self) -> tuple[PseudoMonomial, ...]: ...
     def __call__(self, value: PolynomialLike) -> Polynomial: ...
     def ideal(self, *generators: PolynomialLike | Iterable[PolynomialLike]) -> Any: ...
@@ -48,9 +51,19 @@ class Ring(Protocol):
     def variable_number(self, variable: PolynomialLike) -> int: ...
     def sum(self, summands: Iterable[PolynomialLike]) -> Polynomial: ...
     def product(self, factors: Iterable[PolynomialLike]) -> Polynomial: ...
+    def _operand(self, value: PolynomialLike) -> Polynomial: ...
     def _numbers_of(self, neurons: Iterable[int | str]) -> list[int]: ...
+    def _plain(self, neurons: int) -> Ring: ...
     def _restricted(self, kept: Sequence[int]) -> Ring: ...
     def _doubled(self) -> Ring: ...
+
+
+def mismatch(ours: Ring, theirs: Ring) -> RingMismatchError:
+    """Return the refusal to combine or compare values of two different rings."""
+    return RingMismatchError(
+        f"values of {ours} and of {theirs} do not mix: make both in one ring R. R(str(f)) reads a "
+        "polynomial by its variables' names, and neural_ideal(code, names=R.names) puts a code in R"
+    )
 
 
 @public("nialg")
@@ -186,7 +199,7 @@ class Polynomial:
             x2*x3 + x2
         """
         ring = self._ring
-        images = {ring.variable_number(key): ring(value) for key, value in values.items()}
+        images = {ring.variable_number(key): ring._operand(value) for key, value in values.items()}
 
         def image(number: int) -> Polynomial:
             return images.get(number, PseudoMonomial(ring, 1 << ring.neurons - number, 0))
@@ -211,10 +224,14 @@ class Polynomial:
             order: The monomial order: "lex", "deglex" or "degrevlex".
 
         Returns:
-            An `nmod_mpoly` in F2[x1..xm], whatever the ring calls its variables.
+            An `nmod_mpoly` in F2[x1..xm]. If one of the ring's names looks like xi, the variables
+            keep their names instead.
         """
         monomials.order_name(order, self._ring.neurons, "a flint polynomial")
-        return flint_bridge.from_terms(self.terms, self._ring.neurons, order)
+        converted = flint_bridge.from_terms(self.terms, self._ring.neurons, order)
+        if self._ring._reads_places:
+            return converted
+        return flint_bridge.named(converted, self._ring.names)
 
     def to_sympy(self) -> sympy.Expr:
         """Return a sympy expression in the ring's variables, which is to be read modulo 2."""
@@ -237,7 +254,7 @@ class Polynomial:
 
     def _as_flint(self) -> Any:
         if self._flint is None:
-            self._flint = self.to_flint()
+            self._flint = flint_bridge.from_terms(self.terms, self._ring.neurons, "lex")
         return self._flint
 
     def _at(self, point: int) -> int:
@@ -247,10 +264,11 @@ class Polynomial:
         return self._at(monomials.from_rows(as_row(word, self._ring.neurons)[None])[0])
 
     def __add__(self, other: Polynomial | int) -> Polynomial:
-        return Polynomial.from_flint(self._ring, self._as_flint() + self._ring(other)._as_flint())
+        other = self._ring._operand(other)
+        return Polynomial.from_flint(self._ring, self._as_flint() + other._as_flint())
 
     def __mul__(self, other: Polynomial | int) -> Polynomial:
-        ring, other = self._ring, self._ring(other)
+        ring, other = self._ring, self._ring._operand(other)
         if not (self and other):
             return Polynomial(ring, ())
         if (first := self.factored()) and (second := other.factored()):
@@ -283,10 +301,14 @@ class Polynomial:
             return int(other) == self.term_count <= 1 and not any(self.terms)
         if not isinstance(other, Polynomial):
             return NotImplemented
-        return self._ring == other._ring and self._identity() == other._identity()
+        if self._ring != other._ring:
+            if self in (0, 1):  # the constants are the same in every ring, and hash alike
+                return other == self.term_count
+            raise mismatch(self._ring, other._ring)
+        return self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self.term_count if self in (0, 1) else self._identity())
+        return hash(self.term_count if self in (0, 1) else (self._ring, self._identity()))
 
     def _identity(self) -> tuple[Any, ...]:
         if factored := self.factored():

@@ -18,15 +18,15 @@ from nialg.algebra import monomials
 from nialg.algebra.groebner.from_points.buchberger_moeller import lex_standard_monomials
 from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
-from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial
+from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
 from nialg.algebra.system import System
 from nialg.algebra.text import latex
-from nialg.algebra.text.names import checked, numbered, spelled
+from nialg.algebra.text.names import NUMBERED, checked, numbered, spelled
 from nialg.algebra.text.parser import parse
 from nialg.algebra.text.wording import SHOWN
-from nialg.codes.code import Code
+from nialg.codes.code import Code, as_code
 from nialg.codes.words import Word, Words, as_row, as_rows, neuron_count, neuron_numbers, unpack
-from nialg.errors import InputError, RingMismatchError
+from nialg.errors import InputError
 from nialg.public import public
 
 if TYPE_CHECKING:
@@ -80,15 +80,24 @@ class BooleanRing:
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self._names, 1)}
 
+    @cached_property
+    def _reads_places(self) -> bool:
+        """Whether x3 means the third variable, which it cannot beside a name such as x0."""
+        return not any(map(NUMBERED.fullmatch, self._names))
+
     def _numbers_of(self, neurons: Iterable[int | str]) -> list[int]:
         """Check some neurons, each given by its number or its name, and return their numbers."""
         if np.iterable(neurons) and not isinstance(neurons, str):
             neurons = [self.variable_number(x) if isinstance(x, str) else x for x in neurons]
         return neuron_numbers(cast(Iterable[int], neurons), self.neurons)
 
+    def _plain(self, neurons: int) -> BooleanRing:
+        """The ring of x1, x2, ..., for the algorithms, which cannot import this class."""
+        return BooleanRing(neurons)
+
     def _restricted(self, kept: Sequence[int]) -> BooleanRing:
-        """The ring of the variables with these numbers."""
-        return BooleanRing([self._names[i - 1] for i in kept] if self._names else len(kept))
+        """The ring of the variables with these numbers, which keep their names."""
+        return BooleanRing([self.names[i - 1] for i in kept])
 
     def _doubled(self) -> BooleanRing:
         """The ring with a second variable for each: x(m+i) for xi, and a' for one named a."""
@@ -108,7 +117,7 @@ class BooleanRing:
         Args:
             value: Text such as "x1*(1-x2)", an integer, or a nialg, sympy or flint polynomial.
                 Text is parsed, never evaluated. A polynomial passes between a ring of x1..xm and
-                a ring of m names by the places of its variables.
+                a ring of m names by the places of its variables, unless a name looks like xi.
 
         Returns:
             The polynomial, with coefficients modulo 2 and no exponent above 1.
@@ -130,17 +139,26 @@ class BooleanRing:
         if isinstance(value, flint.fmpz_mpoly) or (
             isinstance(value, flint.nmod_mpoly) and value.context().modulus() == 2
         ):
-            unnamed = value.context().names() == numbered(self.neurons)  # as `to_flint` gives
-            return self(parse(BooleanRing(self.neurons) if unnamed else self, str(value)))
+            return parse(self, str(value))
         if hasattr(value, "as_expr") and hasattr(value, "free_symbols"):
             if getattr(value, "is_Poly", False) and value.domain.characteristic() not in (0, 2):
                 raise InputError(f"a polynomial over {value.domain} cannot be read modulo 2")
             return self._from_sympy(value.as_expr())
         raise InputError(f"cannot read {value!r:.60} as a polynomial over F2")
 
+    def _operand(self, value: PolynomialLike) -> Polynomial:
+        """Read a value as calling the ring does, but move no polynomial from another ring."""
+        if not isinstance(value, Polynomial):
+            return self(value)
+        if value.ring is not self and value.ring != self:
+            raise mismatch(self, value.ring)
+        return value
+
     def _renamed(self, f: Polynomial) -> Polynomial:
-        if f.ring.neurons != self.neurons or (self._names and f.ring._numbers):
-            raise RingMismatchError(f"a polynomial of {f.ring} cannot be used in {self}")
+        by_places = self._reads_places and f.ring._reads_places
+        both_named = self._names and f.ring._numbers
+        if f.ring.neurons != self.neurons or both_named or not by_places:
+            raise mismatch(self, f.ring)
         if isinstance(f, PseudoMonomial):
             return PseudoMonomial(self, f.on_mask, f.off_mask)
         return Polynomial(self, f.terms)
@@ -173,7 +191,7 @@ class BooleanRing:
             return neuron_numbers([int(variable)], self.neurons)[0]
         if isinstance(variable, str) and variable in self._numbers:
             return self._numbers[variable]
-        factored = self(variable).factored()
+        factored = self._operand(variable).factored()
         if not factored or factored.off or len(factored.on) != 1:
             raise InputError(f"{variable!s:.60} is not a variable")
         return factored.on[0]
@@ -190,7 +208,7 @@ class BooleanRing:
         Raises:
             LimitError: If the sum has more than `limits.MAX_TERMS` terms.
         """
-        polynomials = map(self, summands)
+        polynomials = map(self._operand, summands)
         first = list(islice(polynomials, 2))
         if len(first) == 1:  # so that a lone pseudo-monomial stays factored
             return first[0]
@@ -212,7 +230,7 @@ class BooleanRing:
         Raises:
             LimitError: If the product could have more than `limits.MAX_TERMS` terms.
         """
-        return reduce(mul, map(self, factors), self(1))
+        return reduce(mul, map(self._operand, factors), self(1))
 
     def pseudo_monomial(
         self, *, on: Iterable[int | str] = (), off: Iterable[int | str] = ()
@@ -316,7 +334,7 @@ class BooleanRing:
                 "MAX_TERMS", 1 << self.neurons, "monomials", "pass the polynomials to evaluate"
             )
             polynomials = (PseudoMonomial(self, t, 0) for t in range(1 << self.neurons))
-        columns = list(map(self, polynomials))
+        columns = list(map(self._operand, polynomials))
         limits.enforce("MAX_MEMORY_BYTES", len(rows) * len(columns), "bytes", "use fewer words")
         matrix = np.zeros((len(rows), len(columns)), np.uint8)
         nonzero = np.flatnonzero([bool(f) for f in columns])
@@ -344,7 +362,7 @@ class BooleanRing:
         listed: Any = generators[0] if len(generators) == 1 else generators
         if isinstance(listed, str) or not isinstance(listed, Iterable):
             listed = generators
-        return Ideal(self, tuple(filter(None, limits.timed(map(self, listed)))))
+        return Ideal(self, tuple(filter(None, limits.timed(map(self._operand, listed)))))
 
     def __reduce__(self) -> tuple[object, ...]:
         return BooleanRing, (self._names or self.neurons,)
@@ -382,13 +400,8 @@ def neural_ideal(code: Code | Words, *, names: Iterable[str] | None = None) -> I
         >>> neural_ideal(["1010", "0110"]).groebner_basis()
         [x4, x3 + 1, x1 + x2 + 1]
     """
-    code = code if isinstance(code, Code) else Code(code)
-    return Ideal(ring_of(code, names), code)
-
-
-def ring_of(code: Code, names: Iterable[str] | None) -> BooleanRing:
-    """Return the ring with one variable for each neuron of a code."""
+    code = as_code(code)
     ring = BooleanRing(code.neurons if names is None else checked(names))
     if ring.neurons != code.neurons:
         raise InputError(f"expected a name for each of {code.neurons} neurons, not {ring.neurons}")
-    return ring
+    return Ideal(ring, code)

@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from operator import xor
-from typing import Any, cast
 
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
@@ -73,13 +72,8 @@ class Symbolic(FromGenerators):
             unknown = [g for g in limits.timed(unknown) if g not in known]
         if not unknown:
             return True
-        divider = _divider(other)
-        for g in limits.timed(unknown):
-            factored = g.factored()
-            parts = ([factored.on_mask], factored.off_mask) if factored else (g.terms, 0)
-            if divider.normal_form(*parts):
-                return False
-        return True
+        divider = other.any_basis().divider()
+        return not any(map(divider.remainder, limits.timed(unknown)))
 
     def times(self, other: Source) -> Source:
         """Multiply the generators, or if they are long, eliminate t from t*J + (1+t)*K."""
@@ -89,7 +83,7 @@ class Symbolic(FromGenerators):
         if _few_standard_monomials(self) and _few_standard_monomials(other):
             bases = [self.any_basis(), other.any_basis()]
             return self.generated(first_answer(change_order(bases, "lex", t - 1)))
-        larger: Ring = cast(Any, type(self.ring))(self.ring.neurons + 1)
+        larger = self.ring._plain(self.ring.neurons + 1)
         sums = [[term | t for term in g.terms] for g in limits.timed(self.given)]
         sums += [[*g.terms, *(s | t for s in g.terms)] for g in limits.timed(other.generators())]
         basis = self.generated((Polynomial(larger, terms) for terms in sums), larger).basis()
@@ -109,7 +103,7 @@ class Symbolic(FromGenerators):
         The product is formed modulo J. A factor 1 + h, for a seeded sum h of generators, can stand
         for any one of its summands. It takes e so much nearer its end that few rounds are needed.
         """
-        divider, generator = _divider(self), random.Random(0)
+        divider, generator = self.any_basis().divider(), random.Random(0)
         e, left = divider.normal_form([0]), [g.terms for g in limits.timed(other.generators())]
         while left:
             multiples = _Multiples(divider, e)
@@ -123,7 +117,7 @@ class Symbolic(FromGenerators):
     def _relations(self, max_degree: int, advice: str) -> Relations:
         if max_degree >= self.ring.neurons > _FEW_NEURONS:
             return self._by_consensus(advice)
-        return relations_by_division(self.ring, _divider(self), max_degree, advice)
+        return relations_by_division(self.ring, self.any_basis().divider(), max_degree, advice)
 
     def _methods(self) -> Methods:
         return Methods(self.ring, self.given, symbolic=True)
@@ -149,11 +143,6 @@ class _Multiples(dict[int, int]):
         for factor in reversed(chain[:-1]):
             self[factor] = self._divider.times(factor & -factor, self[factor & factor - 1])
         return self[monomial]
-
-
-def _divider(source: Source) -> Divider:
-    basis = source.any_basis()
-    return Divider(basis.leaders, basis.support, basis.tails, complete=False)
 
 
 def _few_standard_monomials(source: Source) -> bool:

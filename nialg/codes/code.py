@@ -543,6 +543,11 @@ class Code:
         return f"Code({list(self)})"
 
 
+def as_code(words: Code | Words) -> Code:
+    """Return a code as it is, and make one of any other words."""
+    return words if isinstance(words, Code) else Code(words)
+
+
 def _keys(rows: Bits) -> NDArray[np.void]:
     """Return one byte string for each row. The strings sort as the words do."""
     octets = np.zeros((len(rows), rows.shape[1] // 8 + 1), np.uint8)

@@ -12,6 +12,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.ideal import Ideal, defining_code
 from nialg.algebra.polynomial import Polynomial
+from nialg.algebra.text.names import NUMBERED, numbered
 from nialg.codes.code import Code
 from nialg.codes.words import neuron_count, whole_number
 from nialg.errors import InputError
@@ -59,6 +60,11 @@ def compile_formula(
         count = isinstance(inputs, Number)
         given = whole_number(inputs, "inputs", 1) if count else checked_names(inputs)
     circuit = Circuit()
+    if isinstance(given, list) and isinstance(formula, Polynomial | Ideal):
+        names = formula.ring.names
+        by_places = names == numbered(len(names)) and not any(map(NUMBERED.fullmatch, given))
+        if not by_places and tuple(given[: len(names)]) != names:
+            raise InputError(f"inputs must start with the variables of {formula.ring}, in order")
     with limits.time_limit(timeout):
         output = _output(circuit, formula, given)
     width = len(given) if isinstance(given, list) else given or circuit.inputs

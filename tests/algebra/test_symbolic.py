@@ -30,14 +30,15 @@ def no_words():
         yield
 
 
-def basis(words, neurons):
-    return list(neural_ideal(Code(sorted(words), neurons=neurons)).groebner_basis())
+def basis(words, neurons, names=None):
+    return list(neural_ideal(Code(sorted(words), neurons=neurons), names=names).groebner_basis())
 
 
 def check_the_dictionary(first, second, dropped):
     a, b, m = set(first), set(second), first.neurons
     shadows = {"".join(c for i, c in enumerate(w, 1) if i not in dropped) for w in a}
-    expected = [basis(a & b, m), basis(a | b, m), basis(a - b, m), basis(shadows, m - len(dropped))]
+    kept = [f"x{i}" for i in range(1, m + 1) if i not in dropped]
+    expected = [basis(a & b, m), basis(a | b, m), basis(a - b, m), basis(shadows, len(kept), kept)]
     J, K = neural_ideal(first).symbolic(), neural_ideal(second).symbolic()
     with no_words():
         results = J + K, J & K, J.quotient(K), J.eliminate(dropped)
@@ -89,7 +90,7 @@ def test_what_is_made_from_a_symbolic_ideal_is_symbolic():
 
     def answers(J):
         forms = list(J.canonical_form()), list(J.canonical_form(max_degree=2))
-        return J.count_zeros(), "x1*x2" in J, list(J.groebner_basis("deglex")), forms
+        return J.count_zeros(), "x3*x4" in J, list(J.groebner_basis("deglex")), forms
 
     expected = [answers(ideal) for ideal in made_from(plain)]
     with no_words():
@@ -140,7 +141,7 @@ def lemma_3_5_holds():
 @pytest.mark.parametrize(
     ("owner", "name", "fault"),
     [
-        (division.Divider, "_product", lambda right: lambda *given: right(*given) ^ 1),
+        (division.Divider, "times", lambda right: lambda *given: right(*given) ^ 1),
         (division.Divider, "normal_form", lambda right: lambda *given: right(*given) & ~1),
         (macaulay, "_echelon_in_python", lambda right: lambda vectors: right(vectors)[1:]),
         (pairs.Pairs, "take", lambda right: lambda *given: right(*given) and set()),

@@ -14,6 +14,7 @@ from nialg.errors import InputError
 
 BARE = r'[^\s+\-−*·^()"$]+'
 QUOTED = r'"(?:[^"\\]|\\.)*"'
+NUMBERED = re.compile(r"[xX]_?[0-9]+")  # how text spells a variable by its place
 _LONGEST = 500  # characters
 
 

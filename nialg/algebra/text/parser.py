@@ -6,15 +6,14 @@ power   = (integer | variable | "(" sum ")") [("^" | "**") integer]
 """
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from nialg import limits
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring
 from nialg.algebra.text import names
 from nialg.algebra.text.tokens import Tokens
 
-_NUMBERED = re.compile(r"[xX]_?[0-9]+")
-_TOKEN = re.compile(rf"{_NUMBERED.pattern}|[0-9]+|\*\*|\S")
+_TOKEN = re.compile(rf"{names.NUMBERED.pattern}|[0-9]+|\*\*|\S")
 _NAMED_TOKEN = re.compile(rf"{names.QUOTED}|{names.BARE}|\*\*|\S")
 _SIGNS, _TIMES, _POWERS = ("+", "-", "−"), ("*", "·"), ("^", "**")
 _TERMS_PER_LIMIT = 4  # all intermediate results together may hold this many times MAX_TERMS
@@ -68,17 +67,12 @@ class _Parser(Tokens):
             return not self.at_integer() and self.current not in operators
         return len(self.current) > 1 and self.current[0] in "xX"
 
-    @cached_property
-    def reads_numbers(self) -> bool:
-        """Whether x3 can mean the third variable, which it cannot beside names such as x0."""
-        return not any(map(_NUMBERED.fullmatch, self.ring._numbers))
-
     def variable_number(self) -> int:
         if number := self.ring._numbers.get(names.unspelled(self.current)):
             return number
         digits = self.current.lstrip("xX_")
-        numbered = self.reads_numbers and _NUMBERED.fullmatch(self.current) and len(digits) <= 9
-        if not (numbered and 1 <= int(digits) <= self.ring.neurons):
+        by_place = self.ring._reads_places and names.NUMBERED.fullmatch(self.current)
+        if not (by_place and len(digits) <= 9 and 1 <= int(digits) <= self.ring.neurons):
             known = ", ".join(self.ring._spelled[:6]) + ", ..." * (len(self.ring._spelled) > 6)
             self.fail(f"one of the variables {known or f'x1 to x{self.ring.neurons}'}")
         return int(digits)

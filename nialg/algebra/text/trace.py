@@ -17,9 +17,9 @@ from nialg.algebra.ideal import Ideal
 from nialg.algebra.monomials import Order, OrderLike
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, Ring
 from nialg.algebra.relations import Relations
-from nialg.algebra.ring import ring_of
+from nialg.algebra.ring import neural_ideal
 from nialg.algebra.text import latex
-from nialg.codes.code import Code
+from nialg.codes.code import Code, as_code
 from nialg.codes.words import Words
 from nialg.errors import InputError
 from nialg.public import public
@@ -117,7 +117,8 @@ def division(
         order = divisors.order if isinstance(divisors, GroebnerBasis) else "lex"
     order = monomials.as_order(order, ring.neurons)
     with limits.time_limit(timeout):
-        given = list(limits.timed(map(ring, [divisors] if isinstance(divisors, str) else divisors)))
+        listed = [divisors] if isinstance(divisors, str) else divisors
+        given = list(limits.timed(map(ring._operand, listed)))
         leaders = {k: g.leading_monomial(order).terms[0] for k, g in enumerate(given) if g}
         left, remainder, quotients = polynomial, ring(0), [ring(0)] * len(given)
         while top := left.leading_monomial(order):
@@ -230,11 +231,11 @@ def buchberger_moeller(
         3. The values of x1 are 01, as are those of x2 + 1: so x1 + x2 + 1 joins the basis.
         4. The reduced basis is x1 + x2 + 1.
     """
-    code = code if isinstance(code, Code) else Code(code)
-    ring, steps = ring_of(code, names), _Steps()
+    code = as_code(code)
+    ring, steps = neural_ideal(code, names=names).ring, _Steps()
     order = monomials.as_order(order, code.neurons)
-    key, points = monomials.sort_key(order, code.neurons), monomials.from_rows(code.to_array())
     limits.enforce("MAX_STEPS", len(code), "steps", _ADVICE)  # each word gives a standard monomial
+    key, points = monomials.sort_key(order, code.neurons), monomials.from_rows(code.to_array())
     echelon: dict[int, tuple[int, set[int]]] = {}  # by highest bit: values, and whose sum they are
     basis: dict[int, set[int]] = {}
     candidates = [(key(0), 0)]
@@ -287,8 +288,9 @@ def canonical_form(
         2. The word 01 breaks the relation x2. New minimal multiples that vanish on it: none.
         3. The canonical form is x1.
     """
-    code = code if isinstance(code, Code) else Code(code)
-    ring, steps, form = ring_of(code, names), _Steps(), [(0, 0)]
+    code = as_code(code)
+    ring, steps, form = neural_ideal(code, names=names).ring, _Steps(), [(0, 0)]
+    limits.enforce("MAX_STEPS", len(code), "steps", _ADVICE)  # each word is a step
     with limits.time_limit(timeout):
         for word, cube in zip(code, word_cubes(code), strict=True):
             before, form = set(form), cubes.avoid(form, cube)

@@ -1,5 +1,7 @@
+import operator
 import pickle
 import random
+from itertools import permutations
 
 import pytest
 
@@ -35,7 +37,7 @@ def test_names_print_and_parse():
 def test_any_names_read_back():
     ring, rng = BooleanRing(AWKWARD), random.Random(0)
     for _ in range(20):
-        f = ring(BooleanRing(ring.neurons)(random_text(rng, ring.neurons)))
+        f = nialg.Polynomial(ring, BooleanRing(ring.neurons)(random_text(rng, ring.neurons)).terms)
         assert f.ring == ring
         assert f == ring(str(f)) == ring(f.to_sympy()) == ring(f.to_flint())
         assert f == pickle.loads(pickle.dumps(f))
@@ -51,6 +53,69 @@ def test_rings_with_other_names_do_not_mix():
     assert str(BooleanRing(["a", "b"])("x2")) == "b"
     with pytest.raises(nialg.InputError, match="one of the variables x0, x1"):
         BooleanRing(["x0", "x1"])("x2")
+
+
+MIXTURES = {
+    "in": lambda f, g: f in g.ring.ideal(g),
+    "+": operator.add,
+    "*": operator.mul,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "ideal": lambda f, g: g.ring.ideal(f),
+    "sum": lambda f, g: g.ring.sum([f]),
+    "product": lambda f, g: g.ring.product([f]),
+    "evaluation": lambda f, g: g.ring.evaluation_matrix(["000"], [f]),
+    "key": lambda f, g: g.substitute({f: 1}),
+    "value": lambda f, g: g.substitute({1: f}),
+    "reduce": lambda f, g: g.ring.ideal(g).groebner_basis().reduce(f),
+    "trace": lambda f, g: nialg.trace.division(g, [f]),
+    "ideals": lambda f, g: f.ring.ideal(f) == g.ring.ideal(g),
+    "bases": lambda f, g: f.ring.ideal(f).groebner_basis() == g.ring.ideal(g).groebner_basis(),
+    "forms": lambda f, g: f.ring.ideal(f).canonical_form() == g.ring.ideal(g).canonical_form(),
+}
+
+
+@pytest.mark.parametrize("mix", MIXTURES.values(), ids=MIXTURES)
+def test_no_operation_matches_variables_by_their_places(mix):
+    rings = [BooleanRing(3), BooleanRing(["x0", "x1", "x2"]), BooleanRing(["a", "b", "c"])]
+    for first, second in permutations(rings, 2):
+        with pytest.raises(nialg.RingMismatchError):
+            mix(first.gens[0], second.gens[0])
+
+
+def test_a_polynomial_moves_only_on_request_and_where_no_name_says_otherwise():
+    plain, shifted, named = BooleanRing(2), BooleanRing(["x0", "x1"]), BooleanRing(["a", "b"])
+    assert named(plain("x2")) == named("b") and plain(named("b")) == plain("x2")
+    for source, target in (plain, shifted), (shifted, plain):
+        with pytest.raises(nialg.RingMismatchError):
+            target(source("x1"))
+        assert str(source("x1").to_flint()) == "x1"
+        assert target(source("x1").to_flint()) == target(str(source("x1"))) == target("x1")
+    values = [ring(text) for ring in (plain, named) for text in ("0", "1", "x1")]
+    assert len({*values, plain.ideal("x1"), named.ideal("a")}) == 6
+
+
+def test_elimination_keeps_every_name():
+    for ring in BooleanRing(3), BooleanRing(["x1", "x2", "x3"]):
+        for dropped in ["x1"], [1]:
+            left = ring.ideal("x2").eliminate(dropped)
+            assert repr(left) == "Ideal(x2)" and "x2" in left and "x3" not in left
+        assert ring.ideal("x2").eliminate([3]) == BooleanRing(2).ideal("x2")
+
+
+def test_a_variety_goes_back_into_its_ring_by_the_names():
+    ideal = BooleanRing(["a", "b"]).ideal("a*b")
+    with pytest.raises(nialg.RingMismatchError, match=r"names=R\.names"):
+        assert neural_ideal(ideal.variety()) == ideal
+    assert neural_ideal(ideal.variety(), names=ideal.ring.names) == ideal
+
+
+def test_a_compiled_polynomial_keeps_its_variables():
+    for ring, inputs in (BooleanRing(["a", "b"]), ["b", "a"]), (BooleanRing(2), ["x2", "x1"]):
+        with pytest.raises(nialg.InputError, match="in order"):
+            nialg.compile_formula(ring.gens[0], inputs=inputs)
+        network = nialg.compile_formula(ring.gens[0], inputs=["a", "b", "c"])
+        assert network.predict([[1, 0, 0], [0, 1, 1]]).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from operator import lshift
 
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Order
 from nialg.algebra.solving.turns import Route
 
@@ -28,7 +27,7 @@ def change_order(
     """
     ring = bases[0].ring
     key = monomials.sort_key(order, ring.neurons)
-    dividers = [Divider(b.leaders, b.support, b.tails, complete=False) for b in bases]
+    dividers = [basis.divider() for basis in bases]
     shifts = list(accumulate((basis.dimension for basis in bases[:-1]), initial=0))
     forms: dict[int, list[int]] = {}  # the new standard monomials, with their old normal forms
     pivots: dict[int, tuple[int, int]] = {}  # by length: a sum of those forms, and which they are

@@ -8,6 +8,7 @@ from operator import xor
 from nialg import limits
 from nialg.algebra.groebner.reduction.leaders import Leaders
 from nialg.algebra.monomials import single_bits, unpack_integers
+from nialg.algebra.polynomial import Polynomial
 from nialg.codes.words import Packed
 
 _ADVICE = "reduce a polynomial with fewer terms"
@@ -45,12 +46,18 @@ class Divider:
         """The normal form of a sum of monomials, times 1-x for each variable x of `off`."""
         form = self._sum(terms)
         for variable in single_bits(off):
-            form ^= self._product(variable, form)
+            form ^= self.times(variable, form)
         return form
+
+    def remainder(self, polynomial: Polynomial) -> int:
+        """The normal form of a polynomial. A pseudo-monomial is never expanded."""
+        if factored := polynomial.factored():
+            return self.normal_form([factored.on_mask], factored.off_mask)
+        return self.normal_form(polynomial.terms)
 
     def times(self, variable: int, form: int) -> int:
         """The normal form of a variable times a normal form."""
-        return self._product(variable, form)
+        return self._run(self._times(variable, form))
 
     def terms(self, form: int) -> list[int]:
         """The monomials of a normal form."""
@@ -61,9 +68,6 @@ class Divider:
         for term in terms:
             form ^= self._forms[term] if term in self._forms else self._run(self._monomial(term))
         return form
-
-    def _product(self, variable: int, form: int) -> int:
-        return self._run(self._times(variable, form))
 
     def _run(self, task: Generator[int, None, int]) -> int:
         """Finish a task. It yields each monomial whose normal form it needs first.

@@ -49,7 +49,7 @@ class PackedDivider(Divider):
         kernel.add_forms(total[0], nodes, standard, self._rows)
         return unpack_integers(total)[0]
 
-    def _product(self, variable: int, form: int) -> int:
+    def times(self, variable: int, form: int) -> int:
         return self._sum(term | variable for term in self.terms(form))
 
     def _grow(self) -> None:
