@@ -20,7 +20,7 @@ def is_closed(code):
 
 
 def is_convex_exactly_without_obstruction(code):
-    found = nialg.convexity(code)
+    found = nialg.convexity(code | Code(["0" * code.neurons]))  # the theorem assumes the empty word
     return found.status == ("not convex" if found.obstructions else "convex")
 
 

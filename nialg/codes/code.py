@@ -17,6 +17,7 @@ from nialg.codes.words import (
     as_rows,
     as_strings,
     enforce_size,
+    listed,
     neuron_count,
     neuron_numbers,
     pack,
@@ -69,10 +70,8 @@ class Code:
             The code with one word for each distinct set.
 
         Raises:
-            InputError: If a number is not that of a neuron, or the text is malformed.
-
-        Warns:
-            AssumptionWarning: If text such as `"{1, 2}"` could also be a single word.
+            InputError: If a number is not that of a neuron, or the text is malformed or has two
+                readings, as `"{1, 2}"` has.
 
         Examples:
             >>> Code.from_sets([{1, 3}, set()]), Code.from_sets("13, {}")
@@ -83,7 +82,7 @@ class Code:
             sets = notation.parse(sets, neurons)
         elif not isinstance(sets, Iterable):
             raise InputError(f'expected sets of neurons or text like "12, 3", not {sets!r:.60}')
-        supports = [neuron_numbers(support, most) for support in sets]
+        supports = [neuron_numbers(support, most) for support in listed(sets)]
         if neurons is None:
             neurons = max((max(support, default=0) for support in supports), default=0)
         enforce_size(len(supports), neurons)

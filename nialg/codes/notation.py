@@ -1,12 +1,11 @@
 """The set notation of the literature, in which {123, 14, {}} is a code of three words."""
 
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from nialg import limits
-from nialg.errors import AssumptionWarning, InputError
+from nialg.errors import InputError
 
 Face: TypeAlias = tuple[int, ...]  # a set of neurons, in increasing order
 
@@ -24,11 +23,9 @@ def parse(text: str, neurons: int | None) -> list[list[int]]:
     if re.fullmatch(r"\{(?!\s*\})(?:[^{}]|\{[^{}]*\})*+\}", text):
         text = text[1:-1]
         if re.fullmatch(r"\s*[1-9](?:[,\s]+[1-9])+\s*", text):
-            warnings.warn(
-                f"{{{text}}} was read as a code with one neuron in each word. To say so, leave "
-                f"out the braces. For a single word, write {{{{{text}}}}}.",
-                AssumptionWarning,
-                stacklevel=3,
+            raise InputError(
+                f"{{{text:.60}}} could be one word or several: write {{{{{text:.60}}}}} for one "
+                "word, or leave out the braces for one neuron in each word"
             )
     words, runs = [], []
     for match in _WORD.finditer(text):
@@ -60,23 +57,25 @@ def parse(text: str, neurons: int | None) -> list[list[int]]:
 
 def word_text(word: Iterable[int], neurons: int) -> str:
     """Write a word as 123, or as {1, 2, 13} if there are too many neurons for that."""
-    numbers = [str(number) for number in sorted(word)]
-    return "".join(numbers) if numbers and neurons <= _DIGITS else f"{{{', '.join(numbers)}}}"
+    return listing([word], braces=neurons > _DIGITS)
 
 
-def listing(words: Iterable[Iterable[int]], neurons: int) -> str:
+def listing(words: Iterable[Iterable[int]], *, braces: bool) -> str:
     """Write words with commas between them, the largest first."""
     ordered = sorted(map(sorted, words), key=lambda word: (-len(word), word))
-    return ", ".join(word_text(word, neurons) for word in ordered)
+    return ", ".join(
+        f"{{{', '.join(map(str, word))}}}" if braces or not word else "".join(map(str, word))
+        for word in ordered
+    )
 
 
 def code_text(words: Sequence[Iterable[int]], neurons: int) -> str:
     """Write a code so that `parse` reads it back."""
-    text = listing(words, neurons)
+    text = listing(words, braces=neurons > _DIGITS)
     return f"{{{text}}}" if words and neurons > _DIGITS else text
 
 
 def code_latex(words: Sequence[Iterable[int]], neurons: int) -> str:
     """Write a code for LaTeX's math mode."""
-    text = listing(words, neurons).replace("{}", r"\emptyset")
+    text = listing(words, braces=neurons > _DIGITS).replace("{}", r"\emptyset")
     return r"\{" + re.sub("[{}]", r"\\\g<0>", text) + r"\}"

@@ -1,6 +1,7 @@
 """Words as users write them, as boolean rows, and as packed bits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,6 +38,20 @@ def enforce_size(words: int, neurons: int, what: str = "words") -> None:
     limits.enforce("MAX_MEMORY_BYTES", words * neurons, f"bytes of {what}", advice)
 
 
+def enforce_count(words: object) -> None:
+    """Refuse too many words before any is read, if their number is known."""
+    if isinstance(words, Sized) and not isinstance(words, str) and getattr(words, "ndim", 1):
+        limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
+
+
+def listed(words: Iterable[Any]) -> list[Any]:
+    """Return the words as a list, and refuse too many before any is converted."""
+    enforce_count(words)
+    first = list(islice(words, limits.MAX_WORDS + 1))  # an iterator may never end
+    enforce_count(first)
+    return first
+
+
 def neuron_numbers(chosen: Iterable[int], neurons: int) -> list[int]:
     """Return the chosen neuron numbers as a list, after checking that each is 1 to `neurons`."""
     if isinstance(chosen, str) or not isinstance(chosen, Iterable):
@@ -49,6 +64,7 @@ def neuron_numbers(chosen: Iterable[int], neurons: int) -> list[int]:
 
 def as_rows(words: Words, neurons: int | None = None) -> Bits:
     """Convert a user's words to a words x neurons boolean array. A lone string is one word."""
+    enforce_count(words)
     if hasattr(words, "to_array"):
         words = words.to_array()
     elif hasattr(words, "detach"):
@@ -70,7 +86,7 @@ def as_rows(words: Words, neurons: int | None = None) -> Bits:
     if neurons is not None and words.shape[1] != neuron_count(neurons):
         raise InputError(f"the words have {words.shape[1]} neurons, but {neurons} are expected")
     neuron_count(words.shape[1])
-    limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
+    enforce_count(words)
     if words.dtype != bool and (stray := (words != 0) & (words != 1)).any():
         row, column = np.argwhere(stray)[0]
         raise InputError(
@@ -88,7 +104,7 @@ def as_row(word: Word, neurons: int) -> Bits:
 def _stack(words: Any, neurons: int | None) -> NDArray[Any]:
     if not np.iterable(words):
         raise InputError(f"expected words such as ['1010', '0110'], not {words!r}")
-    rows = [_digits(word, position, neurons) for position, word in enumerate(words, 1)]
+    rows = [_digits(word, position, neurons) for position, word in enumerate(listed(words), 1)]
     for position, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.codes import notation
-from nialg.codes.code import Code
+from nialg.codes.code import Code, as_code
 from nialg.codes.notation import Face
 from nialg.codes.words import Words
 from nialg.errors import LimitError, UndecidedError
@@ -59,8 +59,8 @@ class Convexity:
         missing_intersections: The intersections of maximal words that the code lacks.
         undecided: The faces that may be mandatory too, as their links could not be decided.
         wheel: The wheel that refutes convexity, if that is the reason.
-        intervals: If they are the reason, an open interval for each neuron. Their code has the
-            same maximal words as this one, and no nonempty word that this one lacks.
+        intervals: If they are the reason, an open interval for each neuron, from which
+            `Code.from_fields` gives exactly this code.
     """
 
     code: Code
@@ -93,7 +93,7 @@ class Convexity:
             "Missing intersections of maximal words": self.missing_intersections,
             **({"Faces with an undecided link": self.undecided} if self.undecided else {}),
         }
-        lines = (f"  {name}: {_listing(words, self.code.neurons)}" for name, words in lists.items())
+        lines = (f"  {name}: {_listing(words)}" for name, words in lists.items())
         reason = textwrap.fill(self.reason, 88, initial_indent="  ", subsequent_indent="  ")
         return "\n".join([f"Convexity: {self.status}", reason, *lines])
 
@@ -101,8 +101,9 @@ class Convexity:
 def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
     """Decide, where a theorem can, whether a code is that of convex open sets in some dimension.
 
-    The empty word plays no part: a code is judged as if it had it. Every code on up to four neurons
-    or with up to three maximal words is decided. Closed convexity is a different question.
+    The stimulus space is convex and open too, so without the empty word the fields must cover a
+    convex set. Every code on up to four neurons or with up to three maximal words is decided.
+    Closed convexity is a different question.
 
     Args:
         code: A code, its words, or text in set notation.
@@ -125,26 +126,37 @@ def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
         and closed convex codes" (arXiv:1609.03502); Ruys de Perez, Matusevich and Shiu, "Wheels"
         (arXiv:2108.04995).
     """
-    if not isinstance(code, Code):
-        code = Code.from_sets(code) if isinstance(code, str) else Code(code)
-    neurons = code.neurons
+    code = Code.from_sets(code) if isinstance(code, str) else as_code(code)
 
     def faces(masks: Iterable[int]) -> list[Face]:
-        return sorted(monomials.indices(mask, neurons) for mask in masks)
+        return sorted(monomials.indices(mask, code.neurons) for mask in masks if mask)
 
     with limits.time_limit(timeout):
-        words = {0, *monomials.from_rows(code.to_array())}
-        facets, is_mandatory = links.classify(words)
-        missing = is_mandatory.keys() - words
-        obstructions = faces(face for face in missing if is_mandatory[face])
-        verdict = _decide(words, facets, obstructions, bool(missing), neurons)
+        words = set(monomials.from_rows(code.to_array()))
+        facets, is_mandatory = _classify(words, code.neurons)
+        missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
+        verdict = _decide(words, facets, missing, code.neurons)
     return Convexity(
         code,
         mandatory=faces(face for face, answer in is_mandatory.items() if answer),
-        obstructions=obstructions,
+        obstructions=faces(face for face, answer in missing.items() if answer),
         missing_intersections=faces(missing),
         undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
         **verdict._asdict(),
+    )
+
+
+def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool | None]]:
+    """Return the maximal words, and whether each of their intersections is mandatory.
+
+    If the empty word is missing, it is judged too. The stimulus space is then one more convex
+    field, of a neuron that always fires, and the empty word is that neuron firing alone.
+    """
+    space = 0 if 0 in words else 1 << neurons
+    facets, is_mandatory = links.classify(word | space for word in words)
+    return (
+        [facet ^ space for facet in facets],
+        {face ^ space: answer for face, answer in is_mandatory.items()},
     )
 
 
@@ -156,25 +168,35 @@ class _Verdict(NamedTuple):
 
 
 def _decide(
-    words: set[int], facets: list[int], obstructions: list[Face], lacking: bool, neurons: int
+    words: set[int], facets: list[int], missing: dict[int, bool | None], neurons: int
 ) -> _Verdict:
-    if obstructions:
-        word = notation.word_text(obstructions[0], neurons)
+    """Apply the first theorem that fits. `missing` is the part of `_classify` that is no word."""
+    if obstructions := [face for face in missing if face and missing[face]]:
+        word = notation.word_text(min(monomials.indices(f, neurons) for f in obstructions), neurons)
         return _Verdict(
             "not convex",
             f"There is a local obstruction: the link of {word} is not contractible, so every "
             f"convex code with these maximal words has the word {word}, which this one lacks.",
         )
-    if not lacking:
+    if missing.get(0):
+        return _Verdict(
+            "not convex",
+            "The code lacks the empty word, so its fields would cover the convex stimulus space. "
+            "But its complex is not contractible. To allow stimuli that lie outside every field, "
+            "add the word {}.",
+        )
+    if not missing:
         return _Verdict("convex", "It has every nonempty intersection of its maximal words.")
     # This settles three maximal words too: a missing word's link is a path, which orders them.
     order = intervals.consecutive_order(facets)
-    if order and all(one & other in words for one, other in pairwise(order)):
+    if order and (overlaps := {one & other for one, other in pairwise(order)}) <= words:
+        if words == {0, *order, *overlaps}:
+            reason = "Intervals on a line give exactly this code."
+            return _Verdict("convex", reason, intervals=_spans(order, neurons))
         return _Verdict(
             "convex",
-            "Intervals on a line give its maximal words and no word that it lacks, and adding "
-            "words that are not maximal keeps a code convex.",
-            intervals=_spans(order, neurons),
+            "On a segment, intervals give its maximal words and no word that it lacks, "
+            "and adding words that are not maximal keeps a code convex.",
         )
     try:
         found = wheels.find(words, facets)
@@ -212,6 +234,9 @@ def _spans(order: list[int], neurons: int) -> tuple[tuple[int, int], ...]:
     return tuple(spans.get(neuron, (0, 0)) for neuron in range(1, neurons + 1))
 
 
-def _listing(words: list[Face], neurons: int) -> str:
+def _listing(words: list[Face]) -> str:
+    if not words:
+        return "none"
+    shown = notation.listing(words[:_SHOWN], braces=True)
     more = f" and {len(words) - _SHOWN:,} more" if len(words) > _SHOWN else ""
-    return (notation.listing(words[:_SHOWN], neurons) or "none") + more
+    return f"the {'word' if len(words) == 1 else 'words'} {shown}{more}"

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 import pytest
@@ -88,3 +88,12 @@ def test_refusals():
         Code(["10"]).trunk([3])
     with pytest.raises(nialg.InputError, match="only 4 words"):
         Code.random(2, 5)
+
+
+def test_too_many_words_are_refused_before_any_is_read(monkeypatch):
+    monkeypatch.setattr(nialg.limits, "MAX_WORDS", 5)
+    for make in Code, Code.from_sets, Code(["01"]).contains:
+        for words in ["malformed"] * 6, repeat("malformed"), np.full((6, 2), 7):
+            with pytest.raises(nialg.LimitError, match="6 words"):
+                make(words)
+    assert len(Code(repeat("01", 5))) == len(Code("0101010101")) == 1

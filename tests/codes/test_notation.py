@@ -48,8 +48,10 @@ def test_bad_text(text, neurons, message):
 
 
 def test_one_pair_of_braces():
-    with pytest.warns(nialg.AssumptionWarning, match=r"write \{\{1, 2\}\}"):
-        assert Code.from_sets("{1, 2}") == Code(["10", "01"])
+    for text in "{1, 2}", r"\{1, 2\}":
+        with pytest.raises(nialg.InputError, match=r"write \{\{1, 2\}\}"):
+            Code.from_sets(text)
+    assert Code.from_sets("1, 2") == Code.from_sets("{{1}, {2}}") == Code(["10", "01"])
     assert Code.from_sets("{{1, 2}}") == Code.from_sets("{12}") == Code(["11"])
     assert [len(Code.from_sets(text)) for text in ("{}", "{{}}", "")] == [1, 1, 0]
 

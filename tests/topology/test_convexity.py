@@ -55,6 +55,34 @@ def test_every_code_on_four_neurons_is_decided_as_brute_force_says():
     assert counts.total() == 1992 and len(counts) == 2
 
 
+def test_without_the_empty_word_the_fields_must_cover_a_convex_set():
+    for text in "12, 13", "1, 2", "12, 23, 13, 1, 2, 3":
+        assert convexity(text).status == "not convex"
+    found = convexity("1, 2")
+    assert found.obstructions == [] and "add the word {}" in found.reason
+    assert convexity("1, 2, {}") and convexity("12, 1, 2") and convexity("12, 23, 34, 2, 3")
+    assert "Local obstructions: the word {1}" in repr(convexity("12, 13"))
+
+
+def test_isomorphic_codes_get_one_verdict():
+    on_four = list(Code.all_codes(4, up_to="permutation"))
+    for code in *Code.all_codes(3), *on_four[::7]:
+        found, words = convexity(code), {*code.supports()}
+        always = Code([f"{word}1" for word in code], neurons=code.neurons + 1)
+        assert found.status == convexity(code.reduced()).status == convexity(always).status
+        if words:
+            faces = frozenset(face for word in words for face in subsets(word))
+            covers = frozenset() in words or is_contractible(faces)
+            assert bool(found) == (covers and not has_local_obstruction(words))
+
+
+def test_intervals_of_a_smaller_code_are_not_given():
+    exact = Code.from_sets("123, 134, 145, 13, 14, {}")
+    assert Code.from_fields(convexity(exact).intervals) == exact
+    for other in exact | Code(["01000"]), exact - Code(["00000"]):
+        assert convexity(other) and convexity(other).intervals is None
+
+
 def test_the_reference_codes(shared):
     cases = json.loads((shared / "cases" / "code_invariants.json").read_text())
     for case in cases["codes"].values():
@@ -114,8 +142,7 @@ def test_every_witness_checks():
         assert found.status == "convex" or len(code.maximal_words()) > 3
         if found.intervals:
             seen["intervals"] += 1
-            realised = Code.from_fields(found.intervals)
-            assert realised <= code and realised.maximal_words() == code.maximal_words()
+            assert Code.from_fields(found.intervals) == code
         if found.wheel:
             seen["wheel"] += 1
             first, middle, last, rim = found.wheel
