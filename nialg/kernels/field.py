@@ -1,13 +1,16 @@
-"""The field GF(2) of galois, imported so that a bad numba cache cannot break the import."""
+"""The field GF(2) of galois, which takes seconds to import."""
 
-from unittest.mock import patch
+from pickle import UnpicklingError
 
-from numba.core.dispatcher import Dispatcher
+from nialg.errors import MissingExtraError
 
-from nialg.kernels.jit import enable_caching
-
-# galois compiles and caches a few functions while it is imported.
-with patch.object(Dispatcher, "enable_caching", enable_caching):
+try:
     import galois
+except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
+    # galois compiles a few functions while it is imported, and insists on caching them.
+    raise MissingExtraError(
+        "galois cannot be loaded, as numba's cache is read-only or damaged: "
+        f"set NUMBA_CACHE_DIR to an empty folder that can be written ({error})"
+    ) from error
 
 GF2 = galois.GF2
