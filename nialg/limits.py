@@ -1,5 +1,6 @@
 """Limits on size, memory and time. Assign to a constant here to change it."""
 
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ MAX_CONDITIONS = 2_000_000  # bounds and conditions of a VNN-LIB property, multi
 MAX_FILE_BYTES = 4 << 30  # size of a file once decompressed
 MAX_MEMORY_BYTES = 8 << 30  # predicted memory of one computation
 
+_SURE_BYTES = 1 << 20  # any process that runs has this much, so the system is not asked
+
 _Item = TypeVar("_Item")
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
@@ -33,6 +36,8 @@ _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 def enforce(limit: str, amount: int, what: str, advice: str) -> None:
     """Refuse an `amount` of `what` that is past the constant named `limit`."""
     allowed = globals()[limit]
+    if limit == "MAX_MEMORY_BYTES" and _SURE_BYTES < amount <= allowed:
+        _enforce_address_space(amount, what, advice)
     if amount > allowed:
         shown = f"{amount:,}" if amount < 1 << 64 else f"about 2^{amount.bit_length() - 1}"
         raise LimitError(
@@ -41,15 +46,32 @@ def enforce(limit: str, amount: int, what: str, advice: str) -> None:
         )
 
 
+def _enforce_address_space(amount: int, what: str, advice: str) -> None:
+    """Refuse more memory than the system lets this process have, as `ulimit -v` can."""
+    if sys.platform != "win32":
+        import resource
+
+        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if cap != resource.RLIM_INFINITY and amount > cap:
+            raise LimitError(
+                f"{amount:,} {what} is past the {cap:,} that this process may have: {advice}"
+            )
+
+
 @contextmanager
 def time_limit(timeout: float | None) -> Iterator[None]:
-    """Make `checkpoint` raise once `timeout` seconds have passed. An outer limit still binds."""
+    """Make `checkpoint` raise once `timeout` seconds have passed. An outer limit still binds.
+
+    Every long call runs within one, so this is also where a lack of memory becomes a `LimitError`.
+    """
     if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
         raise InputError(f"timeout must be a number of seconds, 0 or more, not {timeout!r}")
     end = float("inf") if timeout is None else time.monotonic() + timeout
     token = _deadline.set(min(end, _deadline.get()))
     try:
         yield
+    except MemoryError as error:
+        raise LimitError("the memory ran out: use a smaller input, or allow more") from error
     finally:
         _deadline.reset(token)
 

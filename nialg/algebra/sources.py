@@ -12,8 +12,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from math import inf
+from operator import or_
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
 from nialg.algebra.canonical.low_degree import low_degree_relations
 from nialg.algebra.canonical.search import RelationSearch, word_cubes
-from nialg.algebra.groebner.from_generators.methods import Methods
+from nialg.algebra.groebner.from_generators.methods import Methods, occurring_in
 from nialg.algebra.groebner.from_points import dependencies, engines
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Cube, Order
@@ -37,6 +38,9 @@ from nialg.errors import LimitError
 
 _FEW_GENERATORS = 256  # consensus on this many pseudo-monomials beats solving for the zeros
 _FEW_CUBES = 20_000  # unless it forms more cubes than this
+_FEW_FACTORS = 16  # generators on each side, up to which multiplying them beats finding the zeros
+_PROBES = 4096  # the most words at which a hash evaluates an ideal
+_PROBE_BITS = 1 << 18  # and the most bits in them, so that a wide ring hashes as quickly
 
 
 class Source(ABC):
@@ -91,6 +95,11 @@ class Source(ABC):
         if self.zeros is not None:
             return self.zeros
         limits.enforce("MAX_WORDS", self.count(), "words", "eliminate some neurons")
+        needed = self.count() * self.ring.neurons
+        limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of words", "eliminate some neurons")
+        return self._many_zeros()
+
+    def _many_zeros(self) -> Code:
         return Code(all_zeros(self.basis().system()))
 
     def times(self, other: Source) -> Source:
@@ -117,7 +126,7 @@ class Source(ABC):
         kept = [number for number in range(1, self.ring.neurons + 1) if number not in dropped]
         if self.zeros is not None:
             return FromCode(smaller, self.zeros.restrict(kept))
-        reordered = _reordered(self.generators(), [*dropped, *kept], self.ring)
+        reordered = _renumbered(self.generators(), [*dropped, *kept], self.ring)
         return self.generated(eliminated(self.generated(reordered).basis(), smaller), smaller)
 
 
@@ -186,11 +195,8 @@ class FromGenerators(Source):
             self._count = self._methods().count(next(iter(self._bases.values()), None))
         return self._count
 
-    def variety(self) -> Code:
-        if self.zeros is not None or ("lex", "auto") in self._bases:
-            return super().variety()
-        limits.enforce("MAX_WORDS", self.count(), "words", "eliminate some neurons")
-        return self._methods().zeros()
+    def _many_zeros(self) -> Code:
+        return super()._many_zeros() if ("lex", "auto") in self._bases else self._methods().zeros()
 
     def vanishes(self, words: Words) -> Bits:
         return self._system().first_nonzero(as_rows(words, self.ring.neurons)) < 0
@@ -199,12 +205,18 @@ class FromGenerators(Source):
         if self._few_and_factored():
             with suppress(LimitError):
                 return self._by_consensus(advice, _FEW_CUBES).up_to(max_degree)
+        if subring := self._subring():
+            form = subring.ideal(self).canonical_form(max_degree, advice)
+            return Relations.of(self.ring, subring.cubes((p.on_mask, p.off_mask) for p in form))
         return self._relations(max_degree, advice)
 
     def maximal_subcubes(self) -> list[Cube]:
-        if self._few_and_factored() or self.zeros is None:
-            return cubes.maximal_avoiding(self._nonzero_cubes())
-        return FromCode(self.ring, self.zeros).maximal_subcubes()
+        if not self._few_and_factored():
+            if self.zeros is not None:
+                return FromCode(self.ring, self.zeros).maximal_subcubes()
+            if subring := self._subring():
+                return subring.cubes(subring.ideal(self).maximal_subcubes())
+        return cubes.maximal_avoiding(self._nonzero_cubes())
 
     def within(self, other: Source) -> bool:
         if other.zeros is not None:
@@ -222,8 +234,30 @@ class FromGenerators(Source):
 
     def times(self, other: Source) -> Source:
         sides = self.given, other.given
-        few = all(isinstance(side, tuple) and len(side) ** 2 <= _FEW_GENERATORS for side in sides)
-        return self._products(other) if few else super().times(other)
+        few = all(isinstance(side, tuple) and len(side) <= _FEW_FACTORS for side in sides)
+        if few:
+            return self._products(other)
+        if subring := self._subring(other):
+            product = subring.ideal(self).times(subring.ideal(other))
+            return self.generated(subring.polynomials(product))
+        return super().times(other)
+
+    def quotient(self, other: Source) -> Source:
+        if subring := self._subring(other):
+            quotient = subring.ideal(self).quotient(subring.ideal(other))
+            return self.generated(subring.polynomials(quotient))
+        return super().quotient(other)
+
+    def _subring(self, *others: Source) -> _Subring | None:
+        """Return the ring of the variables that occur, if the zeros are too many to list.
+
+        Each unused variable doubles the zeros, so in that ring they may be few.
+        """
+        if self.zeros is not None or any(isinstance(other, FromCode) for other in others):
+            return None
+        generators = (g for source in (self, *others) for g in source.generators())
+        used = reduce(or_, map(occurring_in, limits.timed(generators)), 0)
+        return _Subring(self.ring, used) if used.bit_count() < self.ring.neurons else None
 
     def _few_and_factored(self) -> bool:
         return len(self.given) <= _FEW_GENERATORS and all(g.factored() for g in self.given)
@@ -268,26 +302,52 @@ def eliminated(basis: GroebnerBasis, smaller: Ring) -> GroebnerBasis:
     return GroebnerBasis(smaller, "lex", basis.leaders[:rows], basis.support[:columns], tails)
 
 
-def _reordered(
-    generators: Iterable[Polynomial], old: list[int], ring: Ring
+def _renumbered(
+    polynomials: Iterable[Polynomial], old: Sequence[int], ring: Ring
 ) -> Iterator[Polynomial]:
-    """Rename the variables, so that the one numbered old[0] becomes x1, and so on."""
-    columns = np.array(old, int) - 1
-
-    def renamed(terms: Sequence[int]) -> list[int]:
-        return monomials.from_rows(monomials.to_rows(terms, ring.neurons)[:, columns])
-
-    for g in generators:
-        if factored := g.factored():
-            yield PseudoMonomial(ring, *renamed([factored.on_mask, factored.off_mask]))
+    """Move polynomials into `ring`, so that the variable numbered old[0] becomes x1, and so on."""
+    for f in polynomials:
+        if factored := f.factored():
+            masks = factored.on_mask, factored.off_mask
+            yield PseudoMonomial(ring, *_columns(masks, f.ring.neurons, old))
         else:
-            yield Polynomial(ring, renamed(g.terms))
+            yield Polynomial(ring, _columns(f.terms, f.ring.neurons, old))
+
+
+def _columns(terms: Sequence[int], neurons: int, old: Sequence[int]) -> list[int]:
+    """Pick variables from monomials by their numbers. The number 0 picks one that is in none."""
+    return monomials.from_rows(monomials.to_rows(terms, neurons + 1)[:, old])
+
+
+class _Subring:
+    """The ring of some variables alone. `used` is their product."""
+
+    def __init__(self, whole: Ring, used: int) -> None:
+        self._whole = whole
+        self._kept = monomials.indices(used, whole.neurons)
+        self._ring = whole._plain(len(self._kept))
+        inner = {number: place for place, number in enumerate(self._kept, 1)}
+        self._places = [inner.get(number, 0) for number in range(1, whole.neurons + 1)]
+
+    def ideal(self, source: Source) -> Source:
+        """Return the ideal of the same generators in the subring."""
+        moved = _renumbered(source.generators(), list(self._kept), self._ring)
+        return source.generated(moved, self._ring)
+
+    def polynomials(self, source: Source) -> Iterator[Polynomial]:
+        """Return the generators of an ideal of the subring, in the whole ring."""
+        return _renumbered(source.generators(), self._places, self._whole)
+
+    def cubes(self, found: Iterable[Cube]) -> list[Cube]:
+        """Return cubes of the subring as cubes of the whole ring."""
+        masks = _columns([mask for cube in found for mask in cube], len(self._kept), self._places)
+        return list(zip(masks[::2], masks[1::2], strict=True))
 
 
 @lru_cache(maxsize=16)
 def _probes(neurons: int) -> Bits:
     """Return every word on a few neurons, or else seeded words from all silent to all firing."""
-    if neurons <= 12:
+    if 1 << neurons <= _PROBES:
         return monomials.to_rows(range(1 << neurons), neurons)
-    rates = np.linspace(0, 1, min(4096, (1 << 18) // neurons))
+    rates = np.linspace(0, 1, min(_PROBES, _PROBE_BITS // neurons))
     return np.random.default_rng(0).random((len(rates), neurons)) < rates[:, None]

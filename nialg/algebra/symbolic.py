@@ -61,8 +61,8 @@ class Symbolic(FromGenerators):
     def count(self) -> int:
         return self.any_basis().dimension
 
-    def variety(self) -> Code:
-        return Source.variety(self)
+    def _many_zeros(self) -> Code:
+        return Source._many_zeros(self)
 
     def within(self, other: Source) -> bool:
         limits.checkpoint()

@@ -7,7 +7,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis, in_order
 from nialg.algebra.groebner.from_points import engines
-from nialg.algebra.polynomial import PseudoMonomial
+from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.relations import Relations
 from nialg.algebra.ring import neural_ideal
 from nialg.algebra.text.wording import shorten
@@ -53,56 +53,65 @@ def run(
     everything: Everything = False,
 ) -> str:
     """Print the reduced Groebner basis, or the canonical form, of a code's ideal."""
-    code = read_code(code_file, header=header, columns=columns)
-    # A misspelt order or engine is refused even where the result does not use it.
-    ordering = monomials.read_order(order, code.neurons)
-    engines.check_name(engine)
-    if certificate:
-        check_writable(certificate)
-        monomials.order_name(ordering, code.neurons, "a certificate")
-    ideal = neural_ideal(code)
-    result: GroebnerBasis | Relations
-    with limits.time_limit(timeout), progress("Computing"):
-        verdict = convexity(code) if ask_convexity else None
-        if canonical_form or max_degree is not None:
-            name, result = "canonical_form", ideal.canonical_form(max_degree=max_degree)
-            title = "Canonical form" + ("" if max_degree is None else f" to degree {max_degree}")
-            facts: dict[str, Any] = {"max_degree": max_degree}
-            large = len(result) > _LARGE_COUNT
-        else:
-            name, result = "basis", ideal.groebner_basis(ordering, engine=engine)
-            manner = f"in {order}" if isinstance(ordering, str) else f"by the weights {order}"
-            title, facts = f"Reduced Groebner basis {manner}", {"order": ordering}
-            large = len(result) > _LARGE_COUNT or len(result) * len(code) > _LARGE_TERMS
-        if latex:
-            facts["latex"] = result.to_latex()
+    engines.check_name(engine)  # a misspelt one is refused even where the result does not use it
+    with limits.time_limit(timeout):  # printing a large result takes far longer than finding it
+        code = read_code(code_file, header=header, columns=columns)
+        ordering = monomials.read_order(order, code.neurons)
         if certificate:
-            write_certificate(certificate, ideal, order=order, engine=engine)
-    if certificate and name != "basis":
-        say(f"note: the certificate covers the {order} basis, not the canonical form")
-    complete = everything or not large or len(result) <= _SUMMARY
-    shown = result if complete else result[:_SUMMARY]
-    status = "undecided" if verdict is not None and verdict.status == "unknown" else "holds"
-    if json:
-        if verdict is not None:
-            facts["convexity"] = verdict.to_dict()
-        sizes = {"neurons": code.neurons, "words": len(code), "size": len(result)}
-        listed = {"complete": complete, name: [str(g) for g in shown]}
-        print_json({"format": FORMAT, **sizes, **facts, **listed})
-        return status
-    if latex:
-        show(facts["latex"])
-        if verdict is not None:
-            show(*(f"% {line}" for line in str(verdict).splitlines()))
-        return status
-    show(f"Code: {counted(len(code), 'word')} on {code.neurons} neurons")
-    show(f"{title}: {len(result):,} polynomials")
-    for g in shown:
-        text = str(g) if isinstance(g, PseudoMonomial) else in_order(g, ordering)
-        text = text if complete else shorten(text)
-        show(f"  {text:<32}  {g.in_words()}" if isinstance(g, PseudoMonomial) else f"  {text}")
-    if not complete:
-        show(f"  ... and {len(result) - _SUMMARY:,} more; --all prints every one in full")
-    if verdict is not None:
-        show(verdict)
-    return status
+            check_writable(certificate)
+            monomials.order_name(ordering, code.neurons, "a certificate")
+        ideal = neural_ideal(code)
+        result: GroebnerBasis | Relations
+        with progress("Computing"):
+            verdict = convexity(code) if ask_convexity else None
+            if canonical_form or max_degree is not None:
+                name = "canonical_form"
+                result = ideal.canonical_form(max_degree=max_degree)
+                title = "Canonical form" + f" to degree {max_degree}" * (max_degree is not None)
+                facts: dict[str, Any] = {"max_degree": max_degree}
+            else:
+                name = "basis"
+                result = ideal.groebner_basis(ordering, engine=engine)
+                manner = "in" if isinstance(ordering, str) else "by the weights"
+                title = f"Reduced Groebner basis {manner} {order}"
+                facts = {"order": ordering}
+            if latex:
+                facts["latex"] = result.to_latex()
+            if certificate:
+                write_certificate(certificate, ideal, order=order, engine=engine)
+        if certificate and name != "basis":
+            say(f"note: the certificate covers the {order} basis, not the canonical form")
+        complete = everything or not _is_large(result, len(code))
+        shown = limits.timed(result if complete else result[:_SUMMARY])
+        if json:
+            if verdict is not None:
+                facts["convexity"] = verdict.to_dict()
+            sizes = {"neurons": code.neurons, "words": len(code), "size": len(result)}
+            listed = {"complete": complete, name: [str(g) for g in shown]}
+            print_json({"format": FORMAT, **sizes, **facts, **listed})
+        elif latex:
+            comments = [] if verdict is None else str(verdict).splitlines()
+            show(facts["latex"], *(f"% {line}" for line in comments))
+        else:
+            show(f"Code: {counted(len(code), 'word')} on {code.neurons} neurons")
+            show(f"{title}: {len(result):,} polynomials")
+            for g in shown:
+                show(_line(g, ordering, complete))
+            if not complete:
+                show(f"  ... and {len(result) - _SUMMARY:,} more; --all prints every one in full")
+            if verdict is not None:
+                show(verdict)
+    return "undecided" if verdict is not None and verdict.status == "unknown" else "holds"
+
+
+def _is_large(result: GroebnerBasis | Relations, words: int) -> bool:
+    """Whether only the start of a result is printed. A polynomial has up to a term a word."""
+    terms = len(result) * words if isinstance(result, GroebnerBasis) else 0
+    return len(result) > _LARGE_COUNT or (len(result) > _SUMMARY and terms > _LARGE_TERMS)
+
+
+def _line(g: Polynomial, order: monomials.Order, complete: bool) -> str:
+    if isinstance(g, PseudoMonomial):
+        return f"  {g!s:<32}  {g.in_words()}"
+    text = in_order(g, order)
+    return f"  {text if complete else shorten(text)}"

@@ -65,6 +65,36 @@ def test_elimination_projects_and_substitution_pulls_back(either_route):
         assert set(ideal.substitute({"x1": "x3", 2: image}).variety()) == pulled
 
 
+def quadratics(rng, variables, count):
+    products = [f"x{i}*x{j}" for i in variables for j in variables if i <= j]
+    return [" + ".join(rng.sample(products, len(products) // 2)) for _ in range(count)]
+
+
+def test_a_quotient_is_not_refused_for_unused_variables():
+    rng, used = random.Random(0), range(1, 17)
+    texts = quadratics(rng, used, 14), quadratics(rng, used, 14)
+    first, second = (BooleanRing(16).ideal(each).variety() for each in texts)
+    J, K = map(BooleanRing(40).ideal, texts)
+    quotient = J.quotient(K)
+    assert quotient.count_zeros() == len(first - second) << 24 > 0
+    assert quotient.vanishes([word + "01" * 12 for word in first - second]).all()
+
+
+def test_unused_variables_change_no_answer(monkeypatch):
+    rng, ring = random.Random(1), BooleanRing(9)
+    for used in [], [4], [2, 3, 5, 8], [1, 4, 6, 7, 9]:
+        texts = [quadratics(rng, used, 2) if used[1:] else ["1"] * len(used) for _ in range(2)]
+        first, second = (neural_ideal(ring.ideal(each).variety()) for each in texts)
+        with monkeypatch.context() as patch:
+            patch.setattr(engines, "FEW_ZEROS", 32)  # so that they are few only in the subring
+            patch.setattr("nialg.algebra.sources._FEW_FACTORS", 0)
+            J, K = map(ring.ideal, texts)
+            assert J.quotient(K) == first.quotient(second) and first * second == J * K
+            for ideal in J, J.symbolic():
+                assert ideal.canonical_form() == first.canonical_form()
+                assert ideal.maximal_subcubes() == first.maximal_subcubes()
+
+
 def test_equal_ideals_hash_alike_and_survive_pickling():
     code = random_code(0, 5, 11)
     ideal = neural_ideal(code)

@@ -1,7 +1,11 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from nialg import limits
+from nialg.algebra.text import wording
 
 
 def test_the_basis_and_the_canonical_form(nialg):
@@ -68,3 +72,15 @@ def test_convexity_of_a_code_in_set_notation(nialg):
     Path("code.txt").write_text("135, 234, 235, 23, 35, 45, 4, 5, {}")
     status, out, _ = nialg("ideal", "code.txt", "--convexity")
     assert status == 3 and "Convexity: unknown" in out
+
+
+@pytest.mark.parametrize("options", [[], ["--json"], ["--canonical-form"]])
+def test_the_timeout_ends_the_printing(nialg, options, monkeypatch):
+    """The clock jumps past the limit as the first polynomial is made into text."""
+    Path("code.txt").write_text("1010\n0110\n")
+    written, product = [], wording.product
+    monkeypatch.setattr(wording, "product", lambda *given: written.append(1) or product(*given))
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: 100 * len(written)))
+    status, out, error = nialg("ideal", "code.txt", "--all", "--timeout", 3, *options)
+    assert (status, len(written)) == (3, 1) and "time limit" in error
+    assert out.count("\n") == (0 if options == ["--json"] else 3)

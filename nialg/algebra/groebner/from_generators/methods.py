@@ -40,7 +40,7 @@ class Methods:
 
     def __init__(self, ring: Ring, generators: Sequence[Polynomial], *, symbolic: bool) -> None:
         self._ring, self._generators, self._symbolic = ring, generators, symbolic
-        self._variables = list(map(_variables, limits.timed(generators)))
+        self._variables = list(map(occurring_in, limits.timed(generators)))
         self._every, self._occurring = (1 << ring.neurons) - 1, reduce(or_, self._variables, 0)
 
     def basis(self, order: Order | None, engine: str = "auto") -> GroebnerBasis:
@@ -179,7 +179,7 @@ class Methods:
         return replace(basis, leaders=leaders, tails=basis.tails[kept])
 
 
-def _variables(generator: Polynomial) -> int:
+def occurring_in(generator: Polynomial) -> int:
     """Return the product of the variables that occur."""
     factored = generator.factored()
     return factored.on_mask | factored.off_mask if factored else reduce(or_, generator.terms)

@@ -75,3 +75,17 @@ def test_sympy_beyond_six_neurons(order):
     for code in random_code(0, 10, 12), Code(np.eye(7, dtype=bool)), Code([], neurons=20):
         ideal = neural_ideal(code)
         assert ideal.groebner_basis(order, engine="sympy") == ideal.groebner_basis(order)
+
+
+def test_a_basis_past_the_memory_of_the_process_is_refused(monkeypatch):
+    resource = pytest.importorskip("resource")
+    code = Code.random(80, 30_000, seed=0)
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (10**7, 10**7))
+    with pytest.raises(nialg.LimitError, match=r"lex basis of 30,000 words.*this process"):
+        lex(code)
+
+
+def test_a_failed_allocation_is_a_limit_error(monkeypatch):
+    monkeypatch.setattr("nialg.kernels.gf2.transpose", lambda _: np.empty(1 << 60, np.uint8))
+    with pytest.raises(nialg.LimitError, match="memory ran out"):
+        lex(random_code(0, 80, 10))
