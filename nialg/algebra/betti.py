@@ -16,6 +16,7 @@ from operator import and_, or_
 
 from nialg import limits
 from nialg.algebra.monomials import single_bits
+from nialg.algebra.solving.equations import clause, components
 from nialg.public import public
 
 _ADVICE = "eliminate some neurons first"
@@ -97,7 +98,8 @@ def betti_table(monomials: Iterable[int]) -> BettiTable:
     if 0 in generators:
         return BettiTable({})
     # Every part is checked against the limits before any homology is computed.
-    lattices = [_lcm_lattice(part) for part in _components(generators)]
+    parts = components([clause((g, 0)) for g in generators])
+    lattices = [_lcm_lattice([g for g, _, _ in part]) for part in parts]
     table = Counter({(0, 0): 1})
     for minimal, lcms in lattices:
         part = Counter({(0, 0): 1})
@@ -108,15 +110,6 @@ def betti_table(monomials: Iterable[int]) -> BettiTable:
         for (i, j), left in limits.timed((+part).items()):
             table.update({(i + k, j + m): left * right for (k, m), right in before.items()})
     return BettiTable(table)
-
-
-def _components(generators: Sequence[int]) -> list[list[int]]:
-    """Split the generators into as many groups with no variable in common as there can be."""
-    supports: list[int] = []
-    for g in limits.timed(generators):
-        joined = reduce(or_, (support for support in supports if support & g), g)
-        supports = [support for support in supports if not support & g] + [joined]
-    return [[g for g in generators if g & support] for support in limits.timed(supports)]
 
 
 def _lcm_lattice(generators: Sequence[int]) -> tuple[list[int], set[int]]:

@@ -176,7 +176,10 @@ class Ideal:
 
     def characteristic_polynomials(self) -> Iterator[PseudoMonomial]:
         """Yield, for each word outside the variety, the polynomial that is 1 at that word alone."""
-        return engines.characteristic_polynomials(self._ring, self.variety())
+        inside = set(monomials.from_rows(self.variety().to_array()))
+        every = (1 << self._ring.neurons) - 1
+        outside = (word for word in range(every + 1) if word not in inside)
+        return (PseudoMonomial(self._ring, word, every ^ word) for word in outside)
 
     def canonical_form(
         self, *, max_degree: int | None = None, timeout: float | None = None

@@ -33,7 +33,7 @@ from nialg.algebra.relations import Relations
 from nialg.algebra.solving.equations import equation
 from nialg.algebra.system import System
 from nialg.codes.code import Code
-from nialg.codes.words import Bits, Words, as_rows
+from nialg.codes.words import Bits, Words, as_rows, enforce_size
 from nialg.errors import LimitError
 
 _FEW_GENERATORS = 256  # consensus on this many pseudo-monomials beats solving for the zeros
@@ -51,7 +51,8 @@ class Source(ABC):
     printable = True  # whether the generators are quick to find
 
     def __init__(self, ring: Ring, given: Code | Sequence[Polynomial]) -> None:
-        self.ring, self.given = ring, given
+        self.ring = ring
+        self.given = given
         self._bases: dict[tuple[Order, str], GroebnerBasis] = {}
 
     @abstractmethod
@@ -94,9 +95,7 @@ class Source(ABC):
         """List the zeros, from the lex basis if they are many."""
         if self.zeros is not None:
             return self.zeros
-        limits.enforce("MAX_WORDS", self.count(), "words", "eliminate some neurons")
-        needed = self.count() * self.ring.neurons
-        limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of words", "eliminate some neurons")
+        enforce_size(self.count(), self.ring.neurons, advice="eliminate some neurons")
         return self._many_zeros()
 
     def _many_zeros(self) -> Code:
@@ -137,7 +136,8 @@ class FromCode(Source):
 
     def __init__(self, ring: Ring, code: Code) -> None:
         super().__init__(ring, code)
-        self.zeros, self.printable = code, dependencies.is_small(len(code), code.neurons)
+        self.zeros = code
+        self.printable = dependencies.is_small(len(code), code.neurons)
 
     def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
         basis = engines.basis_of_code(self.ring, self.zeros, order, engine)
@@ -160,8 +160,9 @@ class FromCode(Source):
         return cubes.maximal_within(word_cubes(self.zeros), self.ring.neurons)
 
     def within(self, other: Source) -> bool:
-        fewer = other.zeros is not None or other.count() <= len(self.zeros)
-        return fewer and self.zeros >= other.variety()
+        if other.zeros is None and other.count() > len(self.zeros):
+            return False  # which spares listing them
+        return self.zeros >= other.variety()
 
     def plus(self, other: Source) -> Source:
         rows = self.zeros.to_array()
@@ -222,10 +223,13 @@ class FromGenerators(Source):
         if other.zeros is not None:
             return bool(self.vanishes(other.zeros).all())
         assert isinstance(other, FromGenerators)  # the zeros of a code are known
-        # A generator of `other` needs no basis, which may be far out of reach.
-        known = set(other.given)
-        unknown = [g for g in limits.timed(self.given) if g not in known]
+        unknown = self._beyond(other)
         return not unknown or other._has_all(unknown)
+
+    def _beyond(self, other: Source) -> Sequence[Polynomial]:
+        """Return the generators that `other` lacks. Only they need its basis, which may be huge."""
+        known = set(other.generators())
+        return [g for g in limits.timed(self.given) if g not in known]
 
     def plus(self, other: Source) -> Source:
         if isinstance(other, FromGenerators):
@@ -268,7 +272,8 @@ class FromGenerators(Source):
     def _has_all(self, polynomials: Sequence[Polynomial]) -> bool:
         """Test membership by division, or by a search for a zero at which a polynomial is 1."""
         if not self._bases:
-            if isinstance(found := self._methods().verdict_or_basis(polynomials), bool):
+            found = self._methods().verdict_or_basis(polynomials)
+            if isinstance(found, bool):
                 return found
             self._bases[found.order, "auto"] = found
         try:
@@ -297,7 +302,8 @@ class FromGenerators(Source):
 
 def eliminated(basis: GroebnerBasis, smaller: Ring) -> GroebnerBasis:
     """Return the basis of the ideal's elements in the last variables, from its lex basis."""
-    rows, columns = (bisect_left(ts, 1 << smaller.neurons) for ts in (basis.leaders, basis.support))
+    rows = bisect_left(basis.leaders, 1 << smaller.neurons)
+    columns = bisect_left(basis.support, 1 << smaller.neurons)
     tails = basis.tails[:rows, : max(1, -(-columns // 64))].copy()
     return GroebnerBasis(smaller, "lex", basis.leaders[:rows], basis.support[:columns], tails)
 

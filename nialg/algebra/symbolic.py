@@ -17,7 +17,7 @@ from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical.low_degree import relations_by_division
 from nialg.algebra.groebner.from_generators.fglm import change_order
-from nialg.algebra.groebner.from_generators.methods import Methods
+from nialg.algebra.groebner.from_generators.methods import Methods, length
 from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.groebner.reduction.staircase import standard_monomials
 from nialg.algebra.monomials import from_indices
@@ -66,18 +66,14 @@ class Symbolic(FromGenerators):
 
     def within(self, other: Source) -> bool:
         limits.checkpoint()
-        unknown = self.given
-        if isinstance(other.given, tuple):  # a generator needs no basis, which may be out of reach
-            known = set(other.given)
-            unknown = [g for g in limits.timed(unknown) if g not in known]
+        unknown = self._beyond(other) if isinstance(other.given, tuple) else self.given
         if not unknown:
             return True
-        divider = other.any_basis().divider()
-        return not any(map(divider.remainder, limits.timed(unknown)))
+        return not any(map(other.any_basis().divider().remainder, limits.timed(unknown)))
 
     def times(self, other: Source) -> Source:
         """Multiply the generators, or if they are long, eliminate t from t*J + (1+t)*K."""
-        if _length(self.given) * _length(other.generators()) <= _FEW_PRODUCTS:
+        if length(self.given) * length(other.generators()) <= _FEW_PRODUCTS:
             return self._products(other)
         t = 1 << self.ring.neurons
         if _few_standard_monomials(self) and _few_standard_monomials(other):
@@ -103,8 +99,10 @@ class Symbolic(FromGenerators):
         The product is formed modulo J. A factor 1 + h, for a seeded sum h of generators, can stand
         for any one of its summands. It takes e so much nearer its end that few rounds are needed.
         """
-        divider, generator = self.any_basis().divider(), random.Random(0)
-        e, left = divider.normal_form([0]), [g.terms for g in limits.timed(other.generators())]
+        divider = self.any_basis().divider()
+        generator = random.Random(0)
+        e = divider.normal_form([0])
+        left = [g.terms for g in limits.timed(other.generators())]
         while left:
             multiples = _Multiples(divider, e)
             products = [reduce(xor, map(multiples.__getitem__, g)) for g in limits.timed(left)]
@@ -151,8 +149,3 @@ def _few_standard_monomials(source: Source) -> bool:
         return False
     listed = standard_monomials(source.any_basis().leaders, source.ring.neurons)
     return next(islice(listed, _FEW_STANDARD, None), None) is None
-
-
-def _length(generators: Sequence[Polynomial]) -> int:
-    """Count the terms of some polynomials. A pseudo-monomial multiplies like a single term."""
-    return sum(1 if g.factored() else g.term_count for g in limits.timed(generators))

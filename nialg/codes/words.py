@@ -31,16 +31,17 @@ def neuron_count(neurons: object) -> int:
     return count
 
 
-def enforce_size(words: int, neurons: int, what: str = "words") -> None:
+def enforce_size(
+    words: int, neurons: int, what: str = "words", advice: str = "use fewer words or neurons"
+) -> None:
     """Refuse to make this many words if they, or the memory for them, are past a limit."""
-    advice = "use fewer words or neurons"
     limits.enforce("MAX_WORDS", words, what, advice)
     limits.enforce("MAX_MEMORY_BYTES", words * neurons, f"bytes of {what}", advice)
 
 
 def enforce_count(words: object) -> None:
     """Refuse too many words before any is read, if their number is known."""
-    if isinstance(words, Sized) and not isinstance(words, str) and getattr(words, "ndim", 1):
+    if isinstance(words, Sized) and not isinstance(words, str) and np.iterable(words):
         limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
 
 

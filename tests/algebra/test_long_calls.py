@@ -89,7 +89,7 @@ def test_a_long_trace_ends():
 @pytest.mark.parametrize("method", ["maximal_subcubes", "polarization", "is_canonical"])
 def test_no_advice_to_pass_an_option_that_the_call_lacks(method, monkeypatch):
     ring = BooleanRing(40)
-    ideal = ring.ideal([f"x{i}*(1-x{i + 1})" for i in range(1, 20)])
+    ideal = ring.ideal([f"x{i}*(1-x{i + 1})" for i in range(1, 40, 2)])
     monkeypatch.setattr(limits, "MAX_CUBES", 5)
     with pytest.raises(nialg.LimitError, match="use fewer") as caught:
         getattr(ideal, method)()

@@ -43,6 +43,11 @@ def variables_of(equations: Iterable[Equation]) -> int:
     return reduce(or_, [variables for variables, _, _ in equations], 0)
 
 
+def size(equations: Iterable[Equation]) -> int:
+    """Count the terms of the sums. A clause or a parity has none, as it is only a mask."""
+    return sum(len(terms or ()) for _, _, terms in equations)
+
+
 def propagate(
     equations: Sequence[Equation], known: int, ones: int
 ) -> tuple[list[Equation], int, int] | None:

@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra.monomials import single_bits
-from nialg.algebra.solving.equations import Equation
+from nialg.algebra.solving.equations import Equation, size
 
 Numbers = NDArray[np.uint32]
 
 FEW_VARIABLES = 12  # up to here, trying every word costs less than splitting into cases
+_MOST_VARIABLES = 30  # 2^30 words take about a second
+_ANY_DEGREE = 25  # variables, past which the sums must have a low degree
+_LOW_DEGREE = 4  # as `_sift` keeps a table for each monomial in the high variables
 _LANES = 14  # variables whose values are all tried side by side
 _TAGS = 16  # sums of equations that sift the words
 _LONGEST_CLAUSE = 6  # a longer one has too many terms to take part in the sifting
@@ -30,16 +33,17 @@ def suits(equations: Sequence[Equation], count: int) -> bool:
     """
     if count <= FEW_VARIABLES:
         return True
-    sums = [terms for _, _, terms in equations if terms]
-    if count > 30 or sum(map(len, sums)) < count * max(4, len(equations) / 4):
+    # They are long if they have a term a variable for every 4 equations, and for 4 sums at least.
+    if count > _MOST_VARIABLES or size(equations) < count * max(4, len(equations) / 4):
         return False
-    return count <= 25 or all(term.bit_count() <= 4 for term in frozenset[int]().union(*sums))
+    terms = frozenset[int]().union(*(terms for _, _, terms in equations if terms))
+    return count <= _ANY_DEGREE or max(map(int.bit_count, terms)) <= _LOW_DEGREE
 
 
 def cost(equations: Sequence[Equation], count: int) -> float:
     """Estimate the work of `zeros`, in the units of a route."""
-    terms = sum(len(terms or ()) + 8 for _, _, terms in equations)
-    return 40 + terms / 6 + (1 << count) / 2500
+    terms = size(equations) + 8 * len(equations)  # any equation takes as long as 8 terms
+    return 40 + terms / 6 + (1 << count) / 2500  # a set-up, then 6 terms or 2,500 words a unit
 
 
 def zeros(equations: Sequence[Equation], variables: Sequence[int]) -> Iterator[Numbers]:

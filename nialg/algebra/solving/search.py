@@ -20,12 +20,16 @@ from nialg.algebra.solving.equations import (
     components,
     definitions,
     propagate,
+    size,
     variables_of,
 )
 from nialg.algebra.solving.turns import Route
 from nialg.errors import LimitError
 
-_BAND = 16  # variables
+_BAND = 16  # variables in a band, whose 2^16 settings are few enough to remember
+# Work in the units of a route. Each divisor below is the items that Python handles in one unit.
+_ONE_CASE = 10
+_ONE_EQUATION = 1.5
 _Result = TypeVar("_Result")
 # A route that may also yield another task, and is then sent that task's result.
 _Task: TypeAlias = Generator[Any, Any, _Result]
@@ -63,31 +67,34 @@ class Search:
     """
 
     def __init__(self, *, keep: int = 0, first: bool = False, give_up: bool = False) -> None:
-        self._keep, self._first, self._give_up = keep, first, give_up
+        self._keep = keep
+        self._first = first
+        self._give_up = give_up
         self._solved: dict[tuple[Equation, ...], _Component] = {}
 
     def solve(
         self, equations: Sequence[Equation], variables: int, within: Cube = (0, 0)
     ) -> Route[Case]:
         """Find the zeros in a cube. `variables` is the product of all the variables to set."""
-        return _flatten(self._case(equations, variables, within[0] | within[1], within[0]))
+        on, off = within
+        return _flatten(self._case(equations, variables, known=on | off, ones=on))
 
     def _case(
         self, equations: Sequence[Equation], variables: int, known: int, ones: int
     ) -> _Task[Case]:
-        yield (
-            10
-            + 1.5 * len(equations)
-            + sum(len(terms or ()) for _, _, terms in equations) / (4 if known else 50)
-        )
-        if not (forced := propagate(equations, known, ones)):
+        # Setting variables rewrites each sum. With none to set, its terms are only looked at.
+        terms_a_unit = 4 if known else 50
+        yield _ONE_CASE + _ONE_EQUATION * len(equations) + size(equations) / terms_a_unit
+        forced = propagate(equations, known, ones)
+        if forced is None:
             return Case(0)
         left, known, ones = forced
         left, defined = definitions(left)
         free = variables & ~(known | variables_of(left) | sum(x for x, _ in defined))
         case = Case(1 << free.bit_count(), ones, free, [], defined)
         for part in sorted(components(left), key=len):
-            if (solved := self._solved.get(part)) is None:
+            solved = self._solved.get(part)
+            if solved is None:
                 limits.enforce("MAX_CUBES", len(self._solved), "cases", "use fewer generators")
                 solved = self._solved[part] = yield self._component(part)
             if not solved.count:
@@ -104,9 +111,11 @@ class Search:
             yield exhaustive.cost(equations, variables.bit_count())
             return self._try_every_word(equations, list(single_bits(variables)))
         yield sum(occurring.bit_count() for occurring, _, _ in equations) / 3
-        variable, cases = _split_on(equations, variables), []
+        variable = _split_on(equations, variables)
+        cases = []
         for ones in 0, variable:
-            if (case := (yield self._case(equations, variables, variable, ones))).count:
+            case = yield self._case(equations, variables, variable, ones)
+            if case.count:
                 cases.append(case)
                 if self._first:
                     break
@@ -142,7 +151,7 @@ def _split_on(equations: Sequence[Equation], every: int) -> int:
         return 1 << every.bit_length() - 1
     scores: dict[int, float] = defaultdict(float)
     for variables, _, _ in equations:
-        weight = variables.bit_count() ** -3
+        weight = variables.bit_count() ** -3  # so one of 2 variables outweighs three of 3
         for variable in single_bits(variables):
             scores[variable] += weight
     best = max(scores.values())

@@ -1,4 +1,4 @@
-"""Running computations side by side, by counted work and never by the clock.
+"""Methods that take turns, by counted work and never by the clock.
 
 A route is a generator. Before each stretch of work it yields that stretch's cost, and at the end
 it returns its answer. A cost is counted from rows, terms and words, and is scaled so that a unit

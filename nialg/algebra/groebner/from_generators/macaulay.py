@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.algebra.groebner.from_points.dependencies import eliminate
 from nialg.algebra.groebner.reduction.division import flags
 from nialg.algebra.groebner.reduction.leaders import Leaders
 from nialg.algebra.monomials import Order, pack_integers, single_bits, sort_key, unpack_integers
@@ -230,11 +231,7 @@ def _echelon_in_kernel(vectors: list[int], width: int) -> list[int]:
 
     matrix = pack_integers(vectors, width)
     strips = gf2.to_strips(matrix)
-    unused = np.full(len(vectors), ~np.uint64(0))
-    pivot_rows = np.full(64 * matrix.shape[1], -1)
-    for limb in limits.timed(range(matrix.shape[1])):
-        if unused.any():
-            gf2.eliminate(strips, limb, unused, pivot_rows)
+    pivot_rows = eliminate(strips, matrix.shape[1])
     return unpack_integers(gf2.from_strips(strips[:, pivot_rows[pivot_rows >= 0][::-1]]))
 
 

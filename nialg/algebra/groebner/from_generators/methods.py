@@ -1,7 +1,11 @@
 """Choosing how to find the basis, the count or the zeros of an ideal given by generators.
 
-The shape of the generators says which methods apply, and what share of the work each gets. The
-methods then take turns by counted work (see `solving.turns`), so a run repeats exactly.
+There are three kinds of method. F4 finds a basis from the polynomials alone. A search by cases
+finds the zeros, and so does back-substitution. A basis then follows from a few zeros.
+
+The shape of the generators says which methods apply, and what share of the work each gets. Each
+is a route, which yields the cost of its next step in units of about a microsecond, and the routes
+take turns until one finishes (see `nialg.algebra.solving.turns`).
 """
 
 from collections.abc import Sequence
@@ -17,12 +21,12 @@ from nialg.algebra.groebner.by_sympy import sympy_basis
 from nialg.algebra.groebner.from_generators.buchberger import buchberger_basis
 from nialg.algebra.groebner.from_generators.f4 import f4
 from nialg.algebra.groebner.from_generators.fglm import CONVERTIBLE, change_order
-from nialg.algebra.groebner.from_points import dependencies, engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.reduction import staircase
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, Ring
-from nialg.algebra.solving.equations import Equation, equation
+from nialg.algebra.solving.equations import Equation, equation, size
 from nialg.algebra.solving.exhaustive import FEW_VARIABLES
 from nialg.algebra.solving.search import Search, too_many, zeros_of
 from nialg.algebra.solving.turns import Route, first_answer, slowed, then
@@ -32,16 +36,24 @@ from nialg.errors import InputError, LimitError
 
 _UNLIKELY = 8  # a method that the shape speaks against gets one part of the work in this many
 _SHORTCUT = 250_000  # the work that a search for a few zeros may take, when it is only a shortcut
-_KERNELS = 50_000  # the work that is worth doing to spare a small job the loading of numba
+_SAMPLE = 32  # generators that are enough to show the shape of them all
+_OVERDETERMINED = 4  # equations a variable, past which F4 ends at a low degree and a search waits
+_PACKING = 2000  # the work of packing a system for back-substitution, before a quarter a term
+_ONE_VARIABLE = 100  # the work of its numpy calls for each variable
 
 
 class Methods:
     """The methods for some nonzero generators. With `symbolic`, `basis` looks for no zeros."""
 
     def __init__(self, ring: Ring, generators: Sequence[Polynomial], *, symbolic: bool) -> None:
-        self._ring, self._generators, self._symbolic = ring, generators, symbolic
-        self._variables = list(map(occurring_in, limits.timed(generators)))
-        self._every, self._occurring = (1 << ring.neurons) - 1, reduce(or_, self._variables, 0)
+        self._ring = ring
+        self._generators = generators
+        self._symbolic = symbolic
+        # A set of variables is held as their product.
+        self._variables_of_each = list(map(occurring_in, limits.timed(generators)))
+        self._occurring = reduce(or_, self._variables_of_each, 0)
+        self._every = (1 << ring.neurons) - 1
+        self._absent = self._every ^ self._occurring
 
     def basis(self, order: Order | None, engine: str = "auto") -> GroebnerBasis:
         """Compute the reduced basis in an order, or with None in whichever order is quickest."""
@@ -54,11 +66,11 @@ class Methods:
                 'the engine "galois" works from zeros, which a symbolic ideal never lists: '
                 'use "bits", "flint" or "sympy"'
             )
-        if self._symbolic:
-            return first_answer(*self._by_f4(order))
-        finish = partial(self._from_zeros, order or "lex", engine)
-        routes = [then(route, finish) for route in self._by_search(self._occurring)]
-        return first_answer(*(self._by_f4(order) if engine == "auto" else ()), *routes)
+        routes = self._by_f4(order) if self._symbolic or engine == "auto" else []
+        if not self._symbolic:
+            finish = partial(self._from_zeros, order or "lex", engine)
+            routes += [then(route, finish) for route in self._by_search(self._occurring)]
+        return first_answer(*routes)
 
     def count(self, known: GroebnerBasis | None) -> int:
         """Count the zeros, by a search or as the standard monomials of a basis, `known` or new."""
@@ -79,8 +91,9 @@ class Methods:
 
     def few_zeros(self) -> Code | None:
         """Return the zeros if they are few and a short search finds them, or else None."""
+        budget = _SHORTCUT + length(self._generators)
         try:
-            return first_answer(*self._by_search(self._every), budget=_SHORTCUT + self._terms())
+            return first_answer(*self._by_search(self._every), budget=budget)
         except LimitError:
             return None
 
@@ -97,39 +110,41 @@ class Methods:
         graded = f4(self._ring, self._generators, "degrevlex")
         if order:
             graded = then(graded, lambda basis: self._converted(basis, order))
-        # A lex basis has small leaders over long tails, and a graded order would undo that work.
-        sample = self._generators[:: 1 + len(self._generators) // 32]
+        sample = self._generators[:: 1 + len(self._generators) // _SAMPLE]
         sums = [g for g in sample if not g.factored() and g.degree > 1]
-        if not sums or any(g.terms[0].bit_count() < g.degree for g in sums):
+        # A lex basis has small leaders over long tails, and a graded order would undo that work.
+        resembles_lex_basis = any(g.terms[0].bit_count() < g.degree for g in sums)
+        if resembles_lex_basis or not sums:
             return [direct, slowed(graded, _UNLIKELY)]
-        dense = sum(g.term_count for g in sums) > len(sums) * self._occurring.bit_count()
-        return [slowed(direct, _UNLIKELY**2 if dense else 1), graded]
+        # With more terms in a sum than there are variables, F4 in lex almost always swells.
+        is_dense = sum(g.term_count for g in sums) > len(sums) * self._occurring.bit_count()
+        return [slowed(direct, _UNLIKELY**2) if is_dense else direct, graded]
 
     def _converted(self, basis: GroebnerBasis, order: Order) -> Route[GroebnerBasis]:
-        absent = self._ring.neurons - self._occurring.bit_count()
-        if (yield from self._dimension(basis)) >> absent <= CONVERTIBLE:
+        """Change the order by FGLM if the standard monomials are few, or else by F4 again."""
+        dimension = yield from self._dimension(basis)
+        if dimension >> self._absent.bit_count() <= CONVERTIBLE:
             return (yield from change_order([basis], order, self._occurring))
         return (yield from f4(self._ring, basis, order))
 
     def _dimension(self, basis: GroebnerBasis) -> Route[int]:
         return staircase.counting(basis.leaders, self._ring.neurons)
 
-    def _terms(self) -> int:
-        return sum(1 if g.factored() else g.term_count for g in limits.timed(self._generators))
-
     def _equations(self) -> Route[list[Equation]]:
-        # Many more equations than variables make F4 end at a low degree, and help a search little.
-        variables, equations = self._occurring.bit_count(), []
-        if len(self._generators) > 4 * variables > 4 * FEW_VARIABLES:
-            yield self._terms() - len(self._generators)
+        """Convert the generators for a search."""
+        variables = self._occurring.bit_count()
+        if variables > FEW_VARIABLES and len(self._generators) > _OVERDETERMINED * variables:
+            yield length(self._generators) - len(self._generators)  # a head start for F4
+        equations = []
         for generator in self._generators:
             equations.append(equation(generator))
-            yield 3 + len(equations[-1][2] or ()) / 4
+            yield 3 + size(equations[-1:]) / 4  # 3 for a generator, and a quarter for each term
         return equations
 
     def _all_vanish(self, polynomials: Sequence[Polynomial]) -> Route[bool]:
         """Search for a zero at which one of the polynomials is 1."""
-        equations, search = (yield from self._equations()), Search(first=True)
+        equations = yield from self._equations()
+        search = Search(first=True)
         for f in polynomials:
             if factored := f.factored():
                 route = search.solve(equations, self._every, (factored.on_mask, factored.off_mask))
@@ -144,8 +159,8 @@ class Methods:
         return (yield from Search().solve(equations, self._every)).count
 
     def _count_by_substitution(self) -> Route[int]:
-        absent = self._ring.neurons - self._occurring.bit_count()
-        return len((yield from self._by_substitution(self._occurring))) << absent
+        zeros = yield from self._by_substitution(self._occurring)
+        return len(zeros) << self._absent.bit_count()
 
     def _by_search(self, variables: int) -> list[Route[Code]]:
         """Return the ways to list the zeros in which only `variables` fire, if they are few."""
@@ -160,23 +175,29 @@ class Methods:
 
     def _by_substitution(self, variables: int) -> Route[Code]:
         """Solve from the last variable up, which suits generators that resemble a lex basis."""
+        # With no generator in the last variables, their values alone are too many solutions.
         last = sum(islice(monomials.single_bits(variables), engines.FEW_ZEROS.bit_length()))
-        if all(occurring & ~last for occurring in self._variables):
+        if all(occurring & ~last for occurring in self._variables_of_each):
             raise LimitError("no generator prunes the partial solutions in time")
-        yield 2000 + 100 * self._ring.neurons + self._terms() / 4
+        yield _PACKING + _ONE_VARIABLE * self._ring.neurons + length(self._generators) / 4
         system = System.of(self._generators, self._ring.neurons)
         return Code(all_zeros(system, fixed=self._every ^ variables, budget=engines.FEW_ZEROS))
 
     def _from_zeros(self, order: Order, engine: str, code: Code) -> Route[GroebnerBasis]:
-        # Holding absent variables at 0 only adds them to the basis, from which they are dropped.
-        small = dependencies.is_small(len(code), code.neurons)
-        yield 200 + (len(code) * code.neurons if small else _KERNELS + len(code) ** 2 / 500)
+        """Find the basis from the zeros at which the absent variables are 0."""
+        yield engines.cost(code)
         basis = engines.basis_of_code(self._ring, code, order, engine)
-        if not (absent := self._every ^ self._occurring):
+        if not self._absent:
             return replace(basis, zeros=code)
-        kept = [position for position, leader in enumerate(basis.leaders) if not leader & absent]
-        leaders = tuple(basis.leaders[position] for position in kept)
+        # Holding the absent variables at 0 only added them to the basis.
+        kept = [k for k, leader in enumerate(basis.leaders) if not leader & self._absent]
+        leaders = tuple(basis.leaders[k] for k in kept)
         return replace(basis, leaders=leaders, tails=basis.tails[kept])
+
+
+def length(generators: Sequence[Polynomial]) -> int:
+    """Count the terms of some polynomials. A pseudo-monomial costs as little as a single term."""
+    return sum(1 if g.factored() else g.term_count for g in limits.timed(generators))
 
 
 def occurring_in(generator: Polynomial) -> int:
@@ -187,5 +208,5 @@ def occurring_in(generator: Polynomial) -> int:
 
 def _solved(basis: GroebnerBasis) -> Route[Code]:
     """List the zeros of a lex basis by back-substitution."""
-    yield basis.dimension * basis.ring.neurons / 100
+    yield basis.dimension * basis.ring.neurons / 100  # numpy sets about 100 bits a microsecond
     return Code(all_zeros(basis.system()))

@@ -13,6 +13,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.from_points.dependencies import RowReduction
+from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.system import highest_bits
 from nialg.codes.code import Code
@@ -22,14 +23,16 @@ from nialg.errors import DisagreementError
 _BLOCK = 1024  # monomials evaluated between two looks at the clock
 
 
-def basis_of_points(ring: Ring, code: Code, order: str, row_reduce: RowReduction) -> GroebnerBasis:
-    """The reduced basis of the ideal of `code`."""
-    if not len(code):
-        return GroebnerBasis.of(ring, order, [[0]])
+def basis_of_points(
+    ring: Ring, code: Code, order: Order, row_reduce: RowReduction
+) -> GroebnerBasis:
+    """The reduced basis of the ideal of a nonempty code."""
     limits.checkpoint()
     _reserve(2 * len(code), len(code))
     if order == "lex":
         return _lex(ring, code, row_reduce)
+    if isinstance(order, tuple):
+        return _weighted(ring, code, order, row_reduce)
     return _graded(ring, code, order, row_reduce)
 
 
@@ -88,6 +91,36 @@ def _graded(ring: Ring, code: Code, order: str, row_reduce: RowReduction) -> Gro
     limbs = -(-len(code) // 64)
     padded = [np.pad(block, ((0, 0), (0, limbs - block.shape[1]))) for block in blocks]
     tails = np.vstack([np.zeros((0, limbs), np.uint64), *padded])
+    return GroebnerBasis(ring, order, tuple(leaders), tuple(standard), tails)
+
+
+def _weighted(ring: Ring, code: Code, order: Order, row_reduce: RowReduction) -> GroebnerBasis:
+    """Compute the basis in a weight order, which need not reach the monomials degree by degree.
+
+    The standard monomials are found by correcting a guess: a set of monomials, closed under
+    division, whose values at the words are independent. Each round sorts it with its corners (the
+    minimal monomials outside it) and row-reduces. A monomial that depends on smaller ones is not
+    standard, and is dropped for good with its multiples. Once every corner is known not to be
+    standard, the guess is right.
+    """
+    key = monomials.sort_key(order, ring.neurons)
+    guess = {0}
+    dropped: set[int] = set()
+    while True:
+        corners = set(_candidates(guess, ring.neurons, len(code))) - guess
+        if corners <= dropped:
+            break
+        columns = sorted(guess | (corners - dropped), key=key)
+        pivots, _ = row_reduce(_evaluate(columns, code), len(code))
+        guess = set()
+        for position in pivots.tolist():  # each monomial comes after its divisors
+            monomial = columns[position]
+            if all(monomial ^ x in guess for x in monomials.single_bits(monomial)):
+                guess.add(monomial)
+        dropped |= set(columns) - guess
+    standard = sorted(guess, key=key)
+    leaders = sorted(corners, key=key)
+    _, tails = row_reduce(_evaluate(standard + leaders, code), len(code))
     return GroebnerBasis(ring, order, tuple(leaders), tuple(standard), tails)
 
 

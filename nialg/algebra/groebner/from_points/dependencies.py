@@ -19,6 +19,7 @@ Dependencies: TypeAlias = tuple[NDArray[np.int64], Packed]
 RowReduction: TypeAlias = Callable[[Packed, int], Dependencies]
 
 SMALL = 1 << 13  # words x neurons that flint finishes before numba has loaded
+_FEW_WORDS = 256  # however few the neurons, as its time is cubic in the words
 
 
 def by_bits(vectors: Packed, length: int) -> Dependencies:
@@ -30,16 +31,23 @@ def by_bits(vectors: Packed, length: int) -> Dependencies:
     for number, strip in enumerate(limits.timed(strips)):
         part = vectors[64 * gf2.STRIP * number :][: 64 * gf2.STRIP]
         strip[:] = gf2.to_strips(gf2.transpose(part)[:length])[0]
-    unused = np.full(length, ~np.uint64(0))
-    pivot_rows = np.full(64 * limbs, -1)
-    for limb in limits.timed(range(limbs)):
-        gf2.eliminate(strips, limb, unused, pivot_rows)
-        if not unused.any():
-            break
+    pivot_rows = eliminate(strips, limbs)
     independent = pivot_rows[: len(vectors)] >= 0
     pivots = np.flatnonzero(independent)
     strips = strips.take(pivot_rows[pivots], axis=1)
     return pivots, gf2.transpose(gf2.from_strips(strips))[np.flatnonzero(~independent)]
+
+
+def eliminate(strips: Packed, limbs: int) -> NDArray[np.int64]:
+    """Row-reduce the first limbs of strips in place. Return each column's pivot row, or -1."""
+    from nialg.kernels import gf2
+
+    unused = np.full(strips.shape[1], ~np.uint64(0))
+    pivot_rows = np.full(64 * limbs, -1)
+    for limb in limits.timed(range(limbs)):
+        if unused.any():
+            gf2.eliminate(strips, limb, unused, pivot_rows)
+    return pivot_rows
 
 
 def by_flint(vectors: Packed, length: int) -> Dependencies:
@@ -67,4 +75,4 @@ def _read_off(echelon: Bits) -> Dependencies:
 
 def is_small(words: int, neurons: int) -> bool:
     """Whether flint should do the row reduction for a code of this size."""
-    return words <= 256 and words * neurons <= SMALL
+    return words <= _FEW_WORDS and words * neurons <= SMALL

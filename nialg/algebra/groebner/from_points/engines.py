@@ -1,16 +1,12 @@
 """The four Groebner engines, how far each reaches, and the choice among them."""
 
-from collections.abc import Iterator
-
-from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.by_sympy import SYMPY_NEURONS, sympy_basis_of_words
 from nialg.algebra.groebner.from_points import dependencies
 from nialg.algebra.groebner.from_points.buchberger_moeller import basis_of_points
 from nialg.algebra.groebner.from_points.lex import lex_basis
-from nialg.algebra.groebner.from_points.weighted import basis_by_correction
 from nialg.algebra.monomials import Order
-from nialg.algebra.polynomial import PseudoMonomial, Ring
+from nialg.algebra.polynomial import Ring
 from nialg.codes.code import Code
 from nialg.errors import InputError, LimitError
 
@@ -22,8 +18,15 @@ _ROW_REDUCTIONS = {
     "flint": dependencies.by_flint,
     "galois": dependencies.by_galois,
 }
-_DENSE_WORDS, _DENSE_CELLS = 1024, 1 << 17
-_SYMPY_WIDTH, _SYMPY_CELLS = 32, 256
+# flint and galois spend a machine word or a byte on each bit, and take seconds at these sizes.
+_DENSE_WORDS = 1024
+_DENSE_CELLS = 1 << 17  # words x neurons
+# sympy's time grows exponentially, and is seconds at these.
+_SYMPY_WIDTH = 32  # neurons
+_SYMPY_CELLS = 256  # words x neurons
+# Work in the units of a route.
+_SET_UP = 200
+_KERNELS = 50_000  # what is worth doing to spare a small job the loading of numba
 
 
 def check_name(engine: str) -> None:
@@ -37,18 +40,20 @@ def out_of_reach(engine: str, code: Code) -> str:
     if engine == "sympy" and code.neurons > SYMPY_NEURONS:
         if code.neurons > _SYMPY_WIDTH:
             return f"sympy reaches {_SYMPY_WIDTH} neurons"
-        if len(code) > (words := _SYMPY_CELLS // code.neurons):
-            return f"sympy reaches {words} words here"
-    large = len(code) > _DENSE_WORDS or len(code) * code.neurons > _DENSE_CELLS
-    if engine in ("flint", "galois") and large:
-        return f"{engine} reaches {min(_DENSE_WORDS, _DENSE_CELLS // code.neurons):,} words here"
+        if len(code) * code.neurons > _SYMPY_CELLS:
+            return f"sympy reaches {_SYMPY_CELLS // code.neurons} words here"
+    if engine in ("flint", "galois"):
+        most = min(_DENSE_WORDS, _DENSE_CELLS // max(code.neurons, 1))
+        if len(code) > most:
+            return f"{engine} reaches {most:,} words here"
     return ""
 
 
-def characteristic_polynomials(ring: Ring, code: Code) -> Iterator[PseudoMonomial]:
-    """Yield, for each word outside the code, the polynomial that is 1 at that word alone."""
-    inside, every = set(monomials.from_rows(code.to_array())), (1 << ring.neurons) - 1
-    return (PseudoMonomial(ring, v, every ^ v) for v in range(every + 1) if v not in inside)
+def cost(code: Code) -> float:
+    """Estimate the work of `basis_of_code` with the engine "auto"."""
+    if dependencies.is_small(len(code), code.neurons):
+        return _SET_UP + len(code) * code.neurons
+    return _SET_UP + _KERNELS + len(code) ** 2 / 500  # the kernels add some 500 bits at once
 
 
 def basis_of_code(ring: Ring, code: Code, order: Order, engine: str) -> GroebnerBasis:
@@ -59,8 +64,8 @@ def basis_of_code(ring: Ring, code: Code, order: Order, engine: str) -> Groebner
         raise LimitError(f'{reason}, and this code is larger: use the engine "bits"')
     if engine == "sympy":
         return sympy_basis_of_words(ring, code.to_array(), order)
+    if not len(code):
+        return GroebnerBasis.of(ring, order, [[0]])
     if engine == "bits" and order == "lex":
         return lex_basis(ring, code)
-    if isinstance(order, tuple):
-        return basis_by_correction(ring, code, order, _ROW_REDUCTIONS[engine])
     return basis_of_points(ring, code, order, _ROW_REDUCTIONS[engine])

@@ -17,11 +17,9 @@ _CACHED_LIMBS = 1 << 15
 
 
 def lex_basis(ring: Ring, code: Code) -> GroebnerBasis:
-    """The reduced lex basis of the ideal of a code."""
+    """The reduced lex basis of the ideal of a nonempty code."""
     from nialg.kernels import gf2
 
-    if not len(code):
-        return GroebnerBasis.of(ring, "lex", [[0]])
     tree = LexInterpolation(code.to_array())
     stems, neurons = _leaders(tree, ring.neurons)
     pairs = zip(stems.tolist(), (ring.neurons - 1 - neurons).tolist(), strict=True)
