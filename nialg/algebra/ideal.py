@@ -15,6 +15,7 @@ from nialg.algebra.canonical.cubes import SMALLER
 from nialg.algebra.canonical.search import LOW_DEGREE, RelationSearch, Violation, degree_bound
 from nialg.algebra.groebner.fan import fan
 from nialg.algebra.groebner.from_points import engines
+from nialg.algebra.groebner.from_points.dependencies import is_small
 from nialg.algebra.monomials import OrderLike
 from nialg.algebra.polynomial import (
     Polynomial,
@@ -26,7 +27,7 @@ from nialg.algebra.polynomial import (
 )
 from nialg.algebra.relations import Relations
 from nialg.algebra.sequence import latex_listing, listing
-from nialg.algebra.sources import FromCode, FromGenerators, Source
+from nialg.algebra.sources import FromCode, Source
 from nialg.algebra.symbolic import Symbolic
 from nialg.algebra.text import latex
 from nialg.algebra.text.export import script
@@ -59,7 +60,7 @@ class Ideal:
         if isinstance(source, Code):
             source = FromCode(ring, source)
         self._ring = ring
-        self._source = source if isinstance(source, Source) else FromGenerators(ring, source)
+        self._source = source if isinstance(source, Source) else Source(ring, source)
 
     @property
     def ring(self) -> Ring:
@@ -85,7 +86,7 @@ class Ideal:
             >>> neural_ideal(["00", "11"]).symbolic() <= neural_ideal(["11"])
             True
         """
-        return self if isinstance(self._source, Symbolic) else Ideal(self._ring, self._symbolic)
+        return self if self._source.is_symbolic else Ideal(self._ring, self._symbolic)
 
     def contains(self, polynomial: PolynomialLike, *, timeout: float | None = None) -> bool:
         """Test whether a polynomial is in the ideal, as `polynomial in J` does.
@@ -122,7 +123,7 @@ class Ideal:
             True
         """
         with limits.time_limit(timeout):
-            return self._source.count()
+            return self._source.count
 
     def groebner_basis(
         self, order: OrderLike = "lex", *, engine: str = "auto", timeout: float | None = None
@@ -549,14 +550,14 @@ class Ideal:
 
     @cached_property
     def _symbolic(self) -> Source:
-        return self._source if isinstance(self._source, Symbolic) else Symbolic.of(self._source)
+        return self._source if self._source.is_symbolic else Symbolic.of(self._source)
 
     def _operands(self, other: Ideal) -> tuple[Source, Source]:
         if not isinstance(other, Ideal):
             raise InputError(f"expected an ideal, not {other!r:.60}")
         if other._ring != self._ring:
             raise mismatch(self._ring, other._ring)
-        if isinstance(self._source, Symbolic) or isinstance(other._source, Symbolic):
+        if self._source.is_symbolic or other._source.is_symbolic:
             return self._symbolic, other._symbolic
         return self._source, other._source
 
@@ -593,20 +594,26 @@ class Ideal:
 
     def __reduce__(self) -> tuple[object, ...]:
         source = self._source
-        return Ideal, (self._ring, source if isinstance(source, Symbolic) else source.given)
+        if isinstance(source, FromCode):
+            return Ideal, (self._ring, source.zeros)
+        return Ideal, (self._ring, source if source.is_symbolic else source.generators())
+
+    def _is_printable(self) -> bool:
+        """Whether the generators are quick to find."""
+        code = defining_code(self)
+        return code is None or is_small(len(code), code.neurons)
 
     def __repr__(self) -> str:
-        if self._source.printable:
+        if self._is_printable():
             return f"Ideal({listing(self.generators()) or 0})"
-        return f"<Ideal of a {repr(self._source.given).strip('<>')}>"
+        return f"<Ideal of a {repr(self.variety()).strip('<>')}>"
 
     def _repr_latex_(self) -> str | None:
-        if self._source.printable:
+        if self._is_printable():
             return rf"$\left\langle {latex_listing(self.generators()) or 0} \right\rangle$"
         return None
 
 
 def defining_code(ideal: Ideal) -> Code | None:
     """Return the code that the ideal was made from, or None if it was made from generators."""
-    given = ideal._source.given
-    return given if isinstance(given, Code) else None
+    return ideal._source.zeros if isinstance(ideal._source, FromCode) else None

@@ -153,13 +153,7 @@ class Polynomial:
         key = monomials.sort_key(order, self._ring.neurons)
         if factored := self.factored():
             return PseudoMonomial(self._ring, factored.on_mask | factored.off_mask, 0)
-        if not self:
-            return self
-        rivals = self.terms
-        if isinstance(order, str):
-            degree = 0 if order == "lex" else self.degree
-            rivals = tuple(t for t in rivals if t.bit_count() == degree) if degree else rivals[:1]
-        return PseudoMonomial(self._ring, max(rivals, key=key), 0)
+        return PseudoMonomial(self._ring, max(self.terms, key=key), 0) if self else self
 
     def expand(self) -> Polynomial:
         """Return the same polynomial, in a form that prints as a sum of monomials."""

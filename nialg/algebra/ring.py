@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.groebner.from_points.buchberger_moeller import lex_standard_monomials
-from nialg.algebra.groebner.from_points.interpolation import interpolate
+from nialg.algebra.groebner.from_points.dependencies import is_small
+from nialg.algebra.groebner.from_points.interpolation import LexInterpolation, interpolate
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
 from nialg.algebra.system import System
@@ -302,9 +303,13 @@ class BooleanRing:
         if both := ones & zeros:
             raise InputError(f"the word {next(iter(both))} is given both values")
         code = ones | zeros
+        rows = code.to_array()
         with limits.time_limit(timeout):
-            standard = sorted(lex_standard_monomials(code))
-            return Polynomial(self, interpolate(standard, code.to_array(), ones.contains(code)))
+            if is_small(*rows.shape):
+                standard = sorted(lex_standard_monomials(code))
+            else:
+                standard = LexInterpolation(rows).standard
+            return Polynomial(self, interpolate(standard, rows, ones.contains(rows)))
 
     def evaluation_matrix(
         self, words: Words, polynomials: Iterable[PolynomialLike] | None = None

@@ -1,15 +1,14 @@
 """What an ideal was made from, and the method that suits it for each operation.
 
-`FromCode` answers from its words where it can. `FromGenerators` answers from its polynomials,
-unless its zeros are few enough to list. Every shortcut through words goes by `zeros`, and every
-ideal that gets new generators is made by `generated`, which is how `Symbolic` rules them out.
+A `Source` answers from its generators, unless its zeros are few enough to list. `FromCode` has
+its zeros from the start. Every shortcut through words goes by `zeros`, and every ideal that gets
+new generators is made by `generated`, which is how `Symbolic` rules the shortcuts out.
 """
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
@@ -25,7 +24,7 @@ from nialg.algebra.canonical import cubes
 from nialg.algebra.canonical.low_degree import low_degree_relations
 from nialg.algebra.canonical.search import RelationSearch, word_cubes
 from nialg.algebra.groebner.from_generators.methods import Methods, occurring_in
-from nialg.algebra.groebner.from_points import dependencies, engines
+from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Cube, Order
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring
@@ -43,43 +42,43 @@ _PROBES = 4096  # the most words at which a hash evaluates an ideal
 _PROBE_BITS = 1 << 18  # and the most bits in them, so that a wide ring hashes as quickly
 
 
-class Source(ABC):
-    """An ideal's contents. Arguments are already checked, and two sources share their ring."""
+class Source:
+    """The ideal that some nonzero polynomials generate.
 
-    given: Code | Sequence[Polynomial]
-    zeros: Code | None  # the variety, if it was given or is cheap to find
-    printable = True  # whether the generators are quick to find
+    Arguments are already checked, and two sources share their ring.
+    """
 
-    def __init__(self, ring: Ring, given: Code | Sequence[Polynomial]) -> None:
+    is_symbolic = False
+
+    def __init__(self, ring: Ring, generators: Sequence[Polynomial]) -> None:
         self.ring = ring
-        self.given = given
+        self._generators = generators
         self._bases: dict[tuple[Order, str], GroebnerBasis] = {}
 
-    @abstractmethod
-    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis: ...
-    @abstractmethod
-    def generators(self) -> Sequence[Polynomial]: ...
-    @abstractmethod
-    def count(self) -> int: ...
-    @abstractmethod
-    def vanishes(self, words: Words) -> Bits: ...
-    @abstractmethod
-    def canonical_form(self, max_degree: int, advice: str) -> Relations: ...
-    @abstractmethod
-    def maximal_subcubes(self) -> list[Cube]: ...
-    @abstractmethod
-    def within(self, other: Source) -> bool: ...
-    @abstractmethod
-    def plus(self, other: Source) -> Source: ...
+    def generators(self) -> Sequence[Polynomial]:
+        return self._generators
+
+    def generated(self, polynomials: Iterable[Polynomial], ring: Ring | None = None) -> Source:
+        """Return the ideal of polynomials that were derived from this ideal."""
+        return Source(ring or self.ring, tuple(filter(None, limits.timed(polynomials))))
+
+    @cached_property
+    def zeros(self) -> Code | None:
+        """The variety, if it is cheap to find."""
+        return self._methods().few_zeros()
+
+    @cached_property
+    def count(self) -> int:
+        """The number of zeros."""
+        return self._methods().count(next(iter(self._bases.values()), None))
 
     @cached_property
     def fingerprint(self) -> int:
         """A hash of which fixed words are zeros. Equal ideals share it, and it needs no basis."""
         return hash(self.vanishes(_probes(self.ring.neurons)).tobytes())
 
-    def generated(self, polynomials: Iterable[Polynomial], ring: Ring | None = None) -> Source:
-        """Return the ideal of polynomials that were derived from this ideal."""
-        return FromGenerators(ring or self.ring, tuple(filter(None, limits.timed(polynomials))))
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
+        return self._methods().basis(order, engine)
 
     def basis(self, order: Order = "lex", engine: str = "auto") -> GroebnerBasis:
         """Return the reduced basis, which is computed once for each order and engine."""
@@ -88,36 +87,58 @@ class Source(ABC):
         return self._bases[order, engine]
 
     def any_basis(self) -> GroebnerBasis:
-        """Return a basis that is already known, or else the one that is usually cheapest."""
-        return next(iter(self._bases.values())) if self._bases else self.basis("degrevlex")
+        """Return a basis that is already known, or else the one that is quickest to find."""
+        if not self._bases:
+            basis = self._methods().basis(None)
+            self._bases[basis.order, "auto"] = basis
+        return next(iter(self._bases.values()))
 
     def variety(self) -> Code:
-        """List the zeros, from the lex basis if they are many."""
         if self.zeros is not None:
             return self.zeros
-        enforce_size(self.count(), self.ring.neurons, advice="eliminate some neurons")
-        return self._many_zeros()
+        enforce_size(self.count, self.ring.neurons, advice="eliminate some neurons")
+        if self.is_symbolic or ("lex", "auto") in self._bases:
+            return Code(all_zeros(self.basis().system()))
+        return self._methods().zeros()
 
-    def _many_zeros(self) -> Code:
-        return Code(all_zeros(self.basis().system()))
+    def vanishes(self, words: Words) -> Bits:
+        given = self.generators()
+        neurons = self.ring.neurons
+        system = given.system() if isinstance(given, GroebnerBasis) else System.of(given, neurons)
+        return system.first_nonzero(as_rows(words, neurons)) < 0
+
+    def within(self, other: Source) -> bool:
+        """Test whether this ideal is a subset of the other."""
+        if other.zeros is not None:
+            return bool(self.vanishes(other.zeros).all())
+        # A generator of `other` needs no basis, which may be far out of reach.
+        known = set() if isinstance(other._generators, GroebnerBasis) else set(other._generators)
+        unknown = [g for g in limits.timed(self.generators()) if g not in known]
+        return not unknown or other._has_all(unknown)
+
+    def plus(self, other: Source) -> Source:
+        """Return the sum, whose zeros are those of both ideals."""
+        if isinstance(other, FromCode):
+            return other.plus(self)
+        return self.generated([*self.generators(), *other.generators()])
 
     def times(self, other: Source) -> Source:
         """Return the product, whose zeros are those of either ideal."""
-        if self.zeros is not None and other.zeros is not None:
-            return FromCode(self.ring, self.zeros | other.zeros)
+        sides = self, other
+        if any(isinstance(s, FromCode) or len(s.generators()) > _FEW_FACTORS for s in sides):
+            if self.zeros is not None and other.zeros is not None:
+                return FromCode(self.ring, self.zeros | other.zeros)
+            if subring := self._subring(other):
+                return subring.apply(Source.times, self, other)
         return self._products(other)
-
-    def _products(self, other: Source) -> Source:
-        pairs = len(self.generators()) * len(other.generators())
-        limits.enforce("MAX_TERMS", pairs, "products of generators", "use fewer generators")
-        products = (f * g for f in self.generators() for g in other.generators())
-        return self.generated(dict.fromkeys(limits.timed(products)))
 
     def quotient(self, other: Source) -> Source:
         """Return self : other, which is self + <e> for the e that is 1 on the other's zeros."""
         if self.zeros is not None:
             rows = self.zeros.to_array()
             return FromCode(self.ring, Code(rows[~other.vanishes(rows)]))
+        if subring := self._subring(other):
+            return subring.apply(Source.quotient, self, other)
         return self.plus(self.generated([self.ring.product(1 + g for g in other.generators())]))
 
     def eliminate(self, dropped: set[int], smaller: Ring) -> Source:
@@ -128,84 +149,12 @@ class Source(ABC):
         reordered = _renumbered(self.generators(), [*dropped, *kept], self.ring)
         return self.generated(eliminated(self.generated(reordered).basis(), smaller), smaller)
 
-
-class FromCode(Source):
-    """The ideal of all polynomials that vanish on a code."""
-
-    zeros: Code
-
-    def __init__(self, ring: Ring, code: Code) -> None:
-        super().__init__(ring, code)
-        self.zeros = code
-        self.printable = dependencies.is_small(len(code), code.neurons)
-
-    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
-        basis = engines.basis_of_code(self.ring, self.zeros, order, engine)
-        # Only row reduction leaves every standard monomial in the support, as `zeros` promises.
-        return replace(basis, zeros=self.zeros) if basis.support and engine != "sympy" else basis
-
-    def generators(self) -> Sequence[Polynomial]:
-        return self.basis()
-
-    def count(self) -> int:
-        return len(self.zeros)
-
-    def vanishes(self, words: Words) -> Bits:
-        return self.zeros.contains(words)
-
-    def canonical_form(self, max_degree: int, advice: str) -> Relations:
-        return RelationSearch(self.ring, self.zeros, advice).run(max_degree)
-
-    def maximal_subcubes(self) -> list[Cube]:
-        return cubes.maximal_within(word_cubes(self.zeros), self.ring.neurons)
-
-    def within(self, other: Source) -> bool:
-        if other.zeros is None and other.count() > len(self.zeros):
-            return False  # which spares listing them
-        return self.zeros >= other.variety()
-
-    def plus(self, other: Source) -> Source:
-        rows = self.zeros.to_array()
-        return FromCode(self.ring, Code(rows[other.vanishes(rows)]))
-
-
-class FromGenerators(Source):
-    """The ideal that some nonzero polynomials generate."""
-
-    given: Sequence[Polynomial]
-    _count: int | None = None
-
-    @cached_property
-    def zeros(self) -> Code | None:  # type: ignore[override]
-        return self._methods().few_zeros()
-
-    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
-        return self._methods().basis(order, engine)
-
-    def any_basis(self) -> GroebnerBasis:
-        if not self._bases:
-            basis = self._methods().basis(None)
-            self._bases[basis.order, "auto"] = basis
-        return super().any_basis()
-
-    def generators(self) -> Sequence[Polynomial]:
-        return self.given
-
-    def count(self) -> int:
-        if self._count is None:
-            self._count = self._methods().count(next(iter(self._bases.values()), None))
-        return self._count
-
-    def _many_zeros(self) -> Code:
-        return super()._many_zeros() if ("lex", "auto") in self._bases else self._methods().zeros()
-
-    def vanishes(self, words: Words) -> Bits:
-        return self._system().first_nonzero(as_rows(words, self.ring.neurons)) < 0
-
     def canonical_form(self, max_degree: int, advice: str) -> Relations:
         if self._few_and_factored():
             with suppress(LimitError):
                 return self._by_consensus(advice, _FEW_CUBES).up_to(max_degree)
+        if self.zeros is not None:
+            return RelationSearch(self.ring, self.zeros, advice).run(max_degree)
         if subring := self._subring():
             form = subring.ideal(self).canonical_form(max_degree, advice)
             return Relations.of(self.ring, subring.cubes((p.on_mask, p.off_mask) for p in form))
@@ -214,60 +163,13 @@ class FromGenerators(Source):
     def maximal_subcubes(self) -> list[Cube]:
         if not self._few_and_factored():
             if self.zeros is not None:
-                return FromCode(self.ring, self.zeros).maximal_subcubes()
+                return cubes.maximal_within(word_cubes(self.zeros), self.ring.neurons)
             if subring := self._subring():
                 return subring.cubes(subring.ideal(self).maximal_subcubes())
         return cubes.maximal_avoiding(self._nonzero_cubes())
 
-    def within(self, other: Source) -> bool:
-        if other.zeros is not None:
-            return bool(self.vanishes(other.zeros).all())
-        assert isinstance(other, FromGenerators)  # the zeros of a code are known
-        unknown = self._beyond(other)
-        return not unknown or other._has_all(unknown)
-
-    def _beyond(self, other: Source) -> Sequence[Polynomial]:
-        """Return the generators that `other` lacks. Only they need its basis, which may be huge."""
-        known = set(other.generators())
-        return [g for g in limits.timed(self.given) if g not in known]
-
-    def plus(self, other: Source) -> Source:
-        if isinstance(other, FromGenerators):
-            return self.generated([*self.given, *other.given])
-        return other.plus(self)
-
-    def times(self, other: Source) -> Source:
-        sides = self.given, other.given
-        few = all(isinstance(side, tuple) and len(side) <= _FEW_FACTORS for side in sides)
-        if few:
-            return self._products(other)
-        if subring := self._subring(other):
-            product = subring.ideal(self).times(subring.ideal(other))
-            return self.generated(subring.polynomials(product))
-        return super().times(other)
-
-    def quotient(self, other: Source) -> Source:
-        if subring := self._subring(other):
-            quotient = subring.ideal(self).quotient(subring.ideal(other))
-            return self.generated(subring.polynomials(quotient))
-        return super().quotient(other)
-
-    def _subring(self, *others: Source) -> _Subring | None:
-        """Return the ring of the variables that occur, if the zeros are too many to list.
-
-        Each unused variable doubles the zeros, so in that ring they may be few.
-        """
-        if self.zeros is not None or any(isinstance(other, FromCode) for other in others):
-            return None
-        generators = (g for source in (self, *others) for g in source.generators())
-        used = reduce(or_, map(occurring_in, limits.timed(generators)), 0)
-        return _Subring(self.ring, used) if used.bit_count() < self.ring.neurons else None
-
-    def _few_and_factored(self) -> bool:
-        return len(self.given) <= _FEW_GENERATORS and all(g.factored() for g in self.given)
-
     def _methods(self) -> Methods:
-        return Methods(self.ring, self.given, symbolic=False)
+        return Methods(self.ring, self.generators(), symbolic=self.is_symbolic)
 
     def _has_all(self, polynomials: Sequence[Polynomial]) -> bool:
         """Test membership by division, or by a search for a zero at which a polynomial is 1."""
@@ -281,15 +183,30 @@ class FromGenerators(Source):
         except LimitError:  # a long product can have a remainder with too many terms
             return self._methods().all_vanish(polynomials)
 
-    def _system(self) -> System:
-        return System.of(self.given, self.ring.neurons)
+    def _products(self, other: Source) -> Source:
+        pairs = len(self.generators()) * len(other.generators())
+        limits.enforce("MAX_TERMS", pairs, "products of generators", "use fewer generators")
+        products = (f * g for f in self.generators() for g in other.generators())
+        return self.generated(dict.fromkeys(limits.timed(products)))
+
+    def _subring(self, *others: Source) -> _Subring | None:
+        """Return the ring of the variables that occur, unless all do.
+
+        Each unused variable doubles the zeros, so in that ring they may be few.
+        """
+        generators = (g for source in (self, *others) for g in source.generators())
+        used = reduce(or_, map(occurring_in, limits.timed(generators)), 0)
+        return _Subring(self.ring, used) if used.bit_count() < self.ring.neurons else None
+
+    def _few_and_factored(self) -> bool:
+        given = self.generators()
+        return len(given) <= _FEW_GENERATORS and all(g.factored() for g in given)
 
     def _relations(self, max_degree: int, advice: str) -> Relations:
-        """Find the canonical form when the generators are not a few pseudo-monomials."""
-        if self.zeros is not None:
-            return FromCode(self.ring, self.zeros).canonical_form(max_degree, advice)
+        """Find the canonical form of an ideal whose zeros are not known."""
         if max_degree < self.ring.neurons:
-            return low_degree_relations(self.ring, list(map(equation, self.given)), max_degree)
+            equations = list(map(equation, self.generators()))
+            return low_degree_relations(self.ring, equations, max_degree)
         return self._by_consensus(advice)
 
     def _by_consensus(self, advice: str, budget: float = inf) -> Relations:
@@ -297,7 +214,41 @@ class FromGenerators(Source):
         return Relations.of(self.ring, maximal)
 
     def _nonzero_cubes(self) -> Iterator[Cube]:
-        return (cube for generator in self.given for cube in cubes.cover(generator))
+        return (cube for generator in self.generators() for cube in cubes.cover(generator))
+
+
+class FromCode(Source):
+    """The ideal of all polynomials that vanish on a code. Its lex basis generates it."""
+
+    zeros: Code
+
+    def __init__(self, ring: Ring, code: Code) -> None:
+        super().__init__(ring, ())
+        self.zeros = code
+        self.count = len(code)
+
+    def generators(self) -> Sequence[Polynomial]:
+        return self.basis()
+
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
+        basis = engines.basis_of_code(self.ring, self.zeros, order, engine)
+        # Only row reduction leaves every standard monomial in the support, as `zeros` promises.
+        return replace(basis, zeros=self.zeros) if basis.support and engine != "sympy" else basis
+
+    def vanishes(self, words: Words) -> Bits:
+        return self.zeros.contains(words)
+
+    def within(self, other: Source) -> bool:
+        # Counting first spares listing more zeros than this code could hold.
+        may_fit = other.zeros is not None or other.count <= self.count
+        return may_fit and self.zeros >= other.variety()
+
+    def plus(self, other: Source) -> Source:
+        rows = self.zeros.to_array()
+        return FromCode(self.ring, Code(rows[other.vanishes(rows)]))
+
+    def _few_and_factored(self) -> bool:
+        return False  # the words are a better start than a basis that has yet to be found
 
 
 def eliminated(basis: GroebnerBasis, smaller: Ring) -> GroebnerBasis:
@@ -340,9 +291,11 @@ class _Subring:
         moved = _renumbered(source.generators(), list(self._kept), self._ring)
         return source.generated(moved, self._ring)
 
-    def polynomials(self, source: Source) -> Iterator[Polynomial]:
-        """Return the generators of an ideal of the subring, in the whole ring."""
-        return _renumbered(source.generators(), self._places, self._whole)
+    def apply(self, operation: Callable[[Source, Source], Source], *operands: Source) -> Source:
+        """Combine two ideals in the subring, and return the result in the whole ring."""
+        result = operation(*map(self.ideal, operands))
+        moved = _renumbered(result.generators(), self._places, self._whole)
+        return result.generated(moved, self._whole)
 
     def cubes(self, found: Iterable[Cube]) -> list[Cube]:
         """Return cubes of the subring as cubes of the whole ring."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import islice
 from operator import xor
 
@@ -17,16 +17,14 @@ from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical.low_degree import relations_by_division
 from nialg.algebra.groebner.from_generators.fglm import change_order
-from nialg.algebra.groebner.from_generators.methods import Methods, length
+from nialg.algebra.groebner.from_generators.methods import length
 from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.groebner.reduction.staircase import standard_monomials
 from nialg.algebra.monomials import from_indices
 from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.relations import Relations
 from nialg.algebra.solving.turns import first_answer
-from nialg.algebra.sources import FromGenerators, Source, eliminated
-from nialg.algebra.system import System
-from nialg.codes.code import Code
+from nialg.algebra.sources import Source, eliminated
 
 _RECOMPUTED = 1 << 16  # coefficients of a code's basis, up to which F4 finds that basis afresh
 _FEW_PRODUCTS = 1 << 16  # products of two terms, past which an intersection is an elimination
@@ -34,9 +32,10 @@ _FEW_STANDARD = 1 << 12  # standard monomials, up to which normal forms can repl
 _FEW_NEURONS = 12  # up to here every monomial, or every pseudo-monomial, is within reach
 
 
-class Symbolic(FromGenerators):
+class Symbolic(Source):
     """The ideal of some nonzero polynomials. If they are a `GroebnerBasis`, it has no zeros."""
 
+    is_symbolic = True
     zeros = None
 
     def __init__(self, ring: Ring, given: Sequence[Polynomial]) -> None:
@@ -58,29 +57,23 @@ class Symbolic(FromGenerators):
             return Symbolic(polynomials.ring, polynomials)
         return Symbolic(ring or self.ring, tuple(filter(None, limits.timed(polynomials))))
 
+    @cached_property
     def count(self) -> int:
         return self.any_basis().dimension
 
-    def _many_zeros(self) -> Code:
-        return Source._many_zeros(self)
-
-    def within(self, other: Source) -> bool:
-        limits.checkpoint()
-        unknown = self._beyond(other) if isinstance(other.given, tuple) else self.given
-        if not unknown:
-            return True
-        return not any(map(other.any_basis().divider().remainder, limits.timed(unknown)))
+    def _has_all(self, polynomials: Sequence[Polynomial]) -> bool:
+        return not any(map(self.any_basis().divider().remainder, limits.timed(polynomials)))
 
     def times(self, other: Source) -> Source:
         """Multiply the generators, or if they are long, eliminate t from t*J + (1+t)*K."""
-        if length(self.given) * length(other.generators()) <= _FEW_PRODUCTS:
+        if length(self.generators()) * length(other.generators()) <= _FEW_PRODUCTS:
             return self._products(other)
         t = 1 << self.ring.neurons
         if _few_standard_monomials(self) and _few_standard_monomials(other):
             bases = [self.any_basis(), other.any_basis()]
             return self.generated(first_answer(change_order(bases, "lex", t - 1)))
         larger = self.ring._plain(self.ring.neurons + 1)
-        sums = [[term | t for term in g.terms] for g in limits.timed(self.given)]
+        sums = [[term | t for term in g.terms] for g in limits.timed(self.generators())]
         sums += [[*g.terms, *(s | t for s in g.terms)] for g in limits.timed(other.generators())]
         basis = self.generated((Polynomial(larger, terms) for terms in sums), larger).basis()
         return self.generated(eliminated(basis, self.ring))
@@ -117,14 +110,8 @@ class Symbolic(FromGenerators):
             return self._by_consensus(advice)
         return relations_by_division(self.ring, self.any_basis().divider(), max_degree, advice)
 
-    def _methods(self) -> Methods:
-        return Methods(self.ring, self.given, symbolic=True)
-
-    def _system(self) -> System:
-        return self.given.system() if isinstance(self.given, GroebnerBasis) else super()._system()
-
     def __reduce__(self) -> tuple[object, ...]:
-        return Symbolic, (self.ring, self.given)
+        return Symbolic, (self.ring, self.generators())
 
 
 class _Multiples(dict[int, int]):

@@ -57,16 +57,18 @@ def parse(text: str, neurons: int | None) -> list[list[int]]:
 
 def word_text(word: Iterable[int], neurons: int) -> str:
     """Write a word as 123, or as {1, 2, 13} if there are too many neurons for that."""
-    return listing([word], braces=neurons > _DIGITS)
+    return _written(sorted(word), braces=neurons > _DIGITS)
+
+
+def _written(word: list[int], *, braces: bool) -> str:
+    numbers = map(str, word)
+    return f"{{{', '.join(numbers)}}}" if braces or not word else "".join(numbers)
 
 
 def listing(words: Iterable[Iterable[int]], *, braces: bool) -> str:
     """Write words with commas between them, the largest first."""
     ordered = sorted(map(sorted, words), key=lambda word: (-len(word), word))
-    return ", ".join(
-        f"{{{', '.join(map(str, word))}}}" if braces or not word else "".join(map(str, word))
-        for word in ordered
-    )
+    return ", ".join(_written(word, braces=braces) for word in ordered)
 
 
 def code_text(words: Sequence[Iterable[int]], neurons: int) -> str:

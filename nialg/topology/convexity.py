@@ -135,11 +135,12 @@ def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
         words = set(monomials.from_rows(code.to_array()))
         facets, is_mandatory = _classify(words, code.neurons)
         missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
-        verdict = _decide(words, facets, missing, code.neurons)
+        obstructions = faces(face for face in missing if missing[face])
+        verdict = _decide(words, facets, missing, obstructions, code.neurons)
     return Convexity(
         code,
         mandatory=faces(face for face, answer in is_mandatory.items() if answer),
-        obstructions=faces(face for face, answer in missing.items() if answer),
+        obstructions=obstructions,
         missing_intersections=faces(missing),
         undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
         **verdict._asdict(),
@@ -152,7 +153,9 @@ def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool 
     If the empty word is missing, it is judged too. The stimulus space is then one more convex
     field, of a neuron that always fires, and the empty word is that neuron firing alone.
     """
-    space = 0 if 0 in words else 1 << neurons
+    if 0 in words:
+        return links.classify(words)
+    space = 1 << neurons
     facets, is_mandatory = links.classify(word | space for word in words)
     return (
         [facet ^ space for facet in facets],
@@ -168,11 +171,15 @@ class _Verdict(NamedTuple):
 
 
 def _decide(
-    words: set[int], facets: list[int], missing: dict[int, bool | None], neurons: int
+    words: set[int],
+    facets: list[int],
+    missing: dict[int, bool | None],
+    obstructions: list[Face],
+    neurons: int,
 ) -> _Verdict:
     """Apply the first theorem that fits. `missing` is the part of `_classify` that is no word."""
-    if obstructions := [face for face in missing if face and missing[face]]:
-        word = notation.word_text(min(monomials.indices(f, neurons) for f in obstructions), neurons)
+    if obstructions:
+        word = notation.word_text(obstructions[0], neurons)
         return _Verdict(
             "not convex",
             f"There is a local obstruction: the link of {word} is not contractible, so every "

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from math import inf
 
 from nialg import limits
+from nialg.algebra.groebner.reduction.leaders import Leaders, members
 from nialg.algebra.monomials import Cube, single_bits
 from nialg.algebra.polynomial import Polynomial
 from nialg.errors import LimitError
@@ -76,43 +77,33 @@ def maximal_within(
     up once it has formed more than `budget` cubes.
     """
     every = (1 << neurons) - 1
-    stored: list[int] = []  # cubes as sets of literals: on << neurons | off
-    having: dict[int, int] = {}  # for a literal, the positions in `stored` that have it
-    alive = formed = 0
+    found = Leaders()  # a cube is the product of its literals: on << neurons | off
+    formed = 0
 
     def add(literals: int) -> None:
-        nonlocal alive, formed
-        _enforce(formed := formed + 1, advice)
+        nonlocal formed
+        formed += 1
+        _enforce(formed, advice)
         if formed > budget:
             raise LimitError(f"consensus forms more than {budget:,} cubes")
-        divisors = multiples = alive
-        for literal, positions in having.items():
-            if literal & literals:
-                multiples &= positions
-            elif divisors:
-                divisors &= ~positions
-        if divisors:
-            return
-        if all(literal in having for literal in single_bits(literals)):
-            alive ^= multiples
-        for literal in single_bits(literals):
-            having[literal] = having.get(literal, 0) | 1 << len(stored)
-        alive |= 1 << len(stored)
-        stored.append(literals)
-
-    def members(positions: int) -> list[int]:
-        return [stored[bit.bit_length() - 1] for bit in single_bits(positions)]
+        if found.divisor(literals) is None:
+            for number in members(found.multiples(literals)):
+                found.remove(number)
+            found.add(literals)
 
     for on, off in cubes:
         add(on << neurons | off)
     for silent in single_bits(every):
-        firing, before = silent << neurons, alive
-        for first in limits.timed(members(having.get(firing, 0) & before)):
-            partners = having.get(silent, 0) & before
+        firing = silent << neurons
+        with_silent = found.multiples(silent)
+        for number in limits.timed(members(found.multiples(firing))):
+            first = found.monomials[number]
+            partners = with_silent
             opposites = (first >> neurons | (first & every) << neurons) ^ silent
             for literal in single_bits(opposites):
-                if not (partners := partners & ~having.get(literal, 0)):
+                partners &= ~found.having.get(literal, 0)
+                if not partners:
                     break
-            for second in members(partners):
-                add((first | second) ^ firing ^ silent)
-    return [(literals >> neurons, literals & every) for literals in members(alive)]
+            for partner in members(partners):
+                add((first | found.monomials[partner]) ^ firing ^ silent)
+    return [divmod(found.monomials[number], 1 << neurons) for number in members(found.alive)]

@@ -43,23 +43,11 @@ def lex_standard_monomials(code: Code) -> set[int]:
     S(C) = S(C0 | C1) + x1 * S(C0 & C1). Unrolled, this switches each variable off in turn
     in every word where that does not collide with another word.
     """
-    if len(code) < 2:
-        return {0} if len(code) else set()
-    rows = code.to_array()
-    rows = rows[np.lexsort(rows.T)]  # so that words with the same ending are neighbours
-    last_difference = code.neurons - 1 - (rows[1:] != rows[:-1])[:, ::-1].argmax(axis=1)
-    beginning = np.zeros(len(rows), np.int64)  # equal for words that agree on the finished part
-    for neuron, firing in limits.timed(enumerate(rows.T)):
-        if not (last_difference == neuron).any():  # no two endings first meet here
-            firing[:] = False
-            continue
-        ending = np.append(0, np.cumsum(last_difference > neuron))
-        _, rest, copies = np.unique(
-            ending * len(rows) + beginning, return_inverse=True, return_counts=True
-        )
-        firing &= copies[rest] == 2
-        beginning = np.unique(2 * beginning + firing, return_inverse=True)[1]
-    return set(monomials.from_rows(rows))
+    words = set(monomials.from_rows(code.to_array()))
+    for bit in limits.timed(reversed(range(code.neurons))):
+        others = ~(1 << bit)
+        words = {word if word & others in words else word & others for word in words}
+    return words
 
 
 def _lex(ring: Ring, code: Code, row_reduce: RowReduction) -> GroebnerBasis:
