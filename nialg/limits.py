@@ -27,8 +27,6 @@ MAX_CONDITIONS = 2_000_000  # bounds and conditions of a VNN-LIB property, multi
 MAX_FILE_BYTES = 4 << 30  # size of a file once decompressed
 MAX_MEMORY_BYTES = 8 << 30  # predicted memory of one computation
 
-_SURE_BYTES = 1 << 20  # any process that runs has this much, so the system is not asked
-
 _Item = TypeVar("_Item")
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
@@ -36,7 +34,7 @@ _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 def enforce(limit: str, amount: int, what: str, advice: str) -> None:
     """Refuse an `amount` of `what` that is past the constant named `limit`."""
     allowed = globals()[limit]
-    if limit == "MAX_MEMORY_BYTES" and _SURE_BYTES < amount <= allowed:
+    if limit == "MAX_MEMORY_BYTES" and amount <= allowed:
         _enforce_address_space(amount, what, advice)
     if amount > allowed:
         shown = f"{amount:,}" if amount < 1 << 64 else f"about 2^{amount.bit_length() - 1}"

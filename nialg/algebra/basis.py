@@ -18,6 +18,7 @@ from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence
+from nialg.algebra.solving.turns import first_answer
 from nialg.algebra.system import MonomialSystem, System, pack_terms
 from nialg.algebra.text import latex, wording
 from nialg.codes.code import Code
@@ -87,7 +88,7 @@ class GroebnerBasis(PackedSequence[Polynomial]):
         """The dimension of R/J: the number of standard monomials, and of zeros."""
         if self.zeros is not None:
             return len(self.support)
-        return staircase.count_standard(self.leaders, self.ring.neurons)
+        return first_answer(staircase.counting(self.leaders, self.ring.neurons))
 
     def standard_monomials(self) -> Iterator[PseudoMonomial]:
         """Yield the monomials that no leading monomial divides, degree by degree."""

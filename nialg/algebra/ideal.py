@@ -31,6 +31,7 @@ from nialg.algebra.sources import FromCode, Source
 from nialg.algebra.symbolic import Symbolic
 from nialg.algebra.text import latex
 from nialg.algebra.text.export import script
+from nialg.algebra.text.names import with_twins
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import InputError
@@ -299,7 +300,8 @@ class Ideal:
             LimitError: If the canonical form is too large.
             UndecidedError: If the time runs out.
         """
-        neurons, doubled = self._ring.neurons, self._ring._doubled()
+        neurons = self._ring.neurons
+        doubled = self._ring._another(with_twins(self._ring.names))
         with limits.time_limit(timeout):
             form = self._source.canonical_form(neurons, SMALLER)
             masks = (p.on_mask << neurons | p.off_mask for p in form)
@@ -337,7 +339,9 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         dropped = set(self._ring._numbers_of(neurons))
-        smaller = self._ring._restricted(sorted({*range(1, self._ring.neurons + 1)} - dropped))
+        smaller = self._ring._another(
+            x for i, x in enumerate(self._ring.names, 1) if i not in dropped
+        )
         with limits.time_limit(timeout):
             return Ideal(smaller, self._source.eliminate(dropped, smaller))
 

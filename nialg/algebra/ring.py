@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import chain, islice
@@ -92,20 +92,9 @@ class BooleanRing:
             neurons = [self.variable_number(x) if isinstance(x, str) else x for x in neurons]
         return neuron_numbers(cast(Iterable[int], neurons), self.neurons)
 
-    def _plain(self, neurons: int) -> BooleanRing:
-        """The ring of x1, x2, ..., for the algorithms, which cannot import this class."""
+    def _another(self, neurons: int | Iterable[str]) -> BooleanRing:
+        """Make a ring, for the modules that lie below this one and cannot import it."""
         return BooleanRing(neurons)
-
-    def _restricted(self, kept: Sequence[int]) -> BooleanRing:
-        """The ring of the variables with these numbers, which keep their names."""
-        return BooleanRing([self.names[i - 1] for i in kept])
-
-    def _doubled(self) -> BooleanRing:
-        """The ring with a second variable for each: x(m+i) for xi, and a' for one named a."""
-        primes = "'"
-        while any(name + primes in self._numbers for name in self._names):
-            primes += "'"
-        return BooleanRing([*self._names, *(x + primes for x in self._names)] or 2 * self.neurons)
 
     @property
     def gens(self) -> tuple[PseudoMonomial, ...]:

@@ -282,7 +282,7 @@ class _Subring:
     def __init__(self, whole: Ring, used: int) -> None:
         self._whole = whole
         self._kept = monomials.indices(used, whole.neurons)
-        self._ring = whole._plain(len(self._kept))
+        self._ring = whole._another(len(self._kept))
         inner = {number: place for place, number in enumerate(self._kept, 1)}
         self._places = [inner.get(number, 0) for number in range(1, whole.neurons + 1)]
 

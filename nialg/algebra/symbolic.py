@@ -72,7 +72,7 @@ class Symbolic(Source):
         if _few_standard_monomials(self) and _few_standard_monomials(other):
             bases = [self.any_basis(), other.any_basis()]
             return self.generated(first_answer(change_order(bases, "lex", t - 1)))
-        larger = self.ring._plain(self.ring.neurons + 1)
+        larger = self.ring._another(self.ring.neurons + 1)
         sums = [[term | t for term in g.terms] for g in limits.timed(self.generators())]
         sums += [[*g.terms, *(s | t for s in g.terms)] for g in limits.timed(other.generators())]
         basis = self.generated((Polynomial(larger, terms) for terms in sums), larger).basis()

@@ -1,7 +1,7 @@
 """Homology over F2 from a complex's facets, listing as few faces as it can."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from heapq import nlargest
 from math import comb
@@ -13,23 +13,32 @@ from nialg.codes.code import Code
 from nialg.codes.words import Bits
 
 
-def _enforce_faces(faces: int, advice: str = "use fewer facets, or a small max_dimension") -> None:
+def _enforce_faces(faces: int) -> None:
     """Stop when the time is up, or when this many faces are too many."""
     limits.checkpoint()
-    limits.enforce("MAX_FACES", faces, "faces", advice)
+    limits.enforce("MAX_FACES", faces, "faces", "use fewer facets, or a small max_dimension")
+
+
+def intersections(faces: Iterable[int], limit: str = "MAX_INTERSECTIONS") -> dict[int, int]:
+    """Return each nonempty intersection of faces, and its weight in inclusion and exclusion.
+
+    Up to sign, the weight is the reduced Euler characteristic of the intersection's link.
+    """
+    closed: dict[int, int] = {}
+    for face in limits.timed(faces):
+        if face and face not in closed:
+            for other, weight in list(closed.items()):
+                if common := face & other:
+                    closed[common] = closed.get(common, 0) - weight
+            closed[face] = closed.get(face, 0) + 1
+            limits.enforce(limit, len(closed), "intersections", "use fewer facets or neurons")
+    return closed
 
 
 def f_vector(facets: list[int]) -> tuple[int, ...]:
     """Count the faces of each size from 1 up, by inclusion and exclusion over the facets."""
-    signs: Counter[int] = Counter()
-    for facet in facets:
-        for simplex, sign in list(signs.items()):
-            signs[simplex & facet] -= sign
-        signs[facet] += 1
-        signs = Counter({simplex: sign for simplex, sign in signs.items() if sign})
-        _enforce_faces(len(signs), "use fewer facets")
     by_size: Counter[int] = Counter()
-    for simplex, sign in signs.items():
+    for simplex, sign in intersections(facets, "MAX_FACES").items():
         by_size[simplex.bit_count()] += sign
     counts = [0] * max(by_size, default=0)
     for size, faces in limits.timed(by_size.items()):

@@ -27,23 +27,6 @@ def _maximal(faces: Iterable[int]) -> Iterator[int]:
             yield face
 
 
-def intersections(faces: Iterable[int]) -> dict[int, int]:
-    """Return each nonempty intersection of faces, and its weight in inclusion and exclusion.
-
-    Up to sign, the weight is the reduced Euler characteristic of the intersection's link.
-    """
-    closed: dict[int, int] = {}
-    for face in limits.timed(faces):
-        if face and face not in closed:
-            for other, weight in list(closed.items()):
-                if common := face & other:
-                    closed[common] = closed.get(common, 0) - weight
-            closed[face] = closed.get(face, 0) + 1
-            advice = "restrict the code to fewer neurons"
-            limits.enforce("MAX_INTERSECTIONS", len(closed), "intersections", advice)
-    return closed
-
-
 def classify(faces: Iterable[int]) -> tuple[list[int], dict[int, bool | None]]:
     """Return a complex's facets, and whether each nonempty intersection of them is mandatory.
 
@@ -51,7 +34,7 @@ def classify(faces: Iterable[int]) -> tuple[list[int], dict[int, bool | None]]:
     """
     # Too many intersections are refused long before all the facets of a large code are known.
     early, late = tee(_maximal(faces))
-    candidates, facets = intersections(early), list(late)
+    candidates, facets = homology.intersections(early), list(late)
     return facets, {
         face: weight != 0 or _has_hole([facet ^ face for facet in facets if facet & face == face])
         for face, weight in limits.timed(candidates.items())

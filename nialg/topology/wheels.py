@@ -20,7 +20,7 @@ from operator import and_
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.errors import LimitError
-from nialg.topology import links
+from nialg.topology import homology
 
 _MOST_STEPS = 2_000_000  # a few seconds
 
@@ -32,7 +32,7 @@ def find(words: set[int], facets: list[int]) -> list[int] | None:
         LimitError: If there are too many candidates to try.
     """
     listed = sorted(words)
-    hubs = sorted(links.intersections(listed))
+    hubs = sorted(homology.intersections(listed))
     steps = 0
 
     @cache

@@ -19,7 +19,7 @@ from nialg.public import public
 
 _SMALL_NEURONS = 8  # up to here the word-by-word algorithm finishes before numba has loaded
 LOW_DEGREE = "pass a small max_degree (--max-degree)"
-_SAMPLE = 16
+_SAMPLE = 16  # words that a node of the search looks at to choose its branches
 _STEP_WORK = 1 << 26  # limbs touched in one kernel call, which Ctrl-C cannot interrupt
 
 
@@ -103,8 +103,8 @@ class RelationSearch:
 
     @cached_property
     def _tables(self) -> tuple[Packed, Packed]:
-        # Sorted words resemble their neighbours, which would make each node's sample a poor one.
         """The arrays `spares` and `zeros` that `kernels.transversals` describes."""
+        # Sorted words resemble their neighbours, which would make each node's sample a poor one.
         rows = np.random.default_rng(0).permutation(self._code.to_array())
         padding = ((0, -self._code.neurons % 64), (0, 0))
         spares = np.vstack([np.pad(pack(side.T), padding) for side in (rows, ~rows)])

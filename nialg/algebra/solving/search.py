@@ -184,6 +184,7 @@ def zeros_of(case: Case, generator: random.Random | None = None) -> Route[list[i
 
 
 def _zeros(case: Case, generator: random.Random | None) -> _Task[list[int]]:
+    """Build the words from the case's parts. Each step costs its words, at 5 to 20 a unit."""
     words = [case.ones] if case.count else []
     if generator:
         words = [word | generator.getrandbits(case.free.bit_length()) & case.free for word in words]

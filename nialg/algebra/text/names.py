@@ -23,6 +23,16 @@ def numbered(neurons: int) -> tuple[str, ...]:
     return tuple(f"x{number}" for number in range(1, neurons + 1))
 
 
+def with_twins(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Add a second name for each: x(m+i) for xi, and otherwise a' for a."""
+    if names == numbered(len(names)):
+        return numbered(2 * len(names))
+    primes = "'"
+    while not set(names).isdisjoint(name + primes for name in names):
+        primes += "'"
+    return (*names, *(name + primes for name in names))
+
+
 def checked(names: Iterable[str]) -> tuple[str, ...]:
     """Return the names as a tuple, and refuse any that cannot name a variable."""
     if isinstance(names, str | Set) or not isinstance(names, Iterable):  # a set has no order

@@ -7,7 +7,7 @@ from nialg import limits
 from nialg.algebra.monomials import single_bits
 from nialg.algebra.solving.equations import clause
 from nialg.algebra.solving.search import Search
-from nialg.algebra.solving.turns import Route, first_answer
+from nialg.algebra.solving.turns import Route
 
 
 def standard_monomials(leaders: Iterable[int], neurons: int) -> Iterator[int]:
@@ -32,11 +32,6 @@ def standard_monomials(leaders: Iterable[int], neurons: int) -> Iterator[int]:
                     factors &= factors - 1
                 above[child] = free
         level = above
-
-
-def count_standard(leaders: Sequence[int], neurons: int) -> int:
-    """The number of standard monomials, which may be far too many to list."""
-    return first_answer(counting(leaders, neurons))
 
 
 def counting(leaders: Sequence[int], neurons: int) -> Route[int]:
