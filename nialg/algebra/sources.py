@@ -83,7 +83,8 @@ class Source:
     def basis(self, order: Order = "lex", engine: str = "auto") -> GroebnerBasis:
         """Return the reduced basis, which is computed once for each order and engine."""
         if (order, engine) not in self._bases:
-            self._bases[order, engine] = self.compute_basis(order, engine)
+            with limits.time_limit(None):  # for its handling of memory, which operators lack
+                self._bases[order, engine] = self.compute_basis(order, engine)
         return self._bases[order, engine]
 
     def any_basis(self) -> GroebnerBasis:

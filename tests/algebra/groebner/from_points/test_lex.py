@@ -88,4 +88,4 @@ def test_a_basis_past_the_memory_of_the_process_is_refused(monkeypatch):
 def test_a_failed_allocation_is_a_limit_error(monkeypatch):
     monkeypatch.setattr("nialg.kernels.gf2.transpose", lambda _: np.empty(1 << 60, np.uint8))
     with pytest.raises(nialg.LimitError, match="memory ran out"):
-        lex(random_code(0, 80, 10))
+        neural_ideal(random_code(0, 80, 200)).generators()
