@@ -15,7 +15,7 @@ class InputError(NialgError, ValueError):
 
 @public("nialg")
 class RingMismatchError(InputError):
-    """Objects on different numbers of neurons were combined."""
+    """Values of different rings, or on different numbers of neurons, were combined or compared."""
 
 
 @public("nialg")

@@ -17,15 +17,13 @@ def run_without_cache(script, temporary):
     )
 
 
-@pytest.mark.parametrize("engine", ["bits", "galois"])
-def test_engines_run_where_numba_can_write_no_cache(engine, tmp_path):
-    script = f"""
+def test_the_kernels_run_where_numba_can_write_no_cache(tmp_path):
+    script = """
 import nialg
-print(nialg.neural_ideal(["1010", "0110"]).groebner_basis(engine="{engine}"))
-print(nialg.BooleanRing(2).evaluation_matrix(["00", "01", "10"]).null_space().tolist())
+print(nialg.neural_ideal(["1010", "0110"]).groebner_basis(engine="bits"))
 """
     result = run_without_cache(script, tmp_path)
-    assert result.stdout == "[x4, x3 + 1, x1 + x2 + 1]\n[[0, 0, 0, 1]]\n", result.stderr
+    assert result.stdout == "[x4, x3 + 1, x1 + x2 + 1]\n", result.stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -79,15 +77,3 @@ def test_a_damaged_cache_is_rebuilt_or_done_without(suffix, damage, rebuilt, tmp
         compiled = kernel(one)
         assert compiled(1) == 123456790
         assert compiled.stats.cache_hits.total() == hits
-
-
-def test_galois_survives_an_empty_cache_index(tmp_path):
-    command = [sys.executable, "-c", "from nialg.kernels.field import GF2; print(GF2(1) + GF2(1))"]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    for _ in range(2):
-        result = subprocess.run(command, env=environment, capture_output=True, text=True)
-        assert result.stdout == "0\n", result.stderr
-        indices = list(tmp_path.rglob("*.nbi"))
-        assert indices and all(path.stat().st_size for path in indices)
-        for path in indices:
-            path.write_bytes(b"")

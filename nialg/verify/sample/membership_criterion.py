@@ -148,7 +148,8 @@ def _with_own_generators(
 ) -> MembershipReport:
     plain = BooleanRing(code.neurons)
     generators = given.generators() if isinstance(given, Ideal) else given
-    if (ring := getattr(given, "ring", plain)).neurons != code.neurons:  # a code has no names
+    first = given[0] if isinstance(given, list | tuple) and given else given
+    if (ring := getattr(first, "ring", plain)).neurons != code.neurons:  # a code has no names
         raise RingMismatchError(f"the generators are in {ring}, but the code is in {plain}")
     if isinstance(generators, GroebnerBasis):
         system = generators.system()
