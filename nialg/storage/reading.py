@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import os
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -100,18 +99,21 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
 
 
 def as_text(data: bytes) -> str:
-    """Decode `data` as UTF-8, with or without a byte-order mark."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
-        raise InputError(f"line {line} is not UTF-8 text: save the file as UTF-8") from None
+    """Decode `data` as its byte-order mark says, or else as UTF-8, or else as Windows-1252."""
+    # Statistical detectors take short files with one accent for other encodings. This does not.
+    from bs4.dammit import UnicodeDammit  # slow to import, and most work reads no text
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(
+            "it holds a NUL character, so it is neither text nor another format that nialg reads"
+        )
     if text.startswith("```"):
         raise InputError("line 1 is a Markdown fence: remove it and the one that closes it")
     return text
 
 
-def as_json(data: bytes) -> Any:
+def as_json(data: bytes | str) -> Any:
     """Parse `data` as JSON, and refuse a key that appears twice in one object."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -123,4 +125,4 @@ def as_json(data: bytes) -> Any:
         return entries
 
     with reading("JSON file"):
-        return json.loads(as_text(data), object_pairs_hook=unique)
+        return json.loads(data, object_pairs_hook=unique)
