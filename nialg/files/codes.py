@@ -1,34 +1,32 @@
 """Reading a code from text, JSON or an array file."""
 
 import re
-import warnings
+from functools import lru_cache
 from typing import Any
 
 from nialg import limits
 from nialg.codes.code import Code
-from nialg.codes.words import neuron_count
-from nialg.errors import AssumptionWarning, InputError
+from nialg.errors import InputError
 from nialg.files.tables import (
-    HEADER_OPTIONS,
-    IF_HEADER,
     LABEL_NAMES,
     Columns,
     Row,
     Table,
+    are_headings,
+    as_decimal,
     check_options,
     has_index,
+    is_id,
     is_name,
     is_numbering,
-    names_rows,
 )
-from nialg.storage.array_files import entry, read_arrays
-from nialg.storage.reading import FilePath, about, as_json, as_text, locate, no_entries, read_bytes
+from nialg.storage.array_files import entry, read_arrays_or_text
+from nialg.storage.reading import FilePath, about, as_json, locate, no_entries
 
 # A bit as np.savetxt and spreadsheets write it. "01" is not one: it may be a word.
-_BIT = re.compile(r"([01])([.,]0*)?(e[+-]?0+)?", re.IGNORECASE)
+_BIT = re.compile(r"([01])(\.0*)?(e[+-]?0+)?", re.IGNORECASE)
 # Set notation has a brace or an empty set, which no table has, and no quote, as a JSON object has.
-_SETS = re.compile(rb'(\xef\xbb\xbf)?[0-9,;\s$]*+(\\?\{|\\emptyset|\xe2\x88\x85)[^":\[]*')
-_SPELLINGS = {"0": "0", "1": "1", "false": "0", "true": "1"}
+_SETS = re.compile(r'[0-9,;\s$]*+(\\?\{|\\emptyset|∅)[^":\[]*')
 
 
 def read_code(
@@ -52,9 +50,6 @@ def read_code(
         InputError: If the file cannot be read for certain. The message names the line.
         LimitError: If the file or the code is past a limit in `nialg.limits`.
 
-    Warns:
-        AssumptionWarning: If a line or a column has two readings.
-
     Examples:
         >>> import pathlib, tempfile
         >>> with tempfile.TemporaryDirectory() as folder:
@@ -65,23 +60,17 @@ def read_code(
     """
     file, name = locate(path)
     with about(file):
-        data = read_bytes(file)
-        arrays, is_json = read_arrays(data), re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", data)
-        is_sets = _SETS.fullmatch(data) and data.strip() != b"{}"  # which is JSON with no words
-        check_options(header, columns, is_table=arrays is None and not (is_json or is_sets))
-        if arrays is not None:
-            return Code(arrays[entry(arrays, name, list(arrays), "one", file)])
-        if is_sets:
-            no_entries(name)
-            return Code.from_sets(as_text(data))
+        contents = read_arrays_or_text(file)
+        if not isinstance(contents, str):
+            check_options(header, columns, is_table=False)
+            return Code(contents[entry(contents, name, list(contents), "one", file)])
+        is_sets = _SETS.fullmatch(contents) and contents.strip() != "{}"  # JSON with no words
+        is_json = not is_sets and re.match(r"\s*[\[{]", contents)
+        check_options(header, columns, is_table=not (is_sets or is_json))
         if is_json:
-            return _from_json(as_json(data), name)
+            return _from_json(as_json(contents), name)
         no_entries(name)
-        table = Table(data, _is_header, header, columns, names_all=_names_neurons)
-        code = _from_table(table, header)
-    for warning in table.warnings:
-        warnings.warn(f"{file}: {warning}", AssumptionWarning, stacklevel=2)
-    return code
+        return Code.from_sets(contents) if is_sets else _from_table(contents, header, columns)
 
 
 def _from_json(value: Any, name: str | None) -> Code:
@@ -113,56 +102,51 @@ def _in_named_order(code: Code, names: list[Any]) -> Code:
     return code.permute(columns[variable] for variable in variables)
 
 
-def _from_table(table: Table, header: bool | None) -> Code:
-    """Return the code in a table, and add to the table's warnings."""
-    limits.enforce("MAX_WORDS", table.most_rows, "words", "use a sample of them")
+def _from_table(text: str, header: bool | None, chosen: Columns | None) -> Code:
+    """Return the code in delimited text."""
+    # Counting the lines that start with a bit refuses a large file before it is split.
+    starts = sum(text.count(f"\n{bit}") + text.startswith(bit) for bit in "01")
+    limits.enforce("MAX_WORDS", starts, "words", "use a sample of them")
+    table = Table(text, _is_header, header, chosen)
     columns = table.default_columns()
     names = [table.names[k] for k in columns] if table.names else []
-    doubted = names
-    for comment in table.comments if header is not False and len(names) < 2 else ():
-        if len(columns) == 1 and _names_neurons(comment.cells):  # the bits of a whole word
-            doubted = names = comment.cells
-        elif len(comment.cells) == len(columns) > 1:
-            doubted = comment.cells
-    if table.chosen is None:
-        table.warnings += _name_doubts(doubted)
-    words: list[str] = []
-    start = 0
-    for row in table.rows(text_first=0 not in columns):
-        word = _word(table, row, columns)
-        if not words:
-            start = row.line
-            neuron_count(len(word))
-        elif len(word) != len(words[0]):
-            raise InputError(
-                f"words differ in length: line {start} has {len(words[0])} neurons and line "
-                f"{row.line} has {len(word)}. A spreadsheet may have dropped leading zeros; or, if "
-                f"line {start} is a header, pass header=True (--header)"
-            )
-        words.append(word)
+    if len(columns) == 1 and header is not False:  # a comment may name the bits of whole words
+        names = next((row.cells for row in table.comments if _names_neurons(row.cells)), names)
+    if chosen is None:
+        _refuse_other_columns(names)
+    words = {
+        row.line: _word(table, row, columns) for row in table.rows(text_first=0 not in columns)
+    }
     if not words:
         raise InputError("there are no words in it")
-    if header is None and table.first.cells == ["0", "1"] and words[1:] and "01" not in words[1:]:
-        table.warnings.append(
-            f"Line {start} was read as the word 01, but it is also how pandas heads two columns: "
-            f"{HEADER_OPTIONS}."
-        )
-    return _in_named_order(Code(words), names)
+    start, word = next(iter(words.items()))
+    for line, other in words.items():
+        if len(other) != len(word):
+            raise InputError(
+                f"words differ in length: line {start} has {len(word)} neurons and line {line} has "
+                f"{len(other)}. A spreadsheet may have dropped leading zeros; or, if line {start} "
+                "is a header, pass header=True (--header)"
+            )
+    is_alone = len(words) > 1 and list(words.values()).count(word) == 1
+    if table.is_unsettled and table.first.cells == ["0", "1"] and is_alone:  # as pandas heads them
+        raise table.doubt_header()
+    return _in_named_order(Code(list(words.values())), names)
 
 
-def _is_header(cells: list[str]) -> bool:
+def _is_header(cells: list[str], below: list[str]) -> bool:
     """Whether the cells can only be a header. A mistyped word must be reported, not dropped."""
     names = cells[has_index(cells) :] or cells
     if len(names) == 1 and is_name(names[0]):
+        # Without l and o, which are typed for 1 and 0.
         return not re.search("[01]", names[0]) or bool(re.fullmatch(r"[a-km-np-z_]+1", names[0]))
     if is_numbering(names):
         return names[-1] not in ("0", "1")  # 0,1 is a word
-    return all(map(is_name, names))
+    return are_headings(cells, below)
 
 
 def _is_extra(name: str) -> bool:
     """Whether a column's name suggests that it is no neuron."""
-    return name.lower() in LABEL_NAMES or names_rows(name)
+    return name.lower() in LABEL_NAMES or is_id(name)
 
 
 def _names_neurons(names: list[str]) -> bool:
@@ -171,39 +155,32 @@ def _names_neurons(names: list[str]) -> bool:
     return bool(neurons) and set(neurons) == set(_variables(len(neurons)))
 
 
-def _name_doubts(names: list[str]) -> list[str]:
-    """Return warnings for columns that may not be the neurons as which they are read."""
-    advice = "list the neurons in columns= (--columns)"
-    extra = [name for name in names if _is_extra(name)]
-    if _names_neurons(names):
-        if extra:
-            raise InputError(f"the header has {extra[0]!r:.40} beside x1, x2, ...: {advice}")
-        return []
-    if extra and len(names) > 1:
-        return [f"The column {extra[0]!r:.40} was read as a neuron. If it is none, {advice}."]
-    numbered = [name for name in names if re.fullmatch(r"[xX][0-9]+", name)]
-    if 1 < len(numbered) < len(names) and _names_neurons(numbered):
-        return [f"Only some columns are headed x1, x2, ..., so all were read in order: {advice}."]
-    return []
+def _refuse_other_columns(names: list[str]) -> None:
+    """Refuse a header with a label or an id, or with x1, x2, ... over only some columns."""
+    others = [name for name in names if not re.fullmatch(r"[xX][0-9]+", name)]
+    numbered = [name for name in names if name not in others]
+    if len(numbered) < 2 or not _names_neurons(numbered):
+        others = list(filter(_is_extra, others))
+    if others:
+        raise InputError(
+            f"the column {others[0]!r:.40} may be no neuron: list the neurons in columns= "
+            "(--columns), by name or by position from 0"
+        )
 
 
 def _word(table: Table, row: Row, columns: list[int]) -> str:
     """Return the word in a row: either one cell that holds all of it, or one cell for each bit."""
-    if len(columns) == 1 and (cell := row.cells[columns[0]]):
-        if not (stray := cell.lstrip("01")):
-            return cell
-        if "," in cell or not (cell.lower() in _SPELLINGS or _BIT.fullmatch(cell)):
-            raise InputError(
-                f"line {row.line} has {stray[0]!r} at neuron {len(cell) - len(stray) + 1}; "
-                f"only 0 and 1 are allowed{IF_HEADER * (row.line == table.first.line)}"
-            )
-    bits = []
-    for column in columns:
-        cell = row.cells[column]
-        if bit := _SPELLINGS.get(cell.lower()):
-            bits.append(bit)
-        elif match := _BIT.fullmatch(cell):
-            bits.append(match[1])
-        else:
-            raise table.complain(row, column, "; only 0 and 1 are allowed")
-    return "".join(bits)
+    cells = [row.cells[k] for k in columns]
+    if len(cells) == 1 and cells[0] and not cells[0].strip("01"):
+        return cells[0]
+    word = "".join(map(_bit, cells))
+    if "?" in word:
+        raise table.complain(row, columns[word.index("?")], "; only 0 and 1 are allowed")
+    return word
+
+
+@lru_cache
+def _bit(cell: str) -> str:
+    """Return the bit that a cell spells, or else "?"."""
+    match = _BIT.fullmatch(as_decimal(cell))
+    return match[1] if match else "?"

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
 from nialg.errors import InputError
-from nialg.storage.reading import as_text, enforce_memory
+from nialg.storage.reading import enforce_memory
 
 # Names or positions of columns: a list of them, or one string with commas between them.
 Columns: TypeAlias = str | Iterable[int | str]
@@ -23,9 +23,10 @@ _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|([^\s,;]+)[,;\t]#\1(?![^\s,;]))"
 _EMPTY = re.compile(r'[\s,;"]*$|sep=.$')  # Excel may name its separator on a line of its own
 _POSITION = re.compile(r"-?[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
-_ROW_NUMBERS = re.compile(r"(?i:(.*[\W_])?id|index|idx|row|unnamed: .*)|.*[a-z]I[dD]")
-MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-"}
-_TITLE_LINES = 20
+_ID = re.compile(r"(?i:(.*[\W_])?id|index|idx|row|unnamed: .*)|.*[a-z]I[dD]")
+_NOTES = re.compile(r"(note|remark|comment|description)s?", re.IGNORECASE)
+_MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-"}
+_GLANCE = 20  # lines at the top that may be a title, and at the end that show the delimiter
 
 
 class Row(NamedTuple):
@@ -40,122 +41,113 @@ class Table:
     """The header and rows of a text that is split at tabs, semicolons, commas or spaces.
 
     Args:
-        data: The file's content.
-        is_header: Whether some cells can only be a header. It is asked if `header` is None.
+        text: The file's content.
+        is_header: Whether a line's cells can only be a header, given those of the last line.
         header: Whether there is a header, if the user said so.
         columns: The columns that the user chose, if any.
-        names_all: Whether a comment's cells are surely the header, however they are spaced.
         delimiter: The mark between cells. By default it is found from the last lines.
 
     Attributes:
-        delimiter: The mark between cells.
-        first: The header if there is one, or else the first row.
-        last: The last line that is not empty and no comment.
+        header: Whether there is a header, if the user said so or chose columns by name.
+        first: The first line that is not empty, a comment or a title.
+        last: The last line that is not empty or a comment.
+        comments: The comments above `first`, split into cells.
         names: The header's cells, or an empty list.
-        chosen: The positions of `columns`, or None.
-        comments: The comment lines above the first row, split into cells.
+        is_prose: Whether the header is a comment that could as well be a sentence.
+        is_unsettled: Whether `first` is read as a row, though nothing says that it is no header.
+        chosen: The positions of `columns`, or an empty list.
+        gaps: For each empty line under the header, the number of rows below it.
         most_rows: An upper bound on the number of rows.
-        warnings: Sentences about lines that have two readings. It grows as rows are read.
     """
 
     def __init__(
         self,
-        data: bytes,
-        is_header: Callable[[list[str]], bool],
+        text: str,
+        is_header: Callable[[list[str], list[str]], bool],
         header: bool | None = None,
         columns: Columns | None = None,
         *,
-        names_all: Callable[[list[str]], bool] = lambda _: False,
         delimiter: str | None = None,
     ) -> None:
-        enforce_memory(3 * len(data) + 128 * max(data.count(b"\n"), data.count(b"\r")))
-        texts = re.split(r"\r\n?|\n", as_text(data))
-        lines = [(number, text) for number, text in enumerate(texts, 1) if text.strip()]
-        plain = [pair for pair in lines if not (_EMPTY.match(pair[1]) or _COMMENT.match(pair[1]))]
+        # Three copies of the text, and Python's objects for each line.
+        enforce_memory(3 * len(text) + 192 * max(text.count("\n"), text.count("\r")))
+        # Python's csv module on Windows ends a line with \r\r\n, unless it is told not to.
+        self._lines = lines = dict(enumerate(re.split(r"\r\r\n|\r\n?|\n", text), 1))
+        filled = [n for n in lines if not _EMPTY.match(lines[n])]
+        plain = [n for n in filled if not _COMMENT.match(lines[n])]
         if not plain:
             raise InputError("there are no rows in it: every line is empty or starts with #")
         wanted = _listed(columns)
-        if header is None and any(map(is_column_name, wanted or ())):
-            header = True
-        self.warnings: list[str] = []
-        self.delimiter = delimiter or _table_delimiter([text for _, text in plain[-3:]])
-        self.last = _split(*plain[-1], self.delimiter)
-        heads = [pair for pair in plain[:_TITLE_LINES] if pair != lines[-1]] or plain
-        self.first = self._skip_title(heads, is_header, header)
-        start = bisect(lines, (self.first.line,))
-        above = [pair for pair in lines[:start] if _COMMENT.match(pair[1])]
-        self.comments = [_split_comment(*pair) for pair in above]
-        errors = lines[start][1].lstrip().startswith("#")  # a spreadsheet's, as it is no comment
-        headed = header is not False and not errors and is_header(self.first.cells)
-        if not headed and header is not False:
-            headed = self._take_comment(dict(above), is_header, names_all, header) or bool(header)
-        self.names = self.first.cells if headed else []
-        self._lines = lines[bisect(lines, (self.first.line + 1,)) :] if headed else lines
-        self.most_rows = len(self._lines)
-        self.chosen = None if wanted is None else self._positions(wanted)
+        self.header = True if header is None and any(map(is_column_name, wanted)) else header
+        self._guess = is_header
+        self.delimiter = delimiter or _delimiter([lines[n] for n in plain[-_GLANCE:]])
+        self.last = self._row(plain[-1])
+        self.first = self._skip_title(plain[:_GLANCE])
+        above = range(1, self.first.line)
+        self.comments = [_split_comment(n, lines[n]) for n in above if _COMMENT.match(lines[n])]
+        top = self._find_header()
+        self.names = top.cells
+        self.is_prose = top.line in above and _is_prose(lines[top.line])
+        self.is_unsettled = self.is_prose or (self.header is None and not self.names)
+        self.chosen = self._positions(wanted)
+        title = [n for n in plain[:_GLANCE] if n in above]
+        self._body = [n for n in filled if n > top.line and n not in title]
+        self.most_rows = len(self._body)
+        self._is_all_marked = self.last.line == top.line  # any rows start with #
+        rows = self._body if self._is_all_marked else plain
+        below = range(top.line + 1, len(lines))  # without what follows the last line's end
+        self.gaps = [len(rows) - bisect(rows, n) for n in below if _EMPTY.match(lines[n])]
+        self._notes = [
+            k
+            for k, name in enumerate(self.names)
+            if _NOTES.fullmatch(name)
+            and not any(is_number(cell) for n in rows for cell in self._row(n).cells[k : k + 1])
+        ]
 
-    def _skip_title(
-        self,
-        lines: list[tuple[int, str]],
-        is_header: Callable[[list[str]], bool],
-        header: bool | None,
-    ) -> Row:
+    def _row(self, number: int) -> Row:
+        return _split(number, self._lines[number], self.delimiter)
+
+    def _is_header(self, row: Row) -> bool:
+        return self.header is not False and self._guess(row.cells, self.last.cells)
+
+    def _skip_title(self, numbers: list[int]) -> Row:
         """Return the first line that is no title.
 
-        A title is text above a header, with another number of cells than the table has.
+        A title is text above a header, with another number of cells than the table has. Above a
+        line of numbers it may be a header that does not fit, so there `header` must be given.
         """
-        title: list[Row] = []
-        for pair in lines:
-            row = _split(*pair, self.delimiter)
+        is_lone_name = True
+        for row in map(self._row, numbers):
             extra = len(row.cells) - len(self.last.cells)
             if extra == 0 or (extra > 0 and row.width == self.last.width):
-                # Several names above a line of values are a header, though one that does not fit.
-                named = any(len(above.cells) > 1 and is_header(above.cells) for above in title)
-                if header is False or not (is_header(row.cells) or (header and not named)):
-                    break
-                numbers = any(is_number(cell) for above in title for cell in above.cells)
-                if title and (numbers or not is_header(row.cells)):
-                    self.warnings.append(
-                        f"Line {row.line} was read as the header, and the text above it as a "
-                        "title. Start a title with #, and give a header a name for each column."
-                    )
-                return row
-            if not any(map(is_name, row.cells)):
+                # One name above two columns is how R heads a column beside its row names.
+                is_settled = self.header is False or (self.header and len(row.cells) > 2)
+                if self._is_header(row) or (is_lone_name and is_settled):
+                    return row
                 break
-            title.append(row)
-        return _split(*lines[0], self.delimiter)
+            if is_number(next(filter(None, row.cells), "")):
+                break
+            is_lone_name &= len(row.cells) == 1 and is_name(row.cells[0])
+        return self._row(numbers[0])
 
-    def _take_comment(
-        self,
-        texts: dict[int, str],
-        is_header: Callable[[list[str]], bool],
-        names_all: Callable[[list[str]], bool],
-        header: bool | None,
-    ) -> bool:
-        """Take the header from a comment, where numpy.savetxt puts it. Return whether one fits."""
-        for row in reversed(self.comments):
-            text, sure = texts[row.line], names_all(row.cells)
-            cells = [text] if sure and len(self.first.cells) == 1 else row.cells  # whole words
-            if len(cells) != len(self.first.cells):
-                continue
-            spaced = ", " in text and any(" " in cell for cell in cells)
-            prose = spaced or _delimiter([text]) == " "
-            sure = sure or (is_header(cells) and not prose)
-            if sure or header:
-                if not sure:
-                    self.warnings.append(
-                        f"The comment on line {row.line} was read as the header. If it is none, "
-                        "delete it."
-                    )
-                self.first = Row(row.line, cells, self.first.width)
-                return True
-        return False
+    def _find_header(self) -> Row:
+        """Return the header, which numpy.savetxt puts in a comment, or else an empty line 0."""
+        if self._is_header(self.first):
+            return self.first
+        for comment in reversed(self.comments):
+            if self.header and len(self.first.cells) == 1 and "x1" in map(str.lower, comment.cells):
+                return comment._replace(cells=["word"])  # "# x2 x1" heads a column of whole words
+            is_note = any(cell.endswith(":") for cell in comment.cells)  # "# Source: survey"
+            fits = len(comment.cells) == len(self.first.cells) and not is_note
+            if fits and (self.header or self._is_header(comment)):
+                return comment
+        return self.first if self.header else Row(0, [], 0)
 
     def position(self, column: int | str, kind: str = "column") -> int:
         """Return the position of a column that is given by its name or its position."""
         found = [k for k, name in enumerate(self.names) if name == column]
         if not found and isinstance(column, str):
-            found = [k for k, name in enumerate(self.names) if name.lower() == column.lower()]
+            found = [k for k, name in enumerate(self.names) if name.casefold() == column.casefold()]
         if len(found) > 1:
             raise InputError(f"several columns are headed {column!r:.40}: give a position from 0")
         if found:
@@ -182,64 +174,55 @@ class Table:
         return positions
 
     def default_columns(self) -> list[int]:
-        """Return the chosen columns, or else all but a column of row names."""
-        start = int(bool(self.names) and has_index(self.names))
-        return self.chosen or list(range(start, len(self.first.cells)))
+        """Return the chosen columns, or else all but row names and notes."""
+        every = range(has_index(self.names), len(self.first.cells))
+        return self.chosen or [k for k in every if k not in self._notes]
 
     def rows(self, *, text_first: bool = False) -> Iterator[Row]:
         """Yield the rows under the header, each with at least as many cells as the first line.
 
-        A line that starts with # may look like a row. It is read as one if the first column
-        holds text, as `text_first` says, and skipped if not. Either way there is a warning.
+        `text_first` says that the first column may hold any text, such as "#12".
         """
-        marked, empty = [], []
-        for number, text in self._lines:
-            if _EMPTY.match(text):
-                if self.first.line < number < self.last.line:
-                    empty.append(number)
+        for number in self._body:
+            if self._is_comment(number, text_first):
                 continue
-            if _COMMENT.match(text):
-                row = _split_comment(number, text, self.delimiter)
-                fits = self._fits(row) or not any(map(is_name, row.cells))
-                inside = number > self.first.line and len(row.cells) == len(self.first.cells)
-                cell_like = inside and not text.lstrip().lstrip("#")[:1].isspace()  # as #NV is
-                if not (cell_like or (fits and any(map(is_number, row.cells)))):
-                    continue
-                marked.append(number)
-                if not text_first:
-                    continue
-                row.cells[0] = f"#{row.cells[0]}"
-            else:
-                row = _split(number, text, self.delimiter)
+            row = self._row(number)
             if not self._fits(row):
-                raise self._misfit(row)
-            if self.chosen:
-                row.cells.extend([""] * (len(self.first.cells) - len(row.cells)))
+                raise InputError(
+                    f"line {number} has {len(row.cells)} column{'s' * (len(row.cells) > 1)} but "
+                    f"line {self.first.line} has {len(self.first.cells)}: look for a missing value "
+                    "or heading (R's write.table needs col.names=NA), or start a title or a note "
+                    "with #; header=False (--no-header) skips a title that has no header under it"
+                )
+            row.cells.extend([""] * (len(self.first.cells) - len(row.cells)))
             yield row
-        if marked:
-            action = "Read as a row" if text_first else "Skipped as a comment"
-            advice = "Delete it if it is a comment." if text_first else "Correct it if it is a row."
-            self.warnings.append(
-                f"{action}: {_lines(marked)}, which starts with # but looks like a row. {advice}"
-            )
-        if empty:
-            self.warnings.append(f"Skipped {_lines(empty)}, whose cells are all empty.")
+
+    def _is_comment(self, number: int, text_first: bool) -> bool:
+        """Whether a line is a comment. Refuse one that may also be a row."""
+        text = self._lines[number]
+        if not _COMMENT.match(text):
+            return False
+        is_spaced = re.match(r"\s*#+(\s|$)", text) is not None
+        if is_spaced or (text_first and self._is_all_marked):
+            return is_spaced
+        row = _split_comment(number, text, self.delimiter)
+        is_note = number < self.first.line and not any(map(is_number, row.cells))
+        if is_note or not self._fits(row) or (is_number(row.cells[0]) and not text_first):
+            return True
+        raise InputError(
+            f"line {number} starts with # but looks like a row: put a space after the # if it is "
+            "a comment, or else put its first cell in quotation marks"
+        )
 
     def _fits(self, row: Row) -> bool:
         """Whether the row has the table's columns. An unused one at the end may be empty."""
-        unused = self.chosen is not None and row.width == self.first.width
-        return unused or len(row.cells) == len(self.first.cells)
+        unused = bool(self.chosen or self._notes) and row.width == self.first.width
+        return bool(row.cells) and (unused or len(row.cells) == len(self.first.cells))
 
-    def _misfit(self, row: Row) -> InputError:
-        """Return the error for a row that has too many columns, or too few."""
-        count = len(row.cells)
-        advice = "look for a missing value, or start a title or a note with #"
-        if self.names and count == len(self.last.cells) == len(self.names) + 1:
-            advice = "give each column a heading; R's write.table needs col.names=NA for that"
-        return InputError(
-            f"line {row.line} has {count} column{'s' * (count > 1)} but line {self.first.line} "
-            f"has {len(self.first.cells)}: {advice}"
-        )
+    def doubt_header(self) -> InputError:
+        """Return the error for a first line that may be the header as well as a row."""
+        advice = "delete the comment above it, and then " * self.is_prose + HEADER_OPTIONS
+        return InputError(f"line {self.first.line} may be a header or a row: {advice}")
 
     def complain(self, row: Row, column: int, problem: str) -> InputError:
         """Return the error for a cell, with the options that would leave the cell out."""
@@ -273,9 +256,23 @@ def as_decimal(cell: str) -> str:
     return {"false": "0", "true": "1"}.get(cell.lower(), cell).replace(",", ".").replace("−", "-")
 
 
+def is_missing(cell: str) -> bool:
+    """Whether a cell stands for a missing value. "Na" is sodium."""
+    return cell.lower() in _MISSING and cell != "Na"
+
+
 def is_name(cell: str) -> bool:
     """Whether a cell could name a column: it has a letter, and is no number or missing value."""
-    return bool(re.search(r"[^\W\d_]", cell)) and not (cell.lower() in MISSING or is_number(cell))
+    is_error = cell.startswith("#") and cell.isupper()  # a spreadsheet's, such as #VALUE!
+    return any(map(str.isalpha, cell)) and not (is_missing(cell) or is_number(cell) or is_error)
+
+
+def are_headings(cells: list[str], below: list[str]) -> bool:
+    """Whether the cells are all names, or else no numbers and with a name above a number."""
+    if all(map(is_name, cells[has_index(cells) :] or cells)):
+        return True
+    pairs = zip(cells, below, strict=False)
+    return not any(map(is_number, cells)) and any(is_name(a) and is_number(b) for a, b in pairs)
 
 
 def is_column_name(column: int | str | None) -> bool:
@@ -288,9 +285,9 @@ def is_numbering(cells: list[str]) -> bool:
     return any(cells == [str(first + k) for k in range(len(cells))] for first in (0, 1))
 
 
-def names_rows(name: str) -> bool:
+def is_id(name: str) -> bool:
     """Whether a column's name, such as "id", suggests that the column identifies the rows."""
-    return bool(_ROW_NUMBERS.fullmatch(name))
+    return bool(_ID.fullmatch(name))
 
 
 def has_index(header: list[str]) -> bool:
@@ -298,9 +295,9 @@ def has_index(header: list[str]) -> bool:
     return header[:1] in ([""], ["Unnamed: 0"])
 
 
-def _listed(columns: Columns | None) -> list[int | str] | None:
+def _listed(columns: Columns | None) -> list[int | str]:
     if columns is None:
-        return None
+        return []
     if isinstance(columns, str):
         columns = [part.strip() for part in columns.split(",")]
     listed = list(columns) if isinstance(columns, Iterable) else []
@@ -309,20 +306,18 @@ def _listed(columns: Columns | None) -> list[int | str] | None:
     return listed
 
 
-def _table_delimiter(lines: list[str]) -> str:
-    """Return the delimiter of a table's last three lines, of which the last may be a note."""
-    *rows, last = lines
-    if len(rows) == 2 and _delimiter([last]) == " " and is_name(last):
-        return _delimiter(rows)
-    return _delimiter(lines[-2:])
-
-
 def _delimiter(lines: list[str]) -> str:
-    """Return a mark that all of the lines have outside quotes, or else one that the last has."""
+    """Return the mark that most lines have outside quotes, or a space if half of them have none."""
     bare = [re.sub(r'"[^"]*"', "", line).strip() for line in lines]
-    marks = [mark for mark in "\t;," if mark in bare[-1]]
-    shared = [mark for mark in marks if mark in bare[0]]
-    return (shared or marks or [" "])[0]
+    # The comma is last, so that it loses a tie: beside another mark, it is a decimal comma.
+    counts = {mark: sum(mark in line for line in bare) for mark in "\t;,"}
+    mark = max(counts, key=counts.__getitem__)
+    return mark if 2 * counts[mark] >= len(lines) else " "
+
+
+def _is_prose(comment: str) -> bool:
+    """Whether a comment has spaces where a sentence has them."""
+    return _delimiter([comment]) == " " or bool(", " in comment and re.search(r"\w \w", comment))
 
 
 def _split(number: int, text: str, delimiter: str) -> Row:
@@ -339,7 +334,8 @@ def _split(number: int, text: str, delimiter: str) -> Row:
         raise InputError(
             f"line {number} has a quotation mark that is not closed, or a line break inside a cell"
         )
-    cells, width = [cell.strip() for cell in cells], len(cells)
+    width = len(cells)
+    cells = list(map(str.strip, cells))
     while cells and not cells[-1]:
         cells.pop()
     return Row(number, cells, width)
@@ -351,8 +347,3 @@ def _split_comment(number: int, text: str, delimiter: str | None = None) -> Row:
         return _split(number, text, delimiter or _delimiter([text]))
     except InputError:  # a comment may hold anything
         return Row(number, [], 0)
-
-
-def _lines(numbers: list[int]) -> str:
-    more = f" (and {len(numbers) - 1:,} more)" if len(numbers) > 1 else ""
-    return f"line {numbers[0]}{more}"

@@ -11,10 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg.errors import InputError
-from nialg.storage.reading import about, enforce_size, open_zip, reading
+from nialg.storage.reading import about, as_text, enforce_size, open_zip, read_bytes, reading
 from nialg.storage.torch_files import is_torch, read_torch, tensor_array
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+
+
+def read_arrays_or_text(file: Path) -> dict[str, NDArray[Any]] | str:
+    """Return a file's arrays by name, or else its text. Every format of data or codes is one."""
+    data = read_bytes(file)
+    arrays = read_arrays(data)
+    return as_text(data) if arrays is None else arrays
 
 
 def read_arrays(data: bytes) -> dict[str, NDArray[Any]] | None:

@@ -119,4 +119,4 @@ def test_any_json(folder, value, field):
 def test_written_codes_are_read_back(folder, neurons, size, delimiter, seed):
     code = Code.random(neurons, size, seed=seed)
     (folder / "code").write_text("\n".join(map(delimiter.join, code)))
-    assert read_code(folder / "code") == code
+    assert read_code(folder / "code", header=False) == code

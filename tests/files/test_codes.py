@@ -39,6 +39,10 @@ def read(tmp_path, content):
         '{"neurons": 3.0, "words": ["001", "110"]}',
         '{"neurons": ["x3", "x1", "x2"], "words": ["100", "011"]}',
         '{"neurons": 3, "words": [[0, 0, 1], [true, true, false]]}',
+        "001\r\n110\r\n".encode("utf-16"),
+        '["001", "110"]'.encode("utf-16"),
+        "{3, 12}".encode("utf-16"),
+        "côté;b;c\n0;0;1\n1;1;0\n".encode("cp1252"),
         gzip.compress(b"001\n110\n", mtime=0),
     ],
 )
@@ -46,9 +50,8 @@ def test_spellings_of_one_code(content, tmp_path):
     assert read(tmp_path, content) == CODE
 
 
-@pytest.mark.filterwarnings("ignore::nialg.AssumptionWarning")
 def test_a_first_word_is_never_taken_for_a_header(tmp_path):
-    assert read(tmp_path, "0,1\n1,1\n") == Code(["01", "11"])
+    assert read(tmp_path, "0,1\n1,1\n0,1\n") == Code(["01", "11"])
     assert read(tmp_path, "1\n0\n") == Code(["0", "1"])
     assert read(tmp_path, "x1\n0\n") == Code(["0"])
     assert read(tmp_path, '{"neurons": 2, "words": []}') == Code([], neurons=2)
@@ -66,12 +69,12 @@ def test_arrays(tmp_path):
     ("content", "message"),
     [
         ("110\n\n1\n", "line 1 has 3 neurons and line 3 has 1.*leading zeros"),
-        ("001\n120\n", "line 2 has '2' at neuron 2"),
-        ("O01\n110\n", "line 1 has 'O'"),
-        ("001\n1.1E+02\n", "line 2 has '.'"),
+        ("001\n120\n", "line 2 has '120'"),
+        ("O01\n110\n", "line 1 has 'O01'"),
+        ("001\n1.1E+02\n", "line 2 has '1.1E"),
         (",0,1\n,1,1\n", "line 1 has nothing in column 1"),
-        ("1,0\n0,0\n1", "line 1 has ','"),
-        ("001\n#VALUE!\n", "line 2 has '#'"),
+        ("1,0\n0,0\n1", "line 3 has 1 column"),
+        ("001\n#VALUE!\n", "line 2 has '#VALUE!'"),
         ("0,o,1\n1,1,0\n", "line 1 has 'o' in column 2"),
         ("NA,NA\n1,1\n", "line 1 has 'NA'"),
         ("0,,1\n1,1,0\n", "line 1 has nothing in column 2"),
@@ -86,7 +89,7 @@ def test_arrays(tmp_path):
         ('{"words": ["0"], "words": ["1"]}', "twice"),
         ('{"neurons": 2, "words": ["001"]}', "3 neurons, but 2"),
         ("[" * 5000, "JSON"),
-        ("001\n110\n".encode("utf-16"), "line 1 is not UTF-8"),
+        ("001\n110\n".encode("utf-16-le"), "NUL character"),
     ],
     ids=lambda value: ascii(value[:30]),
 )
@@ -100,3 +103,11 @@ def test_limits(limit, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(LimitError, match=limit):
         read(tmp_path, "001\n110\n")
+
+
+def test_too_many_words_are_refused_before_the_text_is_split(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_WORDS", 2)
+    assert read(tmp_path, "# a note\nword\n001\n\n110\n") == CODE
+    monkeypatch.delattr("nialg.files.codes.Table")
+    with pytest.raises(LimitError, match="MAX_WORDS"):
+        read(tmp_path, "001\n110\n111\n")

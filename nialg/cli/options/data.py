@@ -1,5 +1,6 @@
 """The options that say which inputs to read, and how."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +8,9 @@ from typing import Annotated
 import numpy as np
 
 from nialg.cli.options.common import Columns, DataFile, Header, Labels, option, refuse, split
-from nialg.cli.output import say
 from nialg.errors import InputError
 from nialg.files.data.named_inputs import NamedData, read_named_inputs
-from nialg.files.data.reading import Data, compare_columns, read_data
+from nialg.files.data.reading import Data, read_data
 from nialg.models.protocol import Model
 from nialg.networks.capture_file import is_capture
 
@@ -44,27 +44,24 @@ class DataOptions:
                 steps.append(f"{name} {','.join(f'{value:.15g}' for value in shown)}")
         return ", ".join(steps) or "none"
 
-    def read(self, path: Path, labels: Path | None = None) -> Data:
-        """Read and preprocess a file of inputs, and pass on any warnings."""
+    def read(self, path: Path, labels: Path | None = None, names: Sequence[str] = ()) -> Data:
+        """Read and preprocess a file of inputs. Any `names` stand in for --columns."""
         if is_capture(path):
             raise InputError(
                 f"{path} is a saved capture, which holds only words, and this command needs the "
                 "inputs themselves"
             )
         column = self.label_column
-        data = read_data(
+        return read_data(
             path,
             labels=labels,
             label_column=int(column) if column and column.removeprefix("-").isdecimal() else column,
             header=self.header,
-            columns=self.columns,
+            columns=names or self.columns,
             scale=split(self.scale, "--scale", float),
             mean=split(self.mean, "--mean", float),
             std=split(self.std, "--std", float),
         )
-        for warning in data.warnings:
-            say(f"warning: {path.name}: {warning}")
-        return data
 
 
 @dataclass(frozen=True)
@@ -81,6 +78,14 @@ class SampleOptions:
     test_labels: Annotated[
         Path | None, option("A file with the labels of the test inputs.", panel="Data")
     ] = None
+    by_position: Annotated[
+        bool,
+        option(
+            "Match the columns of --test to DATA's by position, whatever their headers say.",
+            "--by-position",
+            panel="Data",
+        ),
+    ] = False
     given_by: Annotated[
         str | None,
         option(
@@ -103,9 +108,21 @@ class SampleOptions:
         if not self.test:
             return train, None
         test = self.reader.read(self.test, self.test_labels)
-        for warning in compare_columns(train, test):
-            say(f"warning: {warning}")
-        return train, test
+        expected = [name.casefold() for name in train.columns or ()]
+        found = [name.casefold() for name in test.columns or ()]
+        if self.by_position or found == expected:
+            return train, test
+        missing = [name for name in train.columns or () if name.casefold() not in found]
+        if train.columns and not missing:
+            # Read again, since --mean and --std list their numbers in the training data's order.
+            return train, self.reader.read(self.test, self.test_labels, train.columns)
+        fault = "only one of the two has a header"
+        if expected and found:
+            fault = f"it has no column {missing[0]!r:.40}"
+        raise InputError(
+            f"{self.test} cannot be matched to the training data by name, as {fault}: choose "
+            "columns that both have with --columns, or pass --by-position if they are in one order"
+        )
 
     def read_for(self, model: Model) -> list[Data | NamedData]:
         """Read the training inputs and any test inputs, by name if the model takes several."""

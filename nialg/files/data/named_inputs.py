@@ -36,5 +36,5 @@ def read_named_inputs(path: FilePath, names: Sequence[str], labels: FilePath | N
         if labels is None and len(own) > 1:
             raise InputError(f"choose the labels among {', '.join(own)}, as {file.name}:NAME")
     if labels is not None:
-        return NamedData(inputs, read_labels(labels, None, None, len(inputs[names[0]])))
+        return NamedData(inputs, read_labels(labels, None, None, len(inputs[names[0]]), []))
     return NamedData(inputs, arrays[own[0]] if own else None)

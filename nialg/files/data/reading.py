@@ -3,21 +3,21 @@
 import os
 import re
 from dataclasses import dataclass
-from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import as_numbers
+from nialg.arrays import as_numbers, finite_inputs
 from nialg.errors import InputError
-from nialg.files.data.data_tables import read_label_table, read_table
+from nialg.files.data.data_tables import Contents, read_label_table, read_table
 from nialg.files.data.preprocessing import preprocess
 from nialg.files.tables import LABEL_NAMES, Columns, check_options
 from nialg.networks.classes import label_column as checked_labels
 from nialg.public import public
-from nialg.storage.array_files import entry, read_arrays
-from nialg.storage.reading import FilePath, about, locate, no_entries, read_bytes
+from nialg.storage.array_files import entry, read_arrays_or_text
+from nialg.storage.reading import FilePath, about, locate, no_entries
 
 _NO_LABEL_COLUMN = "a label column is for CSV files, and this file holds arrays"
 
@@ -30,13 +30,11 @@ class Data:
     Attributes:
         inputs: A read-only array with one entry for each input, after preprocessing.
         labels: A read-only array with a class or a one-hot row for each input, or None.
-        warnings: Sentences to show the user, about anything that had two readings.
         columns: The names of the input columns if the file has a header, or else None.
     """
 
     inputs: NDArray[Any]
     labels: NDArray[Any] | None
-    warnings: tuple[str, ...]
     columns: tuple[str, ...] | None = None
 
     def __repr__(self) -> str:
@@ -70,16 +68,17 @@ def read_data(
         columns: The columns of a CSV file that hold the inputs, in the model's order, as names or
             as positions from 0: a list, or a string such as `"a,b"` or `"1-784"`. By default, all
             but the labels.
-        scale: What to divide the inputs by first, such as 255 for pixels.
+        scale: What to divide the inputs by first, such as 255 for pixels. Inputs that look like
+            raw pixels need one: 1 if the model takes them as they are.
         mean: What to subtract next.
         std: What to divide by last.
 
     Returns:
-        The `inputs`, their `labels`, the names of the `columns`, and `warnings`: sentences about
-        anything that had two readings, each with the option that settles it.
+        The `inputs`, their `labels`, and the names of the `columns`.
 
     Raises:
-        InputError: If the file cannot be read for certain, or an option does not fit it.
+        InputError: If the file cannot be read for certain, or an option does not fit it. Where
+            the file has two readings, the message says how to choose one.
         LimitError: If the file or the result is past a limit in `nialg.limits`.
 
     Examples:
@@ -94,54 +93,45 @@ def read_data(
     file, name = locate(path)
     label_file = labels if isinstance(labels, str | os.PathLike) else None
     with about(file):
-        data = read_bytes(file)
-        arrays = read_arrays(data)
-        check_options(header, columns, is_table=arrays is None)
-        if arrays is None:
+        contents = read_arrays_or_text(file)
+        check_options(header, columns, is_table=isinstance(contents, str))
+        if isinstance(contents, str):
             no_entries(name)
-            inputs, own, names, notes = read_table(data, label_column, header, columns)
+            found = read_table(contents, label_column, header, columns)
             label_column = None
+        elif label_column is not None and label_file is None:
+            raise InputError(_NO_LABEL_COLUMN)
         else:
-            if label_column is not None and label_file is None:
-                raise InputError(_NO_LABEL_COLUMN)
-            keys = [key for key in arrays if arrays[key].ndim > 1 and not is_label_name(key)]
-            name = entry(arrays, name, keys or list(arrays), "the inputs", file)
-            inputs = as_numbers(arrays[name], "the inputs")
-            own, names, notes = _label_array(arrays, name), None, []
-            if own is None and labels is None and len(arrays) > 1:
-                notes.append(f"Only {name} was read from {file.name}, and no array as its labels.")
-        _check(inputs)
-    inputs, warnings = preprocess(inputs, scale, mean, std)
+            found = _from_arrays(contents, name, file, has_labels=labels is not None)
+        _check(found.inputs)
+        inputs = preprocess(found.inputs, scale, mean, std)
     inputs.flags.writeable = False
     if label_file is not None:
-        labels = read_labels(label_file, label_column, header, len(inputs))
-    if labels is not None or own is not None:
-        with about(label_file or file):
-            own = checked_labels(own if labels is None else labels, len(inputs)).copy()
-        own.flags.writeable = False
-    return Data(inputs, own, (*notes, *warnings), names)
+        labels = read_labels(label_file, label_column, header, len(inputs), found.gaps)
+    labels = found.labels if labels is None else labels
+    if labels is None:
+        return Data(inputs, None, found.names)
+    with about(label_file or file):
+        classes = checked_labels(labels, len(inputs)).copy()
+    classes.flags.writeable = False
+    return Data(inputs, classes, found.names)
 
 
-def compare_columns(train: Data, test: Data) -> list[str]:
-    """Refuse test data whose header differs from the training data's, apart from letter case.
-
-    Returns:
-        A warning if only one of the two has a header, so that nothing could be compared.
-    """
-    if train.columns is None or test.columns is None:
-        if train.columns == test.columns:
-            return []
-        lacking = "training" if train.columns is None else "test"
-        return [f"The {lacking} data has no header, so the columns were matched by position."]
-    for expected, found in zip_longest(train.columns, test.columns, fillvalue=""):
-        if expected.casefold() != found.casefold():
-            ours, theirs = (f"{name!r:.40}" if name else "nothing" for name in (expected, found))
-            raise InputError(
-                f"the test data's header differs from the training data's: {theirs} stands where "
-                f"{ours} is expected. Choose the inputs by name with columns= (--columns), or give "
-                "both files the same header"
-            )
-    return []
+def _from_arrays(
+    arrays: dict[str, NDArray[Any]], name: str | None, file: Path, *, has_labels: bool
+) -> Contents:
+    """Return the inputs among a file's arrays. Refuse to pass over what may be their labels."""
+    keys = [key for key in arrays if arrays[key].ndim > 1 and not is_label_name(key)]
+    chosen = entry(arrays, name, keys or list(arrays), "the inputs", file)
+    inputs = as_numbers(arrays[chosen], "the inputs")
+    labels = _label_array(arrays, chosen)
+    spare = [key for key in arrays if key != chosen and arrays[key].shape[:1] == inputs.shape[:1]]
+    if spare and name is None and labels is None and not has_labels:
+        raise InputError(
+            f"the array {spare[0]!r:.40} may hold the labels: pass {file.name}:NAME as labels= "
+            f"(--labels), or name the inputs, {chosen!r:.40}, in that way to read them alone"
+        )
+    return Contents(inputs, labels, None, [])
 
 
 def _check(inputs: NDArray[Any]) -> None:
@@ -150,9 +140,7 @@ def _check(inputs: NDArray[Any]) -> None:
         hint = " (is this the file of labels?)" if inputs.ndim == 1 else ""
         raise InputError(f"expected one row for each input, not shape {inputs.shape}{hint}")
     if not np.isfinite([inputs.min(), inputs.max()]).all():
-        place = np.unravel_index(np.isfinite(inputs).argmin(), inputs.shape)
-        kind = "NaN" if np.isnan(inputs[place]) else "an infinity"
-        raise InputError(f"the input at index {place[0]} holds {kind}")
+        finite_inputs(inputs)  # copies them, so it is asked only to name the place
 
 
 def _words(name: str) -> set[str]:
@@ -177,16 +165,16 @@ def _label_array(arrays: dict[str, NDArray[Any]], inputs: str) -> NDArray[Any] |
 
 
 def read_labels(
-    path: FilePath, label_column: int | str | None, header: bool | None, inputs: int
+    path: FilePath, label_column: int | str | None, header: bool | None, count: int, gaps: list[int]
 ) -> NDArray[Any]:
-    """Return the labels in a file of their own."""
+    """Return the labels in a file of their own, for `count` inputs with `gaps` between them."""
     file, name = locate(path)
     with about(file):
-        data = read_bytes(file)
-        if (arrays := read_arrays(data)) is None:
+        contents = read_arrays_or_text(file)
+        if isinstance(contents, str):
             no_entries(name)
-            return read_label_table(data, label_column, header, inputs)
+            return read_label_table(contents, label_column, header, count, gaps)
         if label_column is not None:
             raise InputError(_NO_LABEL_COLUMN)
-        keys = [key for key in arrays if is_label_name(key)] or list(arrays)
-        return arrays[entry(arrays, name, keys, "the labels", file)]
+        keys = [key for key in contents if is_label_name(key)] or list(contents)
+        return contents[entry(contents, name, keys, "the labels", file)]

@@ -39,7 +39,7 @@ def assert_read(data):
 )
 def test_files_with_their_own_labels(name, write, tmp_path):
     write(tmp_path / name.partition(":")[0])
-    assert_read(read_data(tmp_path / name))
+    assert_read(read_data(tmp_path / name, scale=1))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_files_with_their_own_labels(name, write, tmp_path):
     "labels", [idx(Y.astype("u1")), "1\n0\n", "y\n1.0\n0\n", "id,label\n5,1\n6,0"]
 )
 def test_labels_in_another_file(inputs, labels, tmp_path):
-    assert_read(read_data(file(tmp_path, inputs), labels=file(tmp_path, labels, "labels")))
+    assert_read(read_data(file(tmp_path, inputs), labels=file(tmp_path, labels, "y"), scale=1))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_labels_in_another_file(inputs, labels, tmp_path):
     ],
 )
 def test_tables(text, column, tmp_path):
-    assert_read(read_data(file(tmp_path, text), label_column=column))
+    assert_read(read_data(file(tmp_path, text), label_column=column, scale=1))
 
 
 def test_a_typeset_minus_sign(tmp_path):
@@ -88,7 +88,7 @@ def test_a_first_row_with_a_named_class_is_no_header(tmp_path):
         ("a;b\n1,234;2\n", {}, "line 2 has '1,234'.*thousands"),
         ("a;b\n1,5;2.000\n", {}, "line 2 has '1,5'"),
         ('a,b\n"1,200.5",2\n', {}, "line 2 has '1,200.5'.*thousands separators"),
-        ("0,1,2\n5,6,7\n", {}, "header or an input"),
+        ("0,1,2\n5,6,7\n", {}, "header or a row"),
         ("a,b\n1,2\n", {"label_column": "c"}, "no label column 'c'"),
         ("label,class,a\n1,2,3\n", {}, "several label columns"),
         ("label,a\n1,2\n,3\n", {}, "line 3 has no label"),
@@ -97,10 +97,10 @@ def test_a_first_row_with_a_named_class_is_no_header(tmp_path):
         (struct.pack(">HBB2I", 0, 0x08, 2, 2**31, 2**31), {}, "cut short"),
         (idx(Y.astype("u1")), {}, "file of labels"),
         (idx(np.array([[1], [np.nan]], ">f8"), 14), {}, "index 1 holds NaN"),
-        (idx(X), {"labels": [1]}, "2 inputs but 1 label"),
+        (idx(X), {"labels": [1], "scale": 1}, "2 inputs but 1 label"),
         (idx(X), {"label_column": 0}, "for CSV"),
         (idx(X), {"scale": 0}, "positive"),
-        (idx(X), {"mean": "1,2"}, "mean has 2 numbers"),
+        (idx(X), {"mean": [1, 2]}, "mean has 2 numbers"),
     ],
 )
 def test_errors(content, options, message, tmp_path):
@@ -124,28 +124,47 @@ def test_preprocessing(tmp_path):
     expected = np.stack([(images[:, k] / 255 - k) / 2 for k in range(3)], axis=1)
     for axes in (0, 1, 2, 3), (0, 2, 3, 1):
         data = read_data(
-            file(tmp_path, idx(images.transpose(axes))), scale=255, mean="0,1,2", std=2
+            file(tmp_path, idx(images.transpose(axes))), scale=255, mean=[0, 1, 2], std=2
         )
         assert np.array_equal(data.inputs, expected.transpose(axes))
 
 
 @pytest.mark.parametrize(
-    ("array", "options", "warning"),
+    ("array", "options", "message", "way_round", "expected"),
     [
-        (X, {}, "raw integers from 0 to 255"),
-        (X * 1.0, {"mean": 0.13, "std": 0.31}, "raw integers"),
-        (X, {"scale": 1 / 255}, "reciprocal"),
-        (X / 255, {"scale": 255}, "scaled twice"),
-        (X, {"scale": 255}, None),
-        (X, {"scale": 1}, None),
-        (X / 2, {}, None),
-        (X % 2, {}, None),
+        (X, {}, "scale=255.*--scale 1", {"scale": 1}, X),
+        (X // 50, {}, "raw pixels", {"scale": 1}, X // 50),
+        (X * 1.0, {"mean": 1, "std": 0.5}, "raw pixels", {"scale": 1}, (X - 1.0) * 2),
+        (X, {"scale": 0.25}, "reciprocal.*--std", {"scale": 1, "std": 0.25}, X * 4.0),
+        (X / 256, {"scale": 128}, "scaled twice.*--std", {"scale": 1, "std": 128}, X / 2**15),
     ],
 )
-def test_warnings(array, options, warning, tmp_path):
+def test_a_doubtful_scale_is_refused(array, options, message, way_round, expected, tmp_path):
+    np.save(path := tmp_path / "d.npy", array)
+    with pytest.raises(InputError, match=f"d.npy: .*{message}"):
+        read_data(path, **options)
+    assert np.array_equal(read_data(path, **options | way_round).inputs, expected)
+
+
+@pytest.mark.parametrize(
+    ("array", "options"), [(X / 2, {}), (X % 2, {}), (X * 2.0, {}), (X * 0, {"scale": 255})]
+)
+def test_other_numbers_are_no_raw_pixels(array, options, tmp_path):
     np.save(tmp_path / "d.npy", array)
-    found = read_data(tmp_path / "d.npy", **options).warnings
-    assert [warning in sentence for sentence in found] == ([True] if warning else [])
+    assert np.array_equal(read_data(tmp_path / "d.npy", **options).inputs, array)
+
+
+def test_a_scale_of_one_leaves_token_ids_integers(tmp_path):
+    np.save(tmp_path / "d.npy", X.astype(np.int64))
+    assert read_data(tmp_path / "d.npy", scale=1).inputs.dtype == np.int64
+
+
+def test_an_array_that_may_be_the_labels_is_not_passed_over(tmp_path):
+    np.savez(path := tmp_path / "d.npz", images=X, digits=Y)
+    with pytest.raises(InputError, match=r"'digits' may hold the labels.*--labels"):
+        read_data(path, scale=1)
+    assert_read(read_data(path, labels=f"{path}:digits", scale=1))
+    assert read_data(f"{path}:images", scale=1).labels is None
 
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_MEMORY_BYTES"])
