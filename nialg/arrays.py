@@ -1,14 +1,13 @@
 """Checking the numbers that users pass as weights and inputs."""
 
 import math
-import warnings
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg.errors import AssumptionWarning, InputError
+from nialg.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -70,7 +69,7 @@ def largest(rows: Floats) -> Floats:
 
 
 def check_columns(expected: Any, found: Any, whose: str) -> None:
-    """Refuse the expected columns in another order, and warn of other names. None is unknown."""
+    """Refuse columns with other names than expected, or in another order. None is unknown."""
     if expected is None or found is None:
         return
     ours, theirs = ([str(name).casefold() for name in names] for names in (expected, found))
@@ -78,7 +77,8 @@ def check_columns(expected: Any, found: Any, whose: str) -> None:
         return
     k = next(k for k, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b)
     place = f"{str(found[k])!r:.40} stands where {str(expected[k])!r:.40} is expected"
-    if sorted(ours) == sorted(theirs):
-        raise InputError(f"the columns are not in the order of {whose}: {place}")
-    message = f"the columns are not those of {whose}, and were read by position: {place}"
-    warnings.warn(message, AssumptionWarning, stacklevel=2)
+    fault = "in the order of" if sorted(ours) == sorted(theirs) else "those of"
+    raise InputError(
+        f"the columns are not {fault} {whose}: {place}. Select them by name, as frame[names], "
+        "or pass frame.to_numpy() to have them read by position"
+    )
