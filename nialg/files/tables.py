@@ -72,7 +72,8 @@ class Table:
         # Three copies of the text, and Python's objects for each line.
         enforce_memory(3 * len(text) + 192 * max(text.count("\n"), text.count("\r")))
         # Python's csv module on Windows ends a line with \r\r\n, unless it is told not to.
-        self._lines = lines = dict(enumerate(re.split(r"\r\r\n|\r\n?|\n", text), 1))
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        self._lines = lines = dict(enumerate(text.split("\n"), 1))
         filled = [n for n in lines if not _EMPTY.match(lines[n])]
         plain = [n for n in filled if not _COMMENT.match(lines[n])]
         if not plain:

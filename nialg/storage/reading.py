@@ -14,6 +14,8 @@ from nialg import limits
 from nialg.errors import InputError, NialgError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+# Latin-1 takes any bytes, so that the result never depends on which detectors are installed.
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 
 
 @contextmanager
@@ -103,7 +105,7 @@ def as_text(data: bytes) -> str:
     # Statistical detectors take short files with one accent for other encodings. This does not.
     from bs4.dammit import UnicodeDammit  # slow to import, and most work reads no text
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     if "\0" in text:
         raise InputError(
             "it holds a NUL character, so it is neither text nor another format that nialg reads"
