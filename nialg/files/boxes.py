@@ -38,15 +38,15 @@ def load_box(path: FilePath) -> tuple[Box, bool]:
     """Return a file's box, and whether it also has conditions on outputs, which are left out."""
     file, name = locate(path)
     with about(file):
-        data = read_bytes(file)
+        text = as_text(read_bytes(file))
         no_entries(name)
-        if not re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", data):
-            return from_vnnlib(text := as_text(data)), mentions_outputs(text)
-        value = as_json(data)
+        if not re.match(r"\s*[\[{]", text):
+            return from_vnnlib(text), mentions_outputs(text)
+        value = as_json(text)
         if not isinstance(value, dict) or not {"lower", "upper"} <= value.keys():
             raise InputError('a box in JSON is {"lower": [...], "upper": [...]}')
         Box(value["lower"], value["upper"])  # so that a fault is reported in the user's numbers
-        value = json.loads(as_text(data), parse_float=exact_number, parse_int=exact_number)
+        value = json.loads(text, parse_float=exact_number, parse_int=exact_number)
         return Box(value["lower"], value["upper"]), False
 
 

@@ -1,5 +1,6 @@
 """Class labels, and the rule that turns a model's outputs into a class."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
@@ -166,8 +167,8 @@ def _positions(
 
 
 def _number(label: Label) -> Label:
-    """Return the number that a string spells, and any other label as it is."""
+    """Return the number that a string spells, and any other label with accents composed."""
     with suppress(ArithmeticError):
         if isinstance(label, str | float) and (number := Decimal(str(label))).is_finite():
             return number
-    return label
+    return unicodedata.normalize("NFC", label) if isinstance(label, str) else label

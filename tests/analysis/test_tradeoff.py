@@ -59,7 +59,7 @@ def test_the_figures_for_mnist(shared):
     train, test = (
         capture(network, (part / 255 for part in np.array_split(data.inputs, 20)))
         for name in ("train", "t10k")
-        for data in [nialg.read_data(shared / f"data/mnist/{name}-images-idx3-ubyte.gz")]
+        for data in [nialg.read_data(shared / f"data/mnist/{name}-images-idx3-ubyte.gz", scale=1)]
     )
     table = tradeoff(train, test, layers=(1, 2), degrees=[2, 3], radii=[])
     rates = [(f"{row.covered / 100:.1f}", f"{row.exact / 100:.1f}") for row in table.rows]

@@ -37,7 +37,9 @@ def beside_a_tree(name):
     train, test = (
         nialg.capture(network, (part / 255 for part in np.array_split(data.inputs, 20)))
         for kind in ("train", "t10k")
-        for data in [nialg.read_data(SHARED / "data" / "mnist" / f"{kind}-images-idx3-ubyte.gz")]
+        for data in [
+            nialg.read_data(SHARED / "data" / "mnist" / f"{kind}-images-idx3-ubyte.gz", scale=1)
+        ]
     )
     print(f"{name}, {train.width} neurons")
     found = []

@@ -49,9 +49,9 @@ def test_data_in_other_units_is_warned_of(nialg, shared):
 
 
 def test_a_row_that_starts_with_a_hash_is_not_dropped(verify):
-    status, report, _ = verify(
-        ",a,b\n101,0.5,0.5\n102,-1.5,3.5\n#103,2.5,2.5\n", "--require", "purity"
-    )
+    table = ",a,b\n101,0.5,0.5\n102,-1.5,3.5\n#103,2.5,2.5\n"
+    assert verify(table)[0] == 2
+    status, report, _ = verify(table.replace("#103", '"#103"'), "--require", "purity")
     assert (status, report["train"]["inputs"]) == (1, 3)
 
 

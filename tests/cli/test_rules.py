@@ -59,7 +59,7 @@ def test_rules_that_match_nothing_meet_no_requirement(nialg, files):
 
 def test_saved_rules_warn_of_another_scaling(nialg, files):
     nialg("rules", "xor.json", "all.npy", "-o", "r.json")
-    for extra in [], ["--scale", 255]:
+    for extra in [], ["--scale", 2]:
         _, _, err = nialg("rules", "xor.json", "all.npy", "--rules", "r.json", *extra)
         assert ("preprocessed differently" in err) == bool(extra)
 

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,17 +60,6 @@ def test_misclassified_inputs_are_not_taken_for_new_ones(verify):
 def test_statuses(verify, options, status, word):
     returned, out, _ = verify(*options, "--json")
     assert (returned, json.loads(out)["status"]) == (status, word)
-
-
-def test_columns_in_another_order_are_refused(nialg):
-    save_network(Network([([[1, -1]], [0]), ([[1]], [-1])]), "net.json")
-    for name, header in ("train", "a,b"), ("same", "A,B"), ("swapped", "b,a"):
-        Path(f"{name}.csv").write_text(f"{header}\n0.5,0.25\n")
-    for command in ["verify"], ["explore", "-o", "page.html"]:
-        assert nialg(*command, "net.json", "train.csv", "--test", "same.csv")[0] == 0
-        status, _, error = nialg(*command, "net.json", "train.csv", "--test", "swapped.csv")
-        assert status == 2
-        assert "'b' stands where 'a' is expected" in error
 
 
 def test_routes_that_disagree_give_status_4(verify, monkeypatch):

@@ -30,7 +30,9 @@ def random_network(seed, *sizes):
 def test_a_valuations_coefficients_are_the_activations_of_a_real_network(shared):
     path = shared / "data/networks/mnist_64_16.pt"
     network = nialg.load_network(torch.nn.Sequential(*dense_layers(path)))
-    images = nialg.read_data(shared / "data/mnist/t10k-images-idx3-ubyte.gz").inputs[:3] / 255
+    images = (
+        nialg.read_data(shared / "data/mnist/t10k-images-idx3-ubyte.gz", scale=1).inputs[:3] / 255
+    )
     for image in images:
         signal, first = torch.tensor(image).ravel(), 1
         polynomials = valuation(network, image, threshold=0.3)

@@ -85,8 +85,8 @@ def test_names_that_do_not_fit(model, names, labels, message):
         capture(model, THREE, labels, classes=names)
 
 
-def test_columns_with_other_names_get_a_warning():
-    with pytest.warns(AssumptionWarning, match="'c' stands where 'b'"):
+def test_columns_with_other_names_are_refused():
+    with pytest.raises(InputError, match=r"'c' stands where 'b'.*to_numpy"):
         check_columns(["a", "b"], ["A", "c"], "the training inputs")
 
 

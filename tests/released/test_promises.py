@@ -26,7 +26,12 @@ EXAMPLES = [
     for member in zipfile.Path(archive).iterdir()
 ]
 # What docs/changelog.md tells a user to change: a page's old text, and its new text.
-UPGRADES = {}
+UPGRADES = {
+    "formats": [
+        ('assert "no scale" in nialg.read_data("data.csv").warnings[0]', ""),
+        ('assert data.warnings[0].startswith("Read as a row: line 3")', ""),
+    ],
+}
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 

@@ -181,7 +181,7 @@ def test_the_figures_for_mnist(shared):
     train, test = (
         capture(network, (part / 255 for part in np.array_split(data.inputs, 20)))
         for name in ("train", "t10k")
-        for data in [nialg.read_data(shared / f"data/mnist/{name}-images-idx3-ubyte.gz")]
+        for data in [nialg.read_data(shared / f"data/mnist/{name}-images-idx3-ubyte.gz", scale=1)]
     )
     rules = find_rules(train, held_out=test)
     assert rules.training.exact == 60_000 - 4  # two classes share the words of four images

@@ -113,7 +113,9 @@ def test_purity_with_a_region_that_is_not_confirmed(box, method, monkeypatch):
 @pytest.mark.parametrize("seeded", [True, False])
 def test_mnist_has_one_word_with_two_classes(shared, seeded):
     network = nialg.load_network(shared / "data/networks/mnist_64_16.pt", activation="relu")
-    images = nialg.read_data(shared / "data/mnist/t10k-images-idx3-ubyte.gz").inputs[:1] / 255
+    images = (
+        nialg.read_data(shared / "data/mnist/t10k-images-idx3-ubyte.gz", scale=1).inputs[:1] / 255
+    )
     box = Box(np.zeros(784), 1)
     (found,) = verify.purity(network, box, inputs=images if seeded else None).counterexamples
     pair = np.array([found.input, found.other.input])
