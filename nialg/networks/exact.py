@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.arrays import Floats
 from nialg.codes.words import Bits
-from nialg.networks.activations import Activation, fires
+from nialg.networks.activations import Activation
 from nialg.networks.classes import decide
 
 # Python integers, with a row (q, q z_1, q z_2, ...) for each input, for some q > 0.
@@ -84,12 +84,6 @@ class ExactNetwork:
             best = np.arange(len(exact))[:, None], decide(exact, 0, self.lowest_wins)[:, None]
             tied = (outputs == outputs[best]) & (exact != exact[best])
         outputs[tied] = np.nextafter(outputs[tied], np.inf if self.lowest_wins else -np.inf)
-
-    def forward(self, point: Sequence[float | Fraction], strict: bool) -> tuple[Bits, int]:
-        """Return the bit of every hidden neuron at one point, and the position of its class."""
-        *hidden, outputs = self.values([point])
-        winner = decide(outputs, self.output_threshold, self.lowest_wins)[0]
-        return fires(np.hstack(hidden)[0], strict=strict), int(winner)
 
     def affine(self, firing: Sequence[Bits]) -> list[Any]:
         """Return each layer's map of (1, x), where the first (leaky) ReLU layers fire as given.

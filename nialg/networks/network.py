@@ -1,26 +1,29 @@
 """A feed-forward network: affine layers with an activation between each and the next."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import Floats, as_numbers, finite_inputs, flatten, frozen
+from nialg.arrays import Floats, as_numbers, check_columns, finite_inputs, flatten, frozen
 from nialg.codes.words import whole_number
 from nialg.errors import InputError
 from nialg.networks.activations import Activation, Activations, per_layer
 from nialg.networks.classes import Label, class_labels, decide
 from nialg.networks.exact import ExactNetwork
 from nialg.networks.rounding import Evaluator
+from nialg.networks.unknowns import Subject, checked_unknowns, require_known
 from nialg.networks.values import Value
 from nialg.public import public
 
 if TYPE_CHECKING:
     import torch
+
+_RANGE_SLACK = 1e-6  # relative: a bound that was rounded in a file still counts as inside
 
 
 @public("nialg")
@@ -30,6 +33,7 @@ class Network(Value):
 
     Its words and classes are those of exact arithmetic on its float64 weights, so they never
     depend on the batch. Only a sigmoid or a tanh is rounded, and the same way in every batch.
+    Equality ignores `input_range` and the options after it.
 
     Args:
         layers: A pair (W, b) for each layer, with W of shape out x in. A bias may be None.
@@ -39,11 +43,13 @@ class Network(Value):
         lowest_wins: With several outputs, the class is the first lowest, not the first largest.
         classes: The label of each class, all numbers or all strings. The default is 0, 1, ...
         input_range: The (lower, upper) bounds of the inputs that the network was made for. Each
-            is one number or one for each input, and may be infinite. Equality ignores it.
+            is one number or one for each input, and may be infinite. Data outside them is refused.
         input_shape: The shape of one input, such as (3, 32, 32). Data whose axes contradict it
-            is refused, and flat rows are accepted. Equality ignores it.
+            is refused, and flat rows are accepted.
+        input_names: The name of each input. A data frame is checked against them.
         logits: Whether the outputs are those before a final softmax, sigmoid or tanh, which was
-            left out when the model was read. Equality ignores it.
+            left out when the model was read.
+        unknown: What the network's file left open, for `check_provable`. `load_network` sets it.
 
     Attributes:
         layers: Each layer's read-only (W, b).
@@ -67,7 +73,9 @@ class Network(Value):
     classes: tuple[Label, ...]
     input_range: tuple[Floats, Floats] | None = field(compare=False)
     input_shape: tuple[int, ...] | None = field(compare=False)
+    input_names: tuple[str, ...] | None = field(compare=False)
     logits: bool = field(compare=False)
+    unknown: tuple[str, ...] = field(compare=False)
 
     def __init__(
         self,
@@ -79,7 +87,9 @@ class Network(Value):
         classes: Iterable[Label] | None = None,
         input_range: tuple[ArrayLike, ArrayLike] | None = None,
         input_shape: Iterable[int] | None = None,
+        input_names: Iterable[str] | None = None,
         logits: bool = False,
+        unknown: Iterable[str] = (),
     ) -> None:
         checked = _checked_layers(layers)
         inputs, outputs = checked[0][0].shape[1], len(checked[-1][1])
@@ -97,7 +107,9 @@ class Network(Value):
             classes=class_labels(classes, outputs),
             input_range=None if input_range is None else _checked_range(input_range, inputs),
             input_shape=None if input_shape is None else _checked_shape(input_shape, inputs),
+            input_names=None if input_names is None else _checked_names(input_names, inputs),
             logits=bool(logits),
+            unknown=checked_unknowns(unknown),
         )
 
     @property
@@ -135,7 +147,11 @@ class Network(Value):
 
         Returns:
             The label of each input's class.
+
+        Raises:
+            InputError: As for `forward`, or it is unknown which output is the class.
         """
+        require_known(self.unknown, "predictions")
         winners = decide(self(inputs), self.output_threshold, self.lowest_wins)
         return np.asarray(self.classes)[winners]
 
@@ -151,7 +167,8 @@ class Network(Value):
             Each hidden layer's pre-activations, and then the outputs.
 
         Raises:
-            InputError: The inputs are not finite or have the wrong shape, or a layer overflows.
+            InputError: The inputs are not finite, have the wrong shape or columns, or lie outside
+                `input_range`; or a layer overflows.
 
         Examples:
             >>> Network([([[1, 1, 1]], None), ([[2]], None)]).forward([1e20, -1, -1e20])
@@ -166,21 +183,45 @@ class Network(Value):
                 f"the network takes {self.sizes[0]} values for each input, but got "
                 f"{rows.shape[1]} (the inputs have shape {array.shape}; {hint})"
             )
-        # Axes may be merged or split, which moves no value. Then one set of strides has the other.
-        ours, theirs = ({*np.cumprod((1, *s))} for s in (self.input_shape or (), array.shape[1:]))
-        if not (ours <= theirs or theirs <= ours):
+        if not same_order(self.input_shape or (), array.shape[1:]):
             raise InputError(
                 f"the network takes inputs of shape {self.input_shape}, but each has the shape "
                 f"{array.shape[1:]}: transpose the data's axes into the network's order"
             )
-        values, _ = self._evaluator.settled(finite_inputs(rows))
+        # One row of a data frame has its columns' names as its index.
+        columns = getattr(inputs, "columns", inputs.keys() if hasattr(inputs, "keys") else None)
+        check_columns(self.input_names, None if columns is None else [*columns], "the network")
+        rows = finite_inputs(rows)
+        if self.input_range is not None:
+            _check_inside(rows, *self.input_range)
+        values, _ = self._evaluator.settled(rows)
         return values if array.ndim > 1 else [value[0] for value in values]
+
+    def check_provable(self, about: Subject) -> None:
+        """Refuse a proof that would rest on something which the network's file left unknown.
+
+        Every check on a box calls this, so that no proof is about another network or claim.
+
+        Args:
+            about: What the claim speaks of: "words" alone, "classes", or the outputs' "values".
+
+        Raises:
+            InputError: The claim depends on something unknown. The message names the option of
+                `load_network` that settles it.
+
+        Examples:
+            >>> Network([([[1], [2]], None)], unknown=["winner"]).check_provable("words")
+        """
+        if about not in get_args(Subject):
+            raise InputError(f"about must be one of {get_args(Subject)}, not {about!r:.40}")
+        require_known(self.unknown, about)
 
     def replace(self, **options: object) -> "Network":
         """Make a network with the same layers and other options.
 
         Args:
-            **options: Keyword arguments of `Network`. The others stay as they are.
+            **options: Keyword arguments of `Network`. The others stay as they are. Giving
+                `lowest_wins` settles which output is the class, if that was unknown.
 
         Returns:
             The new network.
@@ -192,7 +233,10 @@ class Network(Value):
             >>> Network([([[1], [2]], None)]).replace(classes=["cat", "dog"])
             <Network 1-2, classes ('cat', 'dog')>
         """
-        arguments: dict[str, Any] = self._arguments() | options
+        arguments = self._arguments()
+        if "lowest_wins" in options:
+            arguments["unknown"] = set(self.unknown) - {"winner", "costs"}
+        arguments.update(options)
         return Network(**arguments)
 
     def to_torch(self) -> "torch.nn.Sequential":
@@ -234,6 +278,35 @@ class Network(Value):
 def evaluator(network: Network) -> Evaluator:
     """Return the network's evaluator, for callers that need its plain or its exact pass."""
     return network._evaluator
+
+
+def same_order(shape: Sequence[int], other: Sequence[int]) -> bool:
+    """Tell whether one shape only merges or splits axes of the other, which moves no value."""
+    ours, theirs = ({*np.cumprod((1, *axes))} for axes in (shape, other))
+    return ours <= theirs or theirs <= ours
+
+
+@np.errstate(over="ignore")  # some files give the largest float as a bound
+def _check_inside(rows: Floats, lower: Floats, upper: Floats) -> None:
+    """Refuse data outside the range. The evaluator of .nnet files would clip it."""
+    ends = np.array([rows.min(axis=0, initial=np.inf), rows.max(axis=0, initial=-np.inf)])
+    slack = _RANGE_SLACK * np.nan_to_num(np.abs(ends) + np.nan_to_num(upper - lower, posinf=0))
+    outside = np.array([ends[0] + slack[0] < lower, ends[1] - slack[1] > upper])
+    if outside.any():
+        end, k = np.argwhere(outside)[0]
+        raise InputError(
+            f"the data has {ends[end, k]:g} in column {k}, outside the range that the network is "
+            f"made for, [{lower[k]:g}, {upper[k]:g}]. Check the units: a .nnet file takes raw "
+            "inputs, or normalised ones with --normalised (normalised=True). If they are right, "
+            "clip the data to the range, or lift it with network.replace(input_range=None)"
+        )
+
+
+def _checked_names(names: Iterable[str], inputs: int) -> tuple[str, ...]:
+    listed = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else ()
+    if len(listed) != inputs or not all(isinstance(name, str) for name in listed):
+        raise InputError(f"input_names must be {inputs} strings, not {names!r:.60}")
+    return tuple(map(str, listed))
 
 
 def _checked_range(bounds: Any, inputs: int) -> tuple[Floats, Floats]:

@@ -10,15 +10,19 @@ from nialg.storage.reading import FilePath, reading
 from nialg.storage.writing import write_atomically
 
 _KIND = "nialg network"
-_COMMON = {"kind", "format", "activations", "output_threshold", "lowest_wins", "classes", "layers"}
-_FIELDS = {1: _COMMON, 2: _COMMON | {"input_range", "input_shape"}}
+_FORMAT = 3
+# The fields of each format.
+_FIELDS = {1: {"kind", "format", "layers", "activations"}}
+_FIELDS[1] |= {"output_threshold", "lowest_wins", "classes"}
+_FIELDS[2] = _FIELDS[1] | {"input_range", "input_shape"}  # and "logits", if it is true
+_FIELDS[3] = _FIELDS[2] | {"input_names", "logits", "unknown"}
 
 
 def save_network(network: Network, path: FilePath) -> None:
     """Write a network to a JSON file, from which `load_network` gives it back bit for bit.
 
     Args:
-        network: The network. Its classes, input range and input shape are saved with it.
+        network: The network. All its options are saved with it.
         path: The file to write. It is replaced in one step, so a failure leaves the old file.
 
     Raises:
@@ -37,23 +41,22 @@ def save_network(network: Network, path: FilePath) -> None:
         raise InputError(f"expected a Network, not a {type(network).__name__}")
     if Path(path).suffix.lower() in (".onnx", ".nnet", ".pt", ".pth", ".safetensors", ".gz"):
         raise InputError(f"{path}: networks are saved as JSON, so end the name in .json")
+    # JSON has no infinity, so null stands for a missing bound.
+    bounds = [[x if math.isfinite(x) else None for x in end] for end in network.input_range or ()]
     document = {
         "kind": _KIND,
-        "format": 1,
+        "format": _FORMAT,
         "activations": [str(activation) for activation in network.activations],
         "output_threshold": network.output_threshold,
         "lowest_wins": network.lowest_wins,
         "classes": network.classes,
         "layers": [{"weights": w.tolist(), "bias": b.tolist()} for w, b in network.layers],
+        "input_range": bounds or None,
+        "input_shape": network.input_shape,
+        "input_names": network.input_names,
+        "logits": network.logits,
+        "unknown": network.unknown,
     }
-    # Format 1 is written where it is enough, so that older releases can read the file.
-    if network.input_range or network.input_shape or network.logits:
-        # JSON has no infinity, so null stands for a missing bound.
-        bounds = [
-            [x if math.isfinite(x) else None for x in end] for end in network.input_range or ()
-        ]
-        document |= {"format": 2, "input_range": bounds or None, "input_shape": network.input_shape}
-        document |= {"logits": True} if network.logits else {}
     write_atomically(path, json.dumps(document).encode() + b"\n")
 
 
@@ -63,10 +66,11 @@ def from_document(document: object) -> Network:
         raise InputError("this JSON file was not written by save_network")
     if (version := document.get("format")) not in list(_FIELDS):
         raise InputError(
-            f"the network is in format {version!r:.20}, and this release reads formats 1 and 2: "
-            "upgrade nialg"
+            f"the network is in format {version!r:.20}, and this release reads formats 1 to "
+            f"{_FORMAT}: upgrade nialg"
         )
-    if odd := (document.keys() - {"logits"}) ^ _FIELDS[document["format"]]:
+    optional = {"logits"} if version == 2 else set()
+    if odd := (document.keys() - optional) ^ _FIELDS[document["format"]]:
         raise InputError(
             f"the field {min(odd)!r:.40} is {'unknown' if min(odd) in document else 'missing'} in "
             f"this file of format {version}: save the network again, or upgrade nialg"
@@ -94,5 +98,7 @@ def from_document(document: object) -> Network:
         classes=document["classes"],
         input_range=bounds,
         input_shape=document.get("input_shape"),
+        input_names=document.get("input_names"),
         logits=document.get("logits", False),
+        unknown=document.get("unknown", ()),
     )

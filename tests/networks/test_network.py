@@ -3,7 +3,11 @@ import pickle
 import numpy as np
 import pytest
 import torch
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
+import nialg
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
 from nialg.networks.network import Network
@@ -85,6 +89,7 @@ def test_a_network_is_a_value():
         (LAYERS, {"classes": [1, 1]}, "2 different"),
         (LAYERS, {"classes": [1, "a"]}, "2 different"),
         (LAYERS, {"lowest_wins": True}, "only one"),
+        (LAYERS, {"input_names": "ab"}, "2 strings"),
         (LAYERS[:1], {"output_threshold": 1}, "for one output"),
     ],
 )
@@ -96,3 +101,45 @@ def test_malformed_networks(layers, options, message):
 def test_overflow_is_refused():
     with pytest.raises(InputError, match="layer 1 overflows"):
         Network(LAYERS)([[1e308, 1e308]])
+
+
+class Frame:
+    """As much of a data frame as nialg reads."""
+
+    def __init__(self, rows, columns):
+        self.rows, self.columns, self.shape = rows, columns, np.shape(rows)
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self.rows, dtype)
+
+
+class Series(Frame):
+    def __init__(self, row, index):
+        self.rows, self.keys = row, lambda: index
+
+
+def test_a_frame_is_checked_against_the_input_names():
+    network = pickle.loads(pickle.dumps(Network([([[1, -1]], None)], input_names=["a", "b"])))
+    assert network.predict(Frame([[2, 1]], ["a", "b"])).tolist() == [1]
+    assert network.predict(Series([2, 1], ["a", "b"])) == network.predict([2, 1]) == 1
+    for reversed_columns in Frame([[1, 2]], ["b", "a"]), Series([1, 2], ["b", "a"]):
+        with pytest.raises(InputError, match="'b' stands where 'a'"):
+            network.predict(reversed_columns)
+    with pytest.raises(InputError, match="'c' stands where 'b'"):
+        network(Frame([[1, 2]], ["a", "c"]))
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic")
+def test_a_pipeline_keeps_its_columns_when_it_is_converted_and_saved(tmp_path):
+    pipeline = make_pipeline(StandardScaler(), MLPClassifier((2,), max_iter=1, random_state=0))
+    pipeline.fit(SQUARE, [0, 1, 1, 0])[0].feature_names_in_ = np.array(["a", "b"], object)
+    nialg.save_network(nialg.load_network(pipeline), tmp_path / "m.json")
+    network = nialg.load_network(tmp_path / "m.json")
+    assert len(nialg.capture(network, Frame(SQUARE, ["a", "b"]))) == 4
+    with pytest.raises(InputError, match="'b' stands where 'a'"):
+        nialg.capture(network, Frame(SQUARE, ["b", "a"]))
+
+
+def test_a_misspelt_subject_is_not_provable():
+    with pytest.raises(InputError, match="about must be"):
+        Network(LAYERS).check_provable("class")
