@@ -6,9 +6,7 @@ weights, a row a line, and its biases, one a line. Some writers put a lone 0 on 
 lines of bounds, or of means and ranges, to say that there are none.
 """
 
-import re
 from collections import deque
-from itertools import islice
 
 import numpy as np
 
@@ -18,12 +16,10 @@ from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 
-_LONE_ZERO = re.compile(r"\s*0(\.0*(e[+-]0+)?)?[,\s]*", re.IGNORECASE)
-
 
 @np.errstate(over="ignore")  # some writers give the largest float as a bound
-def from_nnet(text: str, normalised: bool) -> tuple[Network, list[str]]:
-    """Return the network, with its header's input range, and notes on what was assumed.
+def from_nnet(text: str, normalised: bool | None) -> Network:
+    """Return the network, with its header's input range and what the file leaves unknown.
 
     Unless `normalised`, the header's normalisation of inputs and outputs is folded into it.
     """
@@ -33,32 +29,30 @@ def from_nnet(text: str, normalised: bool) -> tuple[Network, list[str]]:
     if sizes[0] != inputs or set(sizes[depth:]) != {outputs}:  # some writers repeat the last size
         raise InputError(f"line {lines.number}: the sizes contradict the counts on the line before")
     lines.numbers("the unused flag", 1)
-    bounds, assumptions = np.full((2, inputs), [[-np.inf], [np.inf]]), []
+    lower = lines.numbers("the inputs' minima", inputs, 1, finite=False)
+    upper = lines.numbers("the inputs' maxima", len(lower), finite=False)
+    if not (lower <= upper).all():
+        raise InputError(
+            f"line {lines.number}: an input's maximum is below its minimum. Correct it, or put a "
+            "lone 0 on both lines of bounds to say that there are none"
+        )
+    means = lines.numbers("the means", inputs + 1, inputs, 1)
+    ranges = lines.numbers("the ranges", len(means))
+    unscaled = [*means, *ranges] == [0, 0]
     # With one input, two lone zeros may be true bounds, unless the next two lines are 0 too.
-    if lines.lone_zeros(4 if inputs == 1 else 2):
-        lines.skip(2)
-    else:
-        lower = lines.numbers("the inputs' minima", inputs, finite=False)
-        upper = lines.numbers("the inputs' maxima", inputs, finite=False)
-        if (lower <= upper).all():
-            bounds[:] = lower, upper
-        else:
-            assumptions.append(
-                f"Ignored the input range: on line {lines.number} a maximum is too low."
-            )
-    if lines.lone_zeros(2):
-        lines.skip(2)
+    if [*lower, *upper] == [0, 0] and (inputs > 1 or unscaled):
+        lower, upper = np.full((2, inputs), [[-np.inf], [np.inf]])
+    if unscaled:
         means, ranges = np.zeros(inputs), np.ones(inputs)
-    else:
-        means = lines.numbers("the means", inputs + 1, inputs)
-        ranges = lines.numbers("the ranges", len(means))
+    if min(len(lower), len(means)) < inputs:
+        raise InputError(f"the header, up to line {lines.number}, needs a number for each input")
     if not ranges.all():
         raise InputError(f"line {lines.number}: a range is 0, and normalising divides by it")
     output_mean, output_range = (means[-1], ranges[-1]) if len(means) > inputs else (0, 1)
 
     chain, threshold = Chain(inputs), 0.0
     if normalised:
-        bounds = np.sort((bounds - means[:inputs]) / ranges[:inputs], axis=0)
+        lower, upper = np.sort(([lower, upper] - means[:inputs]) / ranges[:inputs], axis=0)
     else:
         chain.shift(-means[:inputs])
         chain.scale(1, ranges[:inputs])
@@ -75,12 +69,13 @@ def from_nnet(text: str, normalised: bool) -> tuple[Network, list[str]]:
     else:
         chain.scale(output_range)
         chain.shift(output_mean)
-    if not normalised and (means.any() or (ranges != 1).any()):
-        assumptions.append(
-            "Assumed raw inputs, which the network normalises as its header says. For inputs that "
-            "are normalised already, as in VNN-LIB files, pass --normalised (normalised=True)."
-        )
-    return chain.network(input_range=bounds, output_threshold=threshold), assumptions
+    unknown = []
+    if normalised is None and (means.any() or (ranges != 1).any()):
+        unknown.append("units")
+    if outputs > 1:
+        # A classifier's logits have no units, so rescaled outputs are something else.
+        unknown.append("winner" if (output_mean, output_range) == (0, 1) else "costs")
+    return chain.network(input_range=(lower, upper), output_threshold=threshold, unknown=unknown)
 
 
 class _Lines:
@@ -118,18 +113,7 @@ class _Lines:
             raise InputError(f"line {self.number}: {what} must be whole numbers, 1 or more")
         return [int(value) for value in values]
 
-    def lone_zeros(self, count: int) -> bool:
-        """Tell whether each of the next `count` lines holds just one 0."""
-        coming = [line for _, line in islice(self._rest, count)]
-        return sum(bool(_LONE_ZERO.fullmatch(line)) for line in coming) == count
-
-    def skip(self, count: int) -> None:
-        """Pass over the next `count` lines, which must be there."""
-        for _ in range(count):
-            self.number = self._rest.popleft()[0]
-
     def finish(self) -> None:
         """Refuse any line that is left."""
         if self._rest:
-            number, _ = self._rest[0]
-            raise InputError(f"line {number} follows the last layer, where the file should end")
+            raise InputError(f"line {self._rest[0][0]} follows the last layer, which ends the file")

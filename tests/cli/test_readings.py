@@ -38,14 +38,18 @@ def test_a_normalised_box_is_not_read_as_raw_inputs(nialg, shared):
     assert nialg(*line, "--normalised", "--relation", "0")[0] == 0
 
 
-def test_data_in_other_units_is_warned_of(nialg, shared):
+def test_data_in_other_units_is_refused(nialg, shared):
     model = shared / "data/networks/ACASXU_experimental_v2a_1_1.nnet"
-    np.save("data.npy", [[-0.3, 0, 0, 0.4, 0.1]])
+    np.save("data.npy", [[-0.3, 0, 0, 0.4, 0.1], [0.6, 0.4, -0.4, 0, 0]])
     for command in ["verify"], ["explore", "-o", "page.html", "--max-degree", 1]:
-        status, _, error = nialg(*command, model, "data.npy")
-        assert status == 0 and re.search("^warning: .*--normalised", error, re.M)
-        status, _, error = nialg(*command, model, "data.npy", "--normalised")
-        assert status == 0 and "warning" not in error
+        line = *command, model, "data.npy"
+        status, _, error = nialg(*line, "--lowest-wins")
+        assert status == 2 and "--normalised" in error
+        status, _, error = nialg(*line, "--normalised")
+        assert status == 2 and "--highest-wins" in error
+        assert nialg(*line, "--normalised", "--lowest-wins")[0] == 0
+        assert nialg(*line, "--normalised", "--highest-wins")[0] == 0
+        assert nialg(*line, "--normalised", "--highest-wins", "--lowest-wins")[0] == 2
 
 
 def test_a_row_that_starts_with_a_hash_is_not_dropped(verify):
@@ -172,7 +176,7 @@ def test_class_names_map_to_the_outputs_in_order(nialg, verify, flowers, names, 
     table = "\n".join(
         map(",".join, zip(["a,b,c", *rows], ["species", *labels.split()], strict=True))
     )
-    options = "--label-column", "species", "--class-names", names
+    options = "--label-column", "species", "--class-names", names, "--activation", "relu"
     status, report, error = verify(table, *options, model=flowers)
     assert status == 0, error
     assert (report["classes"], report["train"]["accuracy"]) == (names.split(","), 0.75)

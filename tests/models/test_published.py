@@ -9,7 +9,7 @@ from nialg.files.boxes import read_box
 from nialg.files.codes import read_code
 from nialg.files.data.reading import read_data
 from nialg.models.capture import capture
-from nialg.models.loading import load_model, save_network
+from nialg.models.loading import load_network, save_network
 
 
 def mnist(shared, part):
@@ -36,12 +36,14 @@ def digits(shared):
     ],
 )
 def test_accuracy(name, correct, shared, digits):
-    network = load_model(shared / "data/networks" / name).model
+    network = load_network(
+        shared / "data/networks" / name, activation="relu" if ".pt" in name else None
+    )
     assert capture(network, digits.inputs, digits.labels).accuracy == correct / 10_000
 
 
 def test_the_papers_network_gives_the_reference_codes(shared):
-    network = load_model(shared / "data/networks/mnist_64_16.pt").model
+    network = load_network(shared / "data/networks/mnist_64_16.pt", activation="relu")
     seen = capture(network, mnist(shared, "train").inputs)
     assert seen.code(3) == read_code(shared / "data/codes/mnist_digit3.txt")
     last = seen.select_layers([2])
@@ -54,20 +56,20 @@ def test_the_two_acas_xu_files_agree(shared):
         np.array(line.split(",")[:-1], float) for line in path.read_text().splitlines()[6:10]
     )
     raw = np.random.default_rng(0).uniform(low, high, (5000, 5))
-    nnet, onnx = (load_model(p, lowest_wins=True).model for p in (path, path.with_suffix(".onnx")))
+    nnet, onnx = (load_network(p, lowest_wins=True) for p in (path, path.with_suffix(".onnx")))
     outputs = onnx((raw - means[:5]) / ranges[:5])
     assert np.abs((nnet(raw) - means[5]) / ranges[5] - outputs).max() < 1e-5
     assert np.array_equal(nnet.predict(raw), outputs.argmin(axis=1))
     assert np.array_equal(nnet.input_range, [low, high])
-    bare = load_model(path, lowest_wins=True, normalised=True).model
+    bare = load_network(path, lowest_wins=True, normalised=True)
     assert np.abs(bare((raw - means[:5]) / ranges[:5]) - outputs).max() < 1e-5
 
 
 @pytest.mark.parametrize("normalised", [False, True])
 def test_a_box_in_the_wrong_units_is_refused_even_after_saving(normalised, shared, tmp_path):
     path = shared / "data/networks/ACASXU_experimental_v2a_1_1.nnet"
-    save_network(load_model(path, normalised=normalised).model, tmp_path / "acas.json")
-    network = load_model(tmp_path / "acas.json").model
+    save_network(load_network(path, normalised=normalised), tmp_path / "acas.json")
+    network = load_network(tmp_path / "acas.json")
     corner = read_box(shared / "data/acasxu/prop_1.vnnlib").upper  # 3e-10 outside the range
     right, wrong = ([60760, 0, 0, 1200, 60], corner)[:: -1 if normalised else 1]
     assert nialg.verify.relation(network, nialg.Box(right, right), "0").holds

@@ -7,11 +7,19 @@ from pathlib import Path
 from typing import Annotated
 
 from nialg.cli.options.common import argument, names, option, split
-from nialg.cli.output import say
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.protocol import Model
 from nialg.networks.capture_file import is_capture
+
+LowestWins = Annotated[
+    bool | None,
+    option("Which output is the class.", "--lowest-wins/--highest-wins", panel="Model"),
+]
+Normalised = Annotated[
+    bool | None,
+    option("The units of a .nnet file's inputs.", "--normalised/--raw", panel="Model"),
+]
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,8 @@ class ModelOptions:
         str | None,
         option("Your own class for a state dict: file.py:factory.", "--model", panel="Model"),
     ] = None
-    lowest_wins: Annotated[
-        bool, option("The class is the lowest output.", "--lowest-wins", panel="Model")
-    ] = False
-    normalised: Annotated[
-        bool,
-        option("Inputs are in a .nnet file's normalised units.", "--normalised", panel="Model"),
-    ] = False
+    lowest_wins: LowestWins = None
+    normalised: Normalised = None
     class_names: Annotated[
         str | None,
         option("A name for each class, in the order of the outputs: a,b,c.", panel="Model"),
@@ -48,8 +51,8 @@ class ModelOptions:
         return [] if self.class_names == "" else names(self.class_names)
 
     def load(self) -> Model:
-        """Load the model, and say what had to be assumed about it."""
-        from nialg.models.loading import load_any
+        """Load the model."""
+        from nialg.models.loading import load_model
 
         if is_capture(self.model_file):
             raise InputError(
@@ -57,13 +60,11 @@ class ModelOptions:
                 "needs the model itself"
             )
         with redirect_stdout(sys.stderr):  # the user's own class may print
-            loaded = load_any(
+            loaded = load_model(
                 self.model_file,
                 activation=split(self.activation, "--activation"),
                 model=self.factory,
-                lowest_wins=self.lowest_wins or None,
+                lowest_wins=self.lowest_wins,
                 normalised=self.normalised,
             )
-        for assumption in loaded.assumptions:
-            say(f"note: {assumption}")
-        return as_model(loaded.model)
+        return as_model(loaded)

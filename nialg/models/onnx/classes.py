@@ -5,11 +5,12 @@ classes, and in a ZipMap, which turns the probabilities into dictionaries.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import onnx
 
+from nialg.models.onnx.operators import attributes, constants_of
 from nialg.networks.classes import Label
 
 
@@ -21,15 +22,10 @@ class Head(NamedTuple):
     positive: str | None  # p, if the scores are 1 - p and p
 
 
-def attributes(node: onnx.NodeProto) -> dict[str, Any]:
-    """Return the attributes that a node states, by name."""
-    return {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
-
-
 def find_head(graph: onnx.GraphProto) -> Head | None:
     """Return the source of the first output that is a label or a ZipMap, if there is one."""
     makers: dict[str, onnx.NodeProto] = {name: n for n in graph.node for name in n.output}
-    constants = {tensor.name: tensor for tensor in graph.initializer}
+    constants = constants_of(graph)
 
     def maker(name: str, *skipped: str) -> onnx.NodeProto:
         for _ in graph.node:  # a damaged graph may have a cycle

@@ -12,21 +12,24 @@ import onnx
 
 from nialg.arrays import Floats
 from nialg.errors import InputError
+from nialg.models.onnx.operators import ARITHMETIC, COPIES, NETWORK_ACTIVATIONS, SQUASHES
 from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
 from nialg.storage.reading import about
 
-ARITHMETIC = {"Add", "Sub", "Mul", "Div"}
-# These pass their first operand's values on unchanged.
-COPIES = {"Identity", "Dropout", "Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
-# As a graph's last step, these keep the class.
-SQUASHES = {"Softmax", "LogSoftmax", "Sigmoid", "Tanh"}
 _AFFINE = {"Gemm", "MatMul", "Conv", "BatchNormalization", "Neg", *ARITHMETIC}
-_ON_INPUT = {"Relu", "LeakyRelu", "Clip", "GreaterOrEqual", *_AFFINE, *SQUASHES, *COPIES}
+_ON_INPUT = {*NETWORK_ACTIVATIONS, *_AFFINE, *SQUASHES, *COPIES}
 _ON_CONSTANTS = {"Constant", "Shape", "Concat", "Gather", "Slice", "Sqrt", "Neg"}
-_FLOATS = [onnx.TensorProto.DataType.Value(n) for n in ("FLOAT", "DOUBLE", "FLOAT16", "BFLOAT16")]
+_FLOATS = {onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE}
+_HALF_PRECISION = {onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16}
 _OLD_AXIS = "its axis attribute is not supported: export the model at opset 7 or later"
 _ONLY_CHAINS = "in a chain of dense layers; capture and nialg verify take any graph by its path"
+_HALF = (
+    "it rounds to half precision, which changes words and classes, so it is not supported "
+    f"{_ONLY_CHAINS}. For a proof, export the model in float32"
+)
+# Integer division truncates, and integer sums wrap around.
+_INTEGERS = "it works on integers, and only floating point is supported"
 _TRAINING = "it is in training mode: export the model in eval mode"
 
 
@@ -46,7 +49,7 @@ def find_steps(graph: onnx.GraphProto, opset: int, source: onnx.ValueInfoProto) 
     """Return the nodes from `source` to the output, which must be a chain of known operators."""
     steps: list[Step] = []
     head, varying = source.name, {source.name}
-    floating = source.type.tensor_type.elem_type in _FLOATS
+    kind = source.type.tensor_type.elem_type  # of the values at `head`
     matrices = {tensor.name for tensor in graph.initializer if len(tensor.dims) < 3}
     for number, node in enumerate(graph.node, 1):
         operator = node.op_type
@@ -73,12 +76,12 @@ def find_steps(graph: onnx.GraphProto, opset: int, source: onnx.ValueInfoProto) 
             statistics = operator == "BatchNormalization" and any(node.output[1:])
             if statistics or options.get("training_mode") or options.get("is_test") == 0:
                 raise InputError(_TRAINING)
-            # Integer division truncates, and integer sums wrap around.
-            if not (
-                options["to"] in _FLOATS if operator == "Cast" else floating or operator in COPIES
-            ):
-                raise InputError("it works on integers, and only floating point is supported")
-        floating = operator == "Cast" or (floating and operator != "GreaterOrEqual")
+            if operator == "Cast":
+                kind = options["to"]
+            if kind not in _FLOATS and (operator == "Cast" or operator not in COPIES):
+                raise InputError(_HALF if kind in _HALF_PRECISION else _INTEGERS)
+        if operator == "GreaterOrEqual":
+            kind = onnx.TensorProto.BOOL
         operands = {k: f"{node.output[0]}/operand {k}" for k, name in enumerate(node.input) if name}
         steps.append(Step(operator, label, options, operands, live[0], head, node.output[0]))
         head = node.output[0]
@@ -184,7 +187,4 @@ def _activation(step: Step, args: list[Any]) -> Activation:
         raise InputError("only a comparison with 0 is supported")
     elif step.operator.endswith("Softmax"):
         raise InputError("this operator is not supported before the end of the graph")
-    elif step.operator == "LeakyRelu":
-        return Activation("leaky_relu", step.options["alpha"])
-    name = {"Clip": "relu", "GreaterOrEqual": "step"}.get(step.operator, step.operator.lower())
-    return Activation(name)
+    return Activation(NETWORK_ACTIVATIONS[step.operator], step.options.get("alpha", 0.0))

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from nialg.arrays import as_numbers
 from nialg.errors import AssumptionWarning, InputError
+from nialg.models.onnx.operators import inputs_of
+from nialg.networks.network import same_order
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
 Lengths: TypeAlias = Sequence[int | None]  # None is an axis of any length
@@ -31,11 +33,9 @@ class Signature:
     """The inputs of a graph."""
 
     def __init__(self, graph: onnx.GraphProto) -> None:
-        constants = {tensor.name for tensor in graph.initializer}
-        self.types = {v.name: v.type.tensor_type for v in graph.input if v.name not in constants}
+        self.types = {value.name: value.type.tensor_type for value in inputs_of(graph)}
         if not self.types or not all(each.elem_type for each in self.types.values()):
             raise InputError("the graph must have inputs, and each must be a tensor")
-        self._warned = False
 
     def fit(self, feed: object) -> Fitted:
         """Name, cast and reshape an array, or a tuple or a dict with one for each input."""
@@ -110,11 +110,11 @@ class Signature:
         for start, end, order in (3, 1, "first"), (1, 3, "last"):
             moved = np.moveaxis(array, start, end)
             if array.shape[start] in (3, 4) and _fits(moved.shape[1:], lengths):
-                if not self._warned:
-                    message = f"The images have the shape {array.shape[1:]}, and the graph takes "
-                    message += f"its channels {order}, so they were moved there."
-                    warnings.warn(message, AssumptionWarning, stacklevel=2)
-                self._warned = True
+                message = (
+                    f"The images have the shape {array.shape[1:]}, and the graph takes its "
+                    f"channels {order}, so they were moved there."
+                )
+                warnings.warn(message, AssumptionWarning, stacklevel=2)
                 return moved
         return None
 
@@ -134,5 +134,4 @@ def _matched(shape: Sequence[int], lengths: Lengths) -> Sequence[int] | None:
     fixed = [length for length in lengths if length]
     if len(fixed) < len(lengths) or math.prod(fixed) != math.prod(shape):
         return None
-    ours, theirs = ({*np.cumprod((1, *each))} for each in (shape, fixed))
-    return fixed if ours <= theirs or theirs <= ours else None
+    return fixed if same_order(shape, fixed) else None

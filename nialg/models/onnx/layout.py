@@ -5,20 +5,16 @@ from collections.abc import Container
 
 import onnx
 
-from nialg.models.onnx.classes import attributes
+from nialg.models.onnx.operators import ACTIVATIONS, COPIES, RESHAPES, attributes, constants_of
 
-# Erf is the heart of an exported GELU, and its operand has the sign of the GELU's.
-ACTIVATIONS = {"Relu", "LeakyRelu", "PRelu", "Clip", "Elu", "Selu", "Celu", "Gelu", "Erf", "Mish"}
-ACTIVATIONS |= {"Sigmoid", "HardSigmoid", "HardSwish", "Swish", "Tanh", "Softplus", "Softsign"}
-ACTIVATIONS |= {"Sign", "ThresholdedRelu", "FastGelu", "QuickGelu"}
 _CONVOLUTIONS = {"Conv", "ConvTranspose", "ConvInteger", "QLinearConv", "DeformConv"}
 _PRODUCTS = {"Gemm", "MatMul", "MatMulInteger", "QLinearMatMul", "MatMulNBits", "Einsum"}
+_PRODUCTS |= {"DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QGemm"}
 _CHANNELS_FIRST = {"MaxPool", "AveragePool", "LpPool", "GlobalMaxPool", "GlobalAveragePool", "LRN"}
 _CHANNELS_FIRST |= {"BatchNormalization", "InstanceNormalization", "GroupNormalization"}
 _CHANNELS_FIRST |= _CONVOLUTIONS
 _CHANNELS_LAST = {"LayerNormalization", "RMSNormalization", "LSTM", "GRU", "RNN", *_PRODUCTS}
-_RESHAPES = {"Reshape", "Flatten", "Squeeze", "Unsqueeze"}
-_COPIES = {"Identity", "Cast", "Dropout", *_RESHAPES}
+_SAME_VALUES = {"QuantizeLinear", "DequantizeLinear", *COPIES}  # but for rounding
 
 _SHAPE_VALUES = 64  # a constant with more values is no shape or list of axes
 
@@ -27,7 +23,6 @@ class Layout:
     """The tensors that depend on the values of the graph's inputs, in the order of the graph.
 
     Attributes:
-        batch_first: The tensors whose first axis is known to be as long as a free batch.
         makers: The node that computes each of them.
         axes: The axis of each one's channels, where the operators before it tell.
         activated: For each tensor that an activation reads, that activation.
@@ -40,9 +35,6 @@ class Layout:
         values = (*graph.input, *graph.value_info, *graph.output)
         shapes = {value.name: value.type.tensor_type.shape.dim for value in values}
         self._shapes = {name: [axis.dim_value for axis in axes] for name, axes in shapes.items()}
-        first = {name: axes[0].dim_param for name, axes in shapes.items() if axes}
-        batch = {symbol for name, symbol in first.items() if symbol and name in inputs}
-        self.batch_first = {name for name, symbol in first.items() if {symbol} == batch}
         self.makers: dict[str, onnx.NodeProto] = {}
         self.axes: dict[str, int] = {}
         self.activated: dict[str, onnx.NodeProto] = {}
@@ -53,6 +45,7 @@ class Layout:
             has_body = any(each.type == each.GRAPH for each in node.attribute)
             if has_body or (live and node.op_type not in ("Shape", "Size")):
                 self._add(node, live)
+        self._constants = constants_of(graph)
 
     def _add(self, node: onnx.NodeProto, live: list[str]) -> None:
         operator, results = node.op_type, [name for name in node.output if name]
@@ -85,16 +78,27 @@ class Layout:
             order = attributes(node).get("perm")
             return int(order.index(axis % len(order))) if order else -1
         before, after = self._shapes.get(source, []), self._shapes.get(node.output[0], [])
-        reshaped = node.op_type in _RESHAPES or len(before) != len(after)
+        reshaped = node.op_type in RESHAPES or len(before) != len(after)
         channels = before[axis] if reshaped and after and -len(before) <= axis < len(before) else 0
         if not channels or after[axis:][:1] == [channels] or not all(after[1:]):
             return axis
         return after.index(channels) if after.count(channels) == 1 else -1
 
-    def source(self, name: str) -> onnx.NodeProto:
-        """Return the node that computes a tensor's values, looking past copies and reshapes."""
+    def cut(self, name: str) -> float:
+        """Return the value of a tensor at which its activation starts to pass it on."""
+        node = self.activated.get(name, onnx.NodeProto())
+        options = attributes(node)  # Clip's bound is an attribute before opset 11
+        if node.op_type == "Clip" and node.input[1:] and node.input[1] in self._constants:
+            options["min"] = onnx.numpy_helper.to_array(self._constants[node.input[1]]).item()
+        start = (
+            options.get("alpha", 1) if node.op_type == "ThresholdedRelu" else options.get("min", 0)
+        )
+        return max(float(start), 0.0)
+
+    def source(self, name: str, *past: str) -> onnx.NodeProto:
+        """Return the node that computes a tensor's values, looking past copies and `past`."""
         node = self.makers.get(name, onnx.NodeProto())
-        while node.op_type in _COPIES and node.input[0] in self.makers:
+        while node.op_type in (*_SAME_VALUES, *past) and node.input[0] in self.makers:
             node = self.makers[node.input[0]]
         return node
 

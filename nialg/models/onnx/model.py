@@ -1,7 +1,6 @@
 """The adapter for an ONNX graph. Its sites are its tensors, and onnxruntime computes them."""
 
 import re
-import warnings
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +10,18 @@ import onnx
 from numpy.typing import NDArray
 
 from nialg.arrays import Floats, flatten
-from nialg.errors import AssumptionWarning, InputError
+from nialg.errors import InputError
 from nialg.models.network_model import NetworkModel
 from nialg.models.onnx.classes import find_head
 from nialg.models.onnx.inputs import Signature
 from nialg.models.onnx.layout import Layout
+from nialg.models.onnx.operators import RECTIFIERS, SIGMOIDS, SQUASHES
 from nialg.models.onnx.session import Session, Tensor, running
 from nialg.models.protocol import Defaults, Feed, Model, Reading, Tap, digest
 from nialg.networks.network import Network
+
+_SCORES = re.compile(r"((class|output)_)?(logits?|probs?|probabilit(y|ies)|scores)", re.IGNORECASE)
+_COMPARISONS = {"Binarizer", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Round"}
 
 
 class OnnxModel(Model):
@@ -63,11 +66,19 @@ class OnnxModel(Model):
         self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
     ) -> NDArray[Any] | None:
         layout, mask = self._layout, self._signature.named(feed).get("attention_mask")
-        tensors = self._run(feed, {*names, *self._outputs})
-        for name in layout.makers:
-            if name in names and name in tensors:
-                axis = _channel_axis(tensors[name], layout.axes.get(name))
-                receive(Tap(name, tensors[name].values, axis, name in layout.activated, mask))
+        # As in torch, an activation that is never negative gives what goes into it.
+        read = {
+            name: node.input[0] if node.op_type in RECTIFIERS else name
+            for name, node in layout.makers.items()
+            if name in names
+        }
+        tensors = self._run(feed, {*read.values(), *self._outputs})
+        for name, source in read.items():
+            if tensor := tensors.get(source):
+                cut = layout.cut(source)
+                values = tensor.values - cut if cut else tensor.values
+                axis, guessed = _channel_axis(tensor, layout.axes.get(source))
+                receive(Tap(name, values, axis, source in layout.activated, mask, guessed))
         return self._scores({name: tensors[name] for name in self._outputs if name in tensors})
 
     def default_sites(self, feed: Feed) -> Defaults | None:
@@ -113,15 +124,19 @@ class OnnxModel(Model):
         if self._head:
             return [self._head.scores]
         outputs = [out.name for out in self._model.graph.output if out.name in self._layout.makers]
-        named = [name for name in outputs if re.search("logit|prob|score", name, re.IGNORECASE)]
-        return named or outputs
+        # The result of a ReLU that goes on into other nodes is a hidden layer.
+        operands = {name for node in self._model.graph.node for name in node.input}
+        ends = [n for n in outputs if n not in operands or self._layout.source(n).op_type != "Relu"]
+        return list(filter(_SCORES.fullmatch, outputs)) or ends
 
     @cached_property
     def _hidden(self) -> list[str]:
         """What goes into each activation, but for a Sigmoid or a Tanh of the scores."""
         last = self._head and self._head.positive
-        ends = map(self._layout.source, [last] if last else self._outputs)
-        logits = {node.input[0] for node in ends if node.op_type in ("Sigmoid", "Tanh")}
+        ends = [self._layout.source(name, "Clip") for name in ([last] if last else self._outputs)]
+        logits = {
+            n for e in ends if e.op_type in ("Tanh", *SIGMOIDS) for n in (*e.input, *e.output)
+        }
         return [name for name in self._layout.activated if name not in logits]
 
     def _run(self, feed: Feed, names: Collection[str]) -> dict[str, Tensor]:
@@ -129,35 +144,56 @@ class OnnxModel(Model):
         if not wanted:
             return {}
         if self._session is None or self._session.names != wanted:
-            batch_first = self._layout.batch_first.issuperset(wanted)
-            self._session = Session(self._model, self._folder, wanted, batch_first)
+            self._session = Session(self._model, self._folder, wanted)
         return self._session.run(batch)
 
     def _scores(self, outputs: dict[str, Tensor]) -> NDArray[Any] | None:
-        """Return the first output with one row an input, or else a language model's logits."""
+        """Return the output with one row an input, or else a language model's logits."""
         rows = [name for name, tensor in outputs.items() if _is_vector(tensor.values)]
         if not rows:
             logits = outputs.get("logits")
             return logits.values if logits and logits.values.ndim == 3 else None
-        if len(rows) > 1:
-            self._outputs = rows[:1]  # so that the warning comes once
-            message = f"The graph has several outputs, and the class was taken from {rows[0]!r}."
-            warnings.warn(message, AssumptionWarning, stacklevel=2)
         scores = flatten(outputs[rows[0]].values)
+        self._check_one_class(rows, scores.shape[1])
         if scores.shape[1] > 1:
             return scores
         if self.lowest_wins:
             raise InputError("lowest_wins is for several outputs, but there is only one")
-        return scores - 0.5 if self._layout.source(rows[0]).op_type == "Sigmoid" else scores
+        operator = self._layout.source(rows[0], "Gather", "Slice", "Clip").op_type
+        return scores - 0.5 if operator in ("Softmax", *SIGMOIDS, *_COMPARISONS) else scores
+
+    def _check_one_class(self, rows: list[str], width: int) -> None:
+        """Refuse outputs among which the class may be another than the first's largest entry."""
+        layout, outputs = self._layout, [output.name for output in self._model.graph.output]
+        # Logits and their probabilities give the same class.
+        sources = [layout.source(name) for name in rows]
+        sources = [layout.source(n.input[0]) if n.op_type in SQUASHES else n for n in sources]
+        if len({tuple(node.output) for node in sources}) > 1:
+            raise InputError(
+                f"the graph's outputs {', '.join(map(repr, rows)):.200} may each hold the class "
+                "scores: add the right one's name to the file's, as in model.onnx:NAME"
+            )
+        for name in outputs:
+            operator = layout.source(name).op_type
+            if operator in ("ArgMin", *_COMPARISONS) and (len(outputs) > 1 or width > 1):
+                raise InputError(
+                    f"the graph decides its output {name!r} by {operator}, as a multi-label model "
+                    "may, and not by the largest score. To read words all the same, choose its "
+                    "scores, as in model.onnx:NAME, and pass classes=[] (--class-names '')"
+                )
 
 
 def _is_vector(values: NDArray[Any]) -> bool:
     return sum(length > 1 for length in values.shape[1:]) <= 1
 
 
-def _channel_axis(tensor: Tensor, known: int | None) -> int:
-    """Return the axis of the channels. Before any layer, an image's is the shorter of its ends."""
+def _channel_axis(tensor: Tensor, known: int | None) -> tuple[int, bool]:
+    """Return the axis of the channels, and whether another would do as well.
+
+    Before any layer, an image's is the shorter of its ends.
+    """
     values, axes = tensor
     if known is not None and -len(axes) <= known < len(axes):
-        return axes[known]
-    return 1 if values.ndim > 3 and values.shape[1] < values.shape[-1] else -1
+        return axes[known], False
+    axis = 1 if values.ndim > 3 and values.shape[1] < values.shape[-1] else -1
+    return axis, values.ndim > 2 and values.shape[1] == values.shape[-1] > 1

@@ -2,13 +2,14 @@
 
 A graph need not keep its batch on the first axis: it may move it, merge it with another axis, or
 have none. So the batch axis of each tensor is found by experiment, as the axis along which the
-tensor rotates when the inputs do.
+tensor rotates when the inputs do. Another experiment refuses a graph in which an input's values
+depend on the rest of its batch, or on chance.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import onnx
@@ -19,7 +20,15 @@ from nialg import limits
 from nialg.errors import InputError
 from nialg.models.onnx.inputs import Fitted, Tensors
 
+# Takes a graph's inputs and the names of some tensors, and returns their values by name.
+Runner: TypeAlias = Callable[[Tensors, Collection[str]], dict[str, Any]]
+
 _PROBE_SIZE = 3
+_NO_OWN_WORD = (
+    "in this graph an input's values depend on the rest of its batch or on chance, as after a "
+    "BatchNorm that uses batch statistics or a Dropout in training mode, so it has no word of its "
+    "own: export the model in eval mode, with running statistics"
+)
 
 
 class Tensor(NamedTuple):
@@ -29,52 +38,50 @@ class Tensor(NamedTuple):
     axes: list[int]
 
 
+def runner(model: bytes, folder: Path, *, optimise: bool = True) -> Runner:
+    """Start onnxruntime on a model whose external data lies in `folder`."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # errors are raised, and need not be printed as well
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", str(folder)
+    )
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.intra_op_num_threads = 1
+    run = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]).run
+    return lambda inputs, names: dict(zip(names, run(list(names), inputs), strict=True))
+
+
 class Session:
-    """A graph that gives some of its tensors. Those that hold no real numbers are left out.
+    """A graph that gives some of its tensors. Those that hold no real numbers are left out."""
 
-    `batch_first` says that each has the batch on its first axis, which spares the experiment.
-    """
-
-    def __init__(
-        self, model: onnx.ModelProto, folder: Path, names: Sequence[str], batch_first: bool
-    ) -> None:
+    def __init__(self, model: onnx.ModelProto, folder: Path, names: Sequence[str]) -> None:
         self.names = names
         # Serialised messages merge when joined, so this adds outputs without copying the graph.
         extra, own = onnx.ModelProto(), {output.name for output in model.graph.output}
         extra.graph.output.extend(onnx.ValueInfoProto(name=n) for n in names if n not in own)
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4  # errors are raised, and need not be printed as well
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", str(folder)
-        )
         with running():
-            self._session = onnxruntime.InferenceSession(
-                model.SerializeToString() + extra.SerializeToString(),
-                options,
-                providers=["CPUExecutionProvider"],
-            )
-        self._batch_first = batch_first
+            self._run = runner(model.SerializeToString() + extra.SerializeToString(), folder)
+        # Dynamic quantisation takes its scale from the whole batch, so each input runs alone.
+        self._alone = any(node.op_type.startswith("DynamicQuantize") for node in model.graph.node)
         self._batch_axes: dict[str, int] | None = None
 
     def run(self, batch: Fitted) -> dict[str, Tensor]:
         """Run the graph on a batch, in as many parts as its own batch size needs."""
         arrays, size = batch
         count = len(next(iter(arrays.values())))
-        if size is None and self._batch_first:
-            with suppress(InputError):  # a graph's declared shapes may be false
-                whole = self._once(arrays)
-                if all(len(values) == count for values in whole.values()):
-                    return {name: _by_input(values, 0, count) for name, values in whole.items()}
-            self._batch_first = False
         if size != 1 and self._batch_axes is None:
-            self._batch_axes = self._find_batch_axes(arrays, size)
+            self._batch_axes = {} if self._alone and not size else self._find_axes(arrays, size)
+        axes = {} if size == 1 else self._batch_axes or {}
         if size == 1:
             runs = [{name: array[k, ...] for name, array in arrays.items()} for k in range(count)]
         else:
-            size = size or (count if self._batch_axes else 1)
+            size = size or (count if axes else 1)
             runs = [_rows(arrays, start, size) for start in range(0, count, size)]
-        axes = {} if batch.size == 1 else self._batch_axes or {}
         parts = [self._once(tensors) for tensors in runs]
+        # Where a batch axis was found, the experiments have shown that the runs repeat.
+        if not axes and not all(map(_agree, parts[0].values(), self._once(runs[0]).values())):
+            raise InputError(_NO_OWN_WORD)
         found = {}
         for name in axes or parts[0]:
             axis, shapes = axes.get(name, 0), {np.shape(part.get(name, ())) for part in parts}
@@ -89,29 +96,34 @@ class Session:
     def _once(self, tensors: Tensors) -> Tensors:
         limits.checkpoint()
         with running():
-            results = self._session.run(list(self.names), tensors)
+            results = self._run(tensors, self.names)
         return {
             name: np.atleast_1d(values)
-            for name, values in zip(self.names, results, strict=True)
+            for name, values in results.items()
             if isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.size
         }
 
-    def _find_batch_axes(self, arrays: Tensors, size: int | None) -> dict[str, int]:
+    def _find_axes(self, arrays: Tensors, size: int | None) -> dict[str, int]:
         """Return the batch axis of each tensor, or nothing if the inputs must run one by one."""
         count = size or _PROBE_SIZE
         probe = _rows(arrays, 0, count)
         try:
             before = self._once(probe)
             after = self._once({name: np.roll(array, 1, 0) for name, array in probe.items()})
+            other = self._once({name: _other_company(array) for name, array in probe.items()})
         except InputError:
             if size:
                 raise
             return {}  # many exports declare a free batch size, and have 1 built in
         axes = {name: _rotating(before[name], after[name], count) for name in before}
-        found = {name: axis for name, axis in axes.items() if axis is not None}
+        found = {name: axis for name, axis in axes.items() if axis is not None and name in other}
         if size and not found:
-            raise InputError(f"the graph mixes the {size} inputs of a batch in these tensors")
-        return found if size or len(found) == len(axes) else {}
+            raise InputError(_NO_OWN_WORD)
+        for name, axis in found.items():
+            first, again = (np.array_split(run[name], count, axis)[0] for run in (before, other))
+            if first.shape == again.shape and not _agree(first, again):
+                raise InputError(_NO_OWN_WORD)
+        return found if size or len(found) == len(before) else {}
 
 
 @contextmanager
@@ -134,16 +146,29 @@ def _rows(arrays: Tensors, start: int, count: int) -> Tensors:
     }
 
 
+def _other_company(batch: NDArray[Any]) -> NDArray[Any]:
+    """Keep a batch's first input, and change the rest, even if they are all alike."""
+    first = batch[:1]
+    rest = first / 2 + 1 if batch.dtype.kind == "f" else first  # other integers may be no token ids
+    return np.concatenate([first, *[rest] * (len(batch) - 1)])
+
+
+def _agree(ours: NDArray[Any], theirs: NDArray[Any], noise: float = 1e-5) -> bool:
+    """Tell whether two tensors differ by no more than a share `noise` of their usual size.
+
+    The default suits two runs that add the same numbers in the same order.
+    """
+    sizes = np.abs(ours[np.isfinite(ours)])
+    slack = noise * sizes.sum(dtype=float) / ours.size
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, 10 * noise, slack, True)
+
+
 def _rotating(before: NDArray[Any], after: NDArray[Any], count: int) -> int | None:
     """Return the first axis along which `after` is `before` rotated by one of `count` inputs."""
-    if before.shape != after.shape:
-        return None
-    slack = 1e-3 * np.abs(before[np.isfinite(before)]).mean(dtype=float) if before.any() else 0
     for axis, length in enumerate(before.shape):
-        if length % count == 0:
-            rotated = np.roll(before, length // count, axis)
-            if np.allclose(rotated, after, rtol=1e-2, atol=slack, equal_nan=True):
-                return axis
+        # An input's sums may be added in another order when it has another place in the batch.
+        if length % count == 0 and _agree(np.roll(before, length // count, axis), after, 1e-3):
+            return axis
     return None
 
 

@@ -25,9 +25,11 @@ def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
     if not isinstance(module, torch.nn.Module):
         raise InputError(f"{factory} gave a {type(module).__name__}, not a torch module")
     ours, theirs = _short_keys(module.state_dict()), _short_keys(state)
+    # In float64 first, so that loading rounds nothing. But half precision decides a model's words.
+    if not any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters()):
+        module.double()
     try:
-        # In float64 first, so that loading rounds nothing.
-        module.double().load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
+        module.load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
     except RuntimeError as error:
         reason = " ".join(str(error).partition("\n")[2].split()) or str(error)
         raise InputError(f"the weights do not fit {factory}: {reason:.400}") from None

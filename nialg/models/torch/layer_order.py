@@ -1,14 +1,13 @@
 """The order in which a state dict's layers are called, which it does not record."""
 
 import re
-from collections import Counter
 
 from nialg.errors import InputError
 
 OWN_CLASS = "give the model's own class (--model package.module:factory) or export it to ONNX"
 
 
-def numbers(name: str) -> tuple[int, ...]:
+def _numbers(name: str) -> tuple[int, ...]:
     """Return the numbers in a layer's name: (2, 0) for blocks.2.fc0."""
     return tuple(int(digits) for digits in re.findall(r"[0-9]{1,18}", name))
 
@@ -28,19 +27,14 @@ def call_order(shapes: dict[str, tuple[int, ...]]) -> list[str]:
     families: dict[str, list[str]] = {}
     for name in shapes:
         families.setdefault(re.sub(r"[0-9]+", "#", name), []).append(name)
-    numbered = [sorted(family, key=numbers) for family in families.values()]
+    numbered = [sorted(family, key=_numbers) for family in families.values()]
     named = _chains(numbered, shapes)
     # Distrust the numbers if the layers were defined in another order. Sorted keys say nothing.
     keys_agree = list(shapes) == sorted(shapes) or numbered == list(families.values())
     if named is not None and len(named) == 1 and (keys_agree or all(map(slot, shapes))):
         return named[0]
     listed = ", ".join(f"{name} ({shape[1]} to {shape[0]})" for name, shape in shapes.items())
-    # In a chain, every input width but the first is another layer's output width.
-    unfed = Counter(shape[1] for shape in shapes.values())
-    unfed -= Counter(shape[0] for shape in shapes.values())
-    if orders == [] or unfed.total() > 1:
-        raise InputError(f"the layers {listed:.400} do not form one chain: {OWN_CLASS}")
-    raise InputError(f"the order of the layers {listed:.400} is ambiguous: {OWN_CLASS}")
+    raise InputError(f"the layers {listed:.400} do not form one chain in one order: {OWN_CLASS}")
 
 
 def _chains(queues: list[list[str]], shapes: dict[str, tuple[int, ...]]) -> list[list[str]] | None:

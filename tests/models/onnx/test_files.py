@@ -10,7 +10,7 @@ from torch import nn
 
 from nialg.errors import InputError, LimitError
 from nialg.models.capture import capture
-from nialg.models.loading import load_model, save_network
+from nialg.models.loading import load_network, save_network
 from nialg.networks.chain import Chain
 from nialg.storage.writing import protecting_inputs, write_atomically
 
@@ -92,21 +92,21 @@ NORMED = (Z - B) / np.sqrt(B**2 + 1.5) * B + B**2 + 1
             {},
             X @ (W.T / 3).astype(np.float16),
         ),
-        ([GEMM], {"opset": onnx.defs.onnx_opset_version()}, Z),
+        ([GEMM], {"opset": 29}, Z),
         ([GEMM], {"save_as_external_data": True, "size_threshold": 0, "location": "w.bin"}, Z),
     ],
 )
 def test_operators(steps, options, hidden, tmp_path):
-    network = load_model(write(tmp_path / "m.onnx", [*steps, RELU, OUT], **options)).model
+    network = load_network(write(tmp_path / "m.onnx", [*steps, RELU, OUT], **options))
     np.testing.assert_allclose(network.pre_activations(X)[0], hidden, atol=1e-12)
     np.testing.assert_allclose(network(X), hidden.clip(0) @ V.T, atol=1e-12)
 
 
 @pytest.mark.parametrize("end", ["Softmax", "LogSoftmax", "Sigmoid"])
 def test_a_final_squashing_is_left_out(end, tmp_path):
-    loaded = load_model(write(tmp_path / "m.onnx", [GEMM, RELU, OUT, (end, "h")]))
-    assert np.array_equal(loaded.model(X), Z.clip(0) @ V.T)
-    assert end in loaded.assumptions[0]
+    loaded = load_network(write(tmp_path / "m.onnx", [GEMM, RELU, OUT, (end, "h")]))
+    assert np.array_equal(loaded(X), Z.clip(0) @ V.T)
+    assert loaded.logits
 
 
 @pytest.mark.parametrize(
@@ -119,13 +119,15 @@ def test_a_final_squashing_is_left_out(end, tmp_path):
         ([GEMM, ("Div", "two h")], "Div"),
         ([GEMM, ("Div", "h zero")], "divides by zero"),
         ([GEMM, ("Cast", "h", {"to": 7}), OUT], "floating point"),
+        ([GEMM, ("Cast", "h", {"to": 10}), ("Cast", "h", {"to": 1}), OUT], "half precision"),
+        ([("Cast", "h", {"to": 16}), ("Cast", "h", {"to": 1}), GEMM], "half precision"),
         ([GEMM, (*NORM[:2], {"training_mode": 1})], "training mode"),
-        ([GEMM, RELU, OUT, ("Softmax", "h", {"axis": 0})], "differs from onnx's evaluator"),
+        ([GEMM, RELU, OUT, ("Softmax", "h", {"axis": 0})], "softmax must cover"),
     ],
 )
 def test_refusals(steps, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        load_model(write(tmp_path / "m.onnx", steps))
+        load_network(write(tmp_path / "m.onnx", steps))
 
 
 SQUARE, FLAT = ("Reshape", "h square"), ("Flatten", "h")
@@ -150,11 +152,12 @@ SQUARE, FLAT = ("Reshape", "h square"), ("Flatten", "h")
         ([SQUARE, ("Transpose", "h", {"perm": [0, 2, 1]}), FLAT, GEMM], {}, "reordering"),
         ([("MatMul", "h whole")], {"kind": onnx.TensorProto.INT64}, "integers"),
         ([("Gemm", "h WT", {"broadcast": 1})], {}, "invalid model"),
+        ([GEMM], {"opset": 30}, "up to opset 29"),
     ],
 )
 def test_what_could_be_misread_is_refused(steps, options, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        load_model(write(tmp_path / "m.onnx", steps, **options))
+        load_network(write(tmp_path / "m.onnx", steps, **options))
 
 
 @pytest.mark.parametrize("opset", range(7, 22))
@@ -169,7 +172,7 @@ def test_each_opset_gives_the_classes_that_onnxruntime_does(opset, tmp_path):
     (model := onnx.load(path)).ir_version = 10
     session = onnxruntime.InferenceSession(model.SerializeToString())
     (expected,) = session.run(None, {"x": X.astype(np.float32)})
-    network = load_model(path).model
+    network = load_network(path)
     assert [activation.name for activation in network.activations] == ["leaky_relu", "relu"]
     found = torch.tensor(network(X)).softmax(1)
     np.testing.assert_allclose(found, expected.reshape(-1, 3), atol=1e-5)
@@ -177,7 +180,7 @@ def test_each_opset_gives_the_classes_that_onnxruntime_does(opset, tmp_path):
 
 def test_four_inputs_of_one_feature(tmp_path):
     path = write(tmp_path / "m.onnx", [("Gemm", "h unit B"), RELU, OUT], shape=(4, 1))
-    assert np.array_equal(load_model(path).model(X[:, :1]), (X[:, :1] * W[0, :3] + B).clip(0) @ V.T)
+    assert np.array_equal(load_network(path)(X[:, :1]), (X[:, :1] * W[0, :3] + B).clip(0) @ V.T)
 
 
 def test_data_must_have_the_declared_axes(tmp_path):
@@ -186,10 +189,10 @@ def test_data_must_have_the_declared_axes(tmp_path):
         { f = Flatten(x) r = Relu(f) y = Neg(r) }"""
     )
     onnx.save(graph, tmp_path / "m.onnx")
-    save_network(load_model(tmp_path / "m.onnx").model, tmp_path / "m.json")
+    save_network(load_network(tmp_path / "m.onnx"), tmp_path / "m.json")
     images = np.random.default_rng(0).normal(size=(5, 3, 4, 4))
     for name in "m.onnx", "m.json":
-        network = load_model(tmp_path / name).model
+        network = load_network(tmp_path / name)
         for data in images, images.reshape(5, 48):
             assert np.array_equal(capture(network, data).words, images.reshape(5, 48) >= 0)
         with pytest.raises(InputError, match=r"\(3, 4, 4\).*\(4, 4, 3\)"):
@@ -198,14 +201,14 @@ def test_data_must_have_the_declared_axes(tmp_path):
 
 def test_a_small_graph_cannot_claim_a_huge_tensor(tmp_path):
     with pytest.raises(LimitError, match="MAX_MEMORY_BYTES"):
-        load_model(write(tmp_path / "m.onnx", [RELU], shape=(1, 10**6, 10**6)))
+        load_network(write(tmp_path / "m.onnx", [RELU], shape=(1, 10**6, 10**6)))
 
 
 def test_external_data_is_protected(tmp_path):
     options = {"save_as_external_data": True, "size_threshold": 0, "location": "w.bin"}
     path = write(tmp_path / "m.onnx", [GEMM], **options)
     with protecting_inputs():
-        load_model(path)
+        load_network(path)
         with pytest.raises(InputError, match="one of the inputs"):
             write_atomically(tmp_path / "w.bin", b"")
 
@@ -214,8 +217,8 @@ def test_a_faulty_import_is_caught(tmp_path, monkeypatch):
     path = write(tmp_path / "m.onnx", [GEMM, RELU, OUT])
     shift = Chain.shift
     monkeypatch.setattr(Chain, "shift", lambda chain, offsets: shift(chain, offsets + 1e-5))
-    with pytest.raises(InputError, match="differs from onnx's evaluator at 't0'"):
-        load_model(path)
+    with pytest.raises(InputError, match="differs from onnxruntime at 't0'"):
+        load_network(path)
 
 
 def test_missing_external_data_is_named(tmp_path):
@@ -223,7 +226,7 @@ def test_missing_external_data_is_named(tmp_path):
     path = write(tmp_path / "m.onnx", [GEMM], **options)
     (tmp_path / "w.bin").unlink()
     with pytest.raises(InputError, match=r"w\.bin"):
-        load_model(path)
+        load_network(path)
 
 
 class Typical(nn.Module):
@@ -254,7 +257,7 @@ def test_torchs_exporters(options, tmp_path):
         torch.onnx.export(
             model.eval(), (images,), tmp_path / "m.onnx", input_names=["x"], **options
         )
-    logits = torch.tensor(load_model(tmp_path / "m.onnx").model(images))
+    logits = torch.tensor(load_network(tmp_path / "m.onnx")(images))
     np.testing.assert_allclose(logits.log_softmax(1), model(images).detach(), atol=1e-5)
 
 
@@ -268,4 +271,15 @@ def test_other_precisions(kind, tmp_path):
             values = CONSTANTS[tensor.name].ravel().tolist()
             tensor.CopyFrom(helper.make_tensor(tensor.name, kind, tensor.dims, values))
     onnx.save(model, path)
-    assert np.array_equal(load_model(path).model(X), np.maximum(X @ W.T, X @ W.T / 4) @ V.T)
+    if kind == onnx.TensorProto.DOUBLE:
+        assert np.array_equal(load_network(path)(X), np.maximum(X @ W.T, X @ W.T / 4) @ V.T)
+    else:
+        with pytest.raises(InputError, match=r"half precision.*float32"):
+            load_network(path)
+
+
+def test_a_final_step_is_the_class(tmp_path):
+    steps = [GEMM, RELU, ("MatMul", "h column"), ("Sub", "h two"), ("GreaterOrEqual", "h zero")]
+    expected = Z.clip(0) @ B >= 2
+    assert 0 < expected.mean() < 1
+    assert np.array_equal(load_network(write(tmp_path / "m.onnx", steps)).predict(X), expected)

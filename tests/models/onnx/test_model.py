@@ -127,8 +127,6 @@ def test_default_sites_and_classes(tmp_path):
     assert nialg.sites(path, IMAGES)[0] == ("c", (4, 4, 4), "Conv, into Relu")
     with pytest.warns(AssumptionWarning, match="last activation, at 'c'"):
         nialg.capture(cnn(tmp_path, body=CNN.replace("Tanh", "Identity")), IMAGES)
-    with pytest.warns(AssumptionWarning, match="'r' is never negative"):
-        nialg.capture(path, IMAGES, at="r")
 
 
 def test_a_single_probability_has_its_threshold_at_one_half(tmp_path):
