@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from nialg.cli.options.common import Json, Timeout, argument, option
-from nialg.cli.options.model import ModelOptions
+from nialg.cli.options.model import LowestWins, ModelOptions, Normalised
 from nialg.cli.output import print_json, show
 from nialg.errors import InputError
 from nialg.files.certificates import check_certificate
@@ -20,17 +20,13 @@ def run(
     activation: Annotated[
         str | None, option("The model's activation, if it is a state dict.", panel="Model")
     ] = None,
-    lowest_wins: Annotated[
-        bool, option("The model's class is its lowest output.", "--lowest-wins", panel="Model")
-    ] = False,
-    normalised: Annotated[
-        bool, option("Read a .nnet model in its normalised units.", "--normalised", panel="Model")
-    ] = False,
+    lowest_wins: LowestWins = None,
+    normalised: Normalised = None,
     timeout: Timeout = None,
     json: Json = False,
 ) -> str:
     """Check a certificate with the standalone checker, and say what it establishes."""
-    if model is None and (activation or lowest_wins or normalised):
+    if model is None and (activation or lowest_wins is not None or normalised is not None):
         raise InputError("--activation, --lowest-wins and --normalised go with --model")
     loaded = None
     if model:

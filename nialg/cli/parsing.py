@@ -26,6 +26,7 @@ COMMANDS = (
     "prove",
 )
 _REPEATABLE = ("--relation", "--require", "--at")
+_OPPOSITES = {"--highest-wins": "--lowest-wins", "--raw": "--normalised"}
 
 Command: TypeAlias = Callable[[], str]
 
@@ -33,7 +34,7 @@ Command: TypeAlias = Callable[[], str]
 def parse(arguments: Sequence[str]) -> Command | None:
     """Return the command, ready to run, or None if --help or --version has been answered."""
     names = [argument.partition("=")[0] for argument in arguments if argument.startswith("--")]
-    names = [name.replace("--no-", "--") for name in names]
+    names = [_OPPOSITES.get(name, name.replace("--no-", "--")) for name in names]
     for name in names:
         # The last one would win, and "holds" would answer only part of what was asked.
         if names.count(name) > 1 and name not in _REPEATABLE:

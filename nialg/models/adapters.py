@@ -1,6 +1,7 @@
 """Choosing the adapter for a user's model. Nothing else in nialg asks what type a model is."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any, TypeGuard
@@ -21,15 +22,16 @@ def is_model(model: object) -> bool:
 
 def is_onnx(path: object) -> TypeGuard[str | os.PathLike[str]]:
     """Tell whether this is the path of an ONNX file."""
-    return isinstance(path, str | os.PathLike) and str(path).lower().endswith((".onnx", ".onnx.gz"))
+    name = str(path).lower() if isinstance(path, str | os.PathLike) else ""
+    return bool(re.search(r"\.onnx(\.gz)?(:.+)?$", name))  # FILE:NAME chooses an output
 
 
 def as_model(model: AnyModel) -> Model:
     """Put a model behind the protocol. Keep the result to spare a torch module a second copy."""
     if is_onnx(model):
-        from nialg.models.loading import load_any
+        from nialg.models.onnx.files import read_onnx
 
-        model = load_any(model).model
+        model = read_onnx(model)
     if not is_model(model):
         raise InputError(
             "the model must be a Network, a torch module, a fitted MLPClassifier or the path of an "

@@ -34,7 +34,6 @@ BATCH_SIZE = 512
 _HEAVY_BATCH_SIZE = 64  # a model that is read at sites may hold megabytes for each input
 _LIGHT = 1024  # values of one input, such as a small image, for which BATCH_SIZE still suits
 _HOW = "Choose what to read with at= (--at); nialg.sites (nialg sites) lists the names"
-_RANGE_SLACK = 1e-6  # relative: a bound that was rounded in a file still counts as inside
 
 
 def capture(
@@ -86,7 +85,7 @@ def capture(
         LimitError: There are too many inputs or neurons.
 
     Warns:
-        AssumptionWarning: Inputs lie outside a Network's `input_range`, rounding may have
+        AssumptionWarning: Rounding may have
             decided a dense torch module's bit or class, convolutions gave no bits, the last
             activation was read by default, or a site is never negative.
 
@@ -216,7 +215,7 @@ def _dense(
     every_hidden: bool,
 ) -> Generator[tuple[Batch, Capture], None, list[str]]:
     """Read the dense hidden layers of each batch, and return what to warn of."""
-    outside = near_ties = 0
+    near_ties = 0
     for batch in rows:
         limits.checkpoint()
         sites, scores, settled = model.read(batch.inputs)
@@ -243,16 +242,8 @@ def _dense(
             _near_ties(model, values, chosen) if model.tolerance and not settled else None,
         )
         near_ties += seen.near_ties
-        if model.input_range is not None:
-            outside += _count_outside(values[0], *model.input_range)
         yield batch, seen
     total, notes = f"of {batch.start + len(seen):,} inputs", []
-    if outside:
-        notes.append(
-            f"{outside:,} {total} lie outside the range that the network declares. Check their "
-            "units: a .nnet file takes raw inputs, or normalised ones if it is loaded with "
-            "normalised=True (--normalised)"
-        )
     if near_ties:
         notes.append(
             f"{near_ties:,} {total} have a bit or a class within rounding error of a tie, so it "
@@ -260,11 +251,6 @@ def _dense(
             "chain of dense layers, capture nialg.load_network(model) instead"
         )
     return notes
-
-
-def _count_outside(rows: Floats, lower: Floats, upper: Floats) -> int:
-    slack = _RANGE_SLACK * (np.abs(rows) + np.nan_to_num(upper - lower, posinf=0))
-    return int(((rows + slack < lower) | (rows - slack > upper)).any(axis=1).sum())
 
 
 def _near_ties(model: Model, values: list[Floats], chosen: tuple[int, ...]) -> Bits:

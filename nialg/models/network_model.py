@@ -1,23 +1,25 @@
 """The adapter for a Network."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from itertools import chain
 
 from nialg.arrays import Floats
 from nialg.models.batches import one_array
 from nialg.models.protocol import Feed, Model, Reading, Tap, digest
 from nialg.networks.network import Network
+from nialg.networks.unknowns import require_known
 
 
 class NetworkModel(Model):
     """A Network, or a model that was converted to one, such as an MLPClassifier."""
 
-    def __init__(self, network: Network, feature_names: Sequence[str] | None = None) -> None:
-        self._network, self.feature_names = network, feature_names
-        self.classes, self.input_range = network.classes, network.input_range
+    def __init__(self, network: Network) -> None:
+        self._network, self.feature_names = network, network.input_names
+        self.classes = network.classes
         self.output_threshold, self.lowest_wins = network.output_threshold, network.lowest_wins
 
     def read(self, inputs: Floats) -> Reading:
+        require_known(self._network.unknown, "predictions")
         *hidden, outputs = self._network.forward(inputs)
         return Reading(
             {f"layer {k}": values for k, values in enumerate(hidden, 1)}, outputs, settled=True

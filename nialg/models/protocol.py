@@ -64,7 +64,6 @@ class Model(ABC):
     lowest_wins = False
     arguments: tuple[str, ...] = ()  # the names of the arrays that it takes, if it declares them
     feature_names: Sequence[str] | None = None
-    input_range: tuple[Floats, Floats] | None = None
     # A value that is this near a tie, relative to the largest value met on the way to it, may have
     # been decided by rounding. It is 0 for a model that settles its near-ties itself.
     tolerance = 0.0

@@ -18,7 +18,7 @@ class ScikitModel(NetworkModel):
     def __init__(self, model: Any) -> None:
         network = from_sklearn(model)
         first, *rest = _steps(model)
-        super().__init__(network, getattr(first, "feature_names_in_", None))
+        super().__init__(network.replace(input_names=getattr(first, "feature_names_in_", None)))
         self._scaled = bool(rest)
 
     def network(self, *, exact: bool = False) -> Network:

@@ -55,7 +55,7 @@ def test_every_row_against_brute_force(seed, by):
 
 @pytest.mark.filterwarnings("ignore:.*Assumed")
 def test_the_figures_for_mnist(shared):
-    network = nialg.load_network(shared / "data/networks/mnist_64_16.pt")
+    network = nialg.load_network(shared / "data/networks/mnist_64_16.pt", activation="relu")
     train, test = (
         capture(network, (part / 255 for part in np.array_split(data.inputs, 20)))
         for name in ("train", "t10k")

@@ -44,6 +44,7 @@ def mnist(name="mnist_64_16.pt"):
     result = run(
         *(NIALG, "verify", SHARED / "data" / "networks" / name, "--scale", 255, "--json"),
         *(folder / "train-images-idx3-ubyte.gz", "--test", folder / "t10k-images-idx3-ubyte.gz"),
+        *(("--activation", "relu") if ".pt" in name else ()),
     )
     report = json.loads(result.output)
     print(

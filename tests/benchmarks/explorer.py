@@ -61,7 +61,7 @@ def mnist(page):
     data = SHARED / "data" / "mnist"
     build = command(
         *("explore", SHARED / "data/networks/mnist_64_16.pt", data / "train-images-idx3-ubyte.gz"),
-        *("--labels", data / "train-labels-idx1-ubyte.gz", "--scale", 255),
+        *("--labels", data / "train-labels-idx1-ubyte.gz", "--scale", 255, "--activation", "relu"),
         *("--test", data / "t10k-images-idx3-ubyte.gz"),
         *("--test-labels", data / "t10k-labels-idx1-ubyte.gz", "-o", page),
     )

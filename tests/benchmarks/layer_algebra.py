@@ -12,7 +12,7 @@ import numpy as np
 
 import nialg
 from nialg.layer_algebra import class_polynomials, equivalent, input_complex, valuation
-from nialg.models.loading import load_model
+from nialg.models.loading import load_network
 
 SHARED = Path(os.environ.get("NIALG_SHARED", Path(__file__).parents[3] / "shared"))
 
@@ -25,7 +25,7 @@ def timed(name, function, *args, **options):
 
 
 def main():
-    network = load_model(SHARED / "data/networks/mnist_64_16.pt").model
+    network = load_network(SHARED / "data/networks/mnist_64_16.pt", activation="relu")
     image = nialg.read_data(SHARED / "data/mnist/t10k-images-idx3-ubyte.gz", scale=255).inputs[0]
     for threshold in 0, 0.3:
         name = f"MNIST, both layers, threshold {threshold}"

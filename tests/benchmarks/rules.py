@@ -33,7 +33,9 @@ def beside_a_tree(name):
     from sklearn.tree import DecisionTreeClassifier
 
     with warnings.catch_warnings(action="ignore", category=nialg.AssumptionWarning):
-        network = nialg.load_network(SHARED / "data" / "networks" / name)
+        network = nialg.load_network(
+            SHARED / "data" / "networks" / name, activation="relu" if ".pt" in name else None
+        )
     train, test = (
         nialg.capture(network, (part / 255 for part in np.array_split(data.inputs, 20)))
         for kind in ("train", "t10k")

@@ -102,6 +102,7 @@ def test_the_network_of_the_paper_on_all_of_mnist(nialg, shared, layers, words, 
         *("verify", shared / "data/networks/mnist_64_16.pt", mnist / "train-images-idx3-ubyte.gz"),
         *("--test", mnist / "t10k-images-idx3-ubyte.gz", "--scale", 255, "--layers", layers),
         *("--test-labels", mnist / "t10k-labels-idx1-ubyte.gz", "--json"),
+        *("--activation", "relu"),
     )
     report = json.loads(out)
     assert (status, report["format"], report["test"]["accuracy"]) == (0, 1, 0.9716)

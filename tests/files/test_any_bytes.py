@@ -53,7 +53,9 @@ READERS = [
     read_data,
     lambda path: read_data(path, label_column=0, scale=2),
     lambda path: read_data(path.with_name("inputs.csv"), labels=path),
-    load_model,
+    lambda path: load_model(
+        path, activation="relu" if path.suffix in (".pt", ".safetensors") else None
+    ),
 ]
 
 

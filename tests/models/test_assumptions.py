@@ -23,15 +23,14 @@ PICK = Network([(np.eye(3), None), (np.eye(3), None)])  # the class is the large
 THREE = np.eye(3) + 1
 
 
-def test_data_outside_the_declared_range_gets_one_warning():
+def test_data_outside_the_declared_range_is_refused():
     network = tenths(48, 5, 3, input_range=(0, [1] * 47 + [np.inf]))
     rows = ROWS.copy()
     rows[0, 0], rows[1, -1] = 1 + 1e-8, 7
     capture(network, rows)
     rows[2, 0], rows[7, -1] = 1.01, -0.01
-    with pytest.warns(AssumptionWarning, match="2 of 9 .*normalised=True .--normalised") as caught:
+    with pytest.raises(InputError, match=r"1\.01 in column 0.*--normalised"):
         capture(pickle.loads(pickle.dumps(network.replace(classes="abc"))), rows, batch_size=2)
-    assert [warning.filename for warning in caught] == [__file__]
     assert network == tenths(48, 5, 3)
 
 
