@@ -1,12 +1,14 @@
 """Inputs and labels, a batch at a time, from arrays or from a DataLoader."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import Floats, as_array, as_numbers, finite_inputs
+from nialg.arrays import Floats, as_array, as_numbers, check_columns, finite_inputs, flatten
+from nialg.codes.words import Bits
 from nialg.errors import InputError
 from nialg.models.protocol import Array, Feed
 from nialg.networks.classes import label_column
@@ -23,21 +25,23 @@ class Batch(NamedTuple):
     """Some inputs. `start` is the index of the first; `total` counts all, if that is known."""
 
     start: int
-    inputs: Any  # a Feed, which `in_floats` makes one array
+    inputs: Any  # a Feed
     labels: NDArray[Any] | None
     total: int | None
 
 
-def batches(inputs: Any, labels: ArrayLike | None, size: int) -> Iterator[Batch]:
-    """Check the inputs and labels, and yield float64 batches of at most `size` inputs."""
-    return in_floats(split(chunks(inputs, labels), size))
-
-
-def chunks(inputs: Any, labels: ArrayLike | None, *, several: bool = False) -> Iterator[Batch]:
+def chunks(
+    inputs: Any,
+    labels: ArrayLike | None,
+    *,
+    several: bool = False,
+    columns: Sequence[str] | None = None,
+) -> Iterator[Batch]:
     """Check the inputs and labels, and yield them whole, or as a loader gives them.
 
     A tuple of arrays holds a model's arguments if `several` is set or if their
     shapes differ. Otherwise it holds one input in each array, as a list does.
+    Data frames must have the model's `columns`, or if it has none, those of the first frame.
     """
     whole = hasattr(inputs, "shape") or isinstance(inputs, Mapping | list | tuple | str)
     dicts = isinstance(inputs, list | tuple) and any(isinstance(x, Mapping) for x in inputs[:1])
@@ -50,9 +54,13 @@ def chunks(inputs: Any, labels: ArrayLike | None, *, several: bool = False) -> I
         # A loader may shuffle, which would pair each label with some other input.
         raise InputError("a DataLoader must yield its own labels, as (inputs, labels) pairs")
     start, labelled = 0, set()
+    whose = "the first batch" if columns is None else "the model's training data"
     for values, classes in map(_pair, inputs) if streamed else [(inputs, labels)]:
         if isinstance(values, Mapping) and classes is None:
             classes = _labels_in(values)
+        found = getattr(values, "columns", None)
+        check_columns(columns, found, whose)
+        columns = found if columns is None else columns
         feed = _feed(values, several or streamed)
         count = length(feed)
         column = None if classes is None else label_column(classes, count)
@@ -75,12 +83,6 @@ def split(stream: Iterable[Batch], size: int) -> Iterator[Batch]:
             yield Batch(start + offset, each_array(rows, feed), column, total)
 
 
-def in_floats(stream: Iterable[Batch]) -> Iterator[Batch]:
-    """Make each batch's inputs one finite float64 array."""
-    for batch in stream:
-        yield batch._replace(inputs=one_array(batch.inputs, batch.start))
-
-
 def one_array(feed: Feed, start: int = 0) -> Floats:
     """Return a batch as a finite float64 array. Its first input has the index `start`."""
     if isinstance(feed, tuple | dict):
@@ -90,6 +92,18 @@ def one_array(feed: Feed, start: int = 0) -> Floats:
             f"(inputs, labels) pair, not {found}; only capture with at= takes several arrays"
         )
     return finite_inputs(as_numbers(feed, "the inputs"), start)
+
+
+def input_bits(batch: Batch) -> Bits:
+    """Return a batch's inputs as the bits of layer 0."""
+    rows = flatten(one_array(batch.inputs, batch.start))
+    if (stray := (rows != 0) & (rows != 1)).any():
+        row, column = np.argwhere(stray)[0]
+        raise InputError(
+            f"layer 0 makes the inputs part of the word, so they must be 0 or 1, but the input "
+            f"at index {batch.start + row} holds {rows[row, column]:g}"
+        )
+    return rows.astype(bool)
 
 
 def each_array(change: Callable[[Array], Array], feed: Feed) -> Feed:
@@ -113,6 +127,24 @@ def length(feed: Feed) -> int:
 def head(feed: Feed, count: int = 2) -> Feed:
     """Return the first inputs of a batch."""
     return each_array(itemgetter(slice(count)), feed)
+
+
+def rows_of(feed: Feed, rows: list[int]) -> Feed:
+    """Return some inputs of a batch."""
+    return each_array(itemgetter(rows), feed)
+
+
+def padding_mask(named: Mapping[str, Array], *, decoder: bool = False) -> Array | None:
+    """Find the mask among a model's arguments, and return it with 0 at padding."""
+    if decoder and "decoder_input_ids" in named:
+        return named.get("decoder_attention_mask", named["decoder_input_ids"] >= 0)
+    if decoder and "tgt_key_padding_mask" in named:
+        return named["tgt_key_padding_mask"] == 0
+    if "attention_mask" in named:
+        return named["attention_mask"]
+    # torch's own layers mark padding the other way round: with True, or with minus infinity.
+    keys = [key for key in ("src_key_padding_mask", "key_padding_mask") if key in named]
+    return named[keys[0]] == 0 if keys else None
 
 
 def _labels_in(entries: Mapping[str, Any]) -> Any:

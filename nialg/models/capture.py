@@ -7,7 +7,7 @@ threshold map of the pre-activation.
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -15,17 +15,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
-from nialg.arrays import Floats, check_columns, flatten, largest
-from nialg.codes.words import Bits, neuron_count, pack, whole_number
+from nialg.arrays import flatten
+from nialg.codes.words import neuron_count, pack, whole_number
 from nialg.errors import AssumptionWarning, InputError
 from nialg.models.adapters import as_model
-from nialg.models.batches import Batch, Inputs, chunks, head, in_floats, length, split
-from nialg.models.protocol import AnyModel, Feed, Model
+from nialg.models.batches import Batch, Inputs, chunks, head, input_bits, length, one_array, split
+from nialg.models.protocol import AnyModel, Defaults, Feed, Model
 from nialg.models.site_reader import SiteReader
 from nialg.models.sites import At
 from nialg.networks.activations import fires
 from nialg.networks.capture import ROW_FIELDS, Capture
-from nialg.networks.classes import Label, class_names, close_contests, decide, listing, positions
+from nialg.networks.classes import Label, class_names, decide, listing, positions
 from nialg.networks.neurons import Layers, choose_layers
 
 __all__ = ["Capture", "capture"]
@@ -64,8 +64,8 @@ def capture(
             hidden layers are read, or if there are none, the last activation.
         pool: What becomes of a site's positions (pixels or tokens). A channel's bit comes from
             their "max", their "mean", the "first" or the "last". With "none" each position has
-            its own neurons, and with "each" its own word. Padding, by an attention_mask among
-            the inputs, never counts.
+            its own neurons, and with "each" its own word. Padding, by an attention_mask or a
+            src_key_padding_mask among the inputs, never counts.
         axis: The axis of the sites that holds the channels, where 0 is the batch. By default it
             follows the layer that computes the site.
         layers: The layers in a word; by default, every hidden layer. Layer 1 is the first hidden
@@ -81,13 +81,12 @@ def capture(
         The words and the classes, in the order of the inputs.
 
     Raises:
-        InputError: The model cannot be read, or the inputs, labels or options do not fit it.
+        InputError: The model cannot be read, the inputs, labels or options do not fit it, or a
+            word would depend on more than its input or would be the same for all.
         LimitError: There are too many inputs or neurons.
 
     Warns:
-        AssumptionWarning: Rounding may have
-            decided a dense torch module's bit or class, convolutions gave no bits, the last
-            activation was read by default, or a site is never negative.
+        AssumptionWarning: Convolutions gave no bits, or the last activation was read by default.
 
     Examples:
         >>> from nialg import Network
@@ -159,40 +158,37 @@ def capture_batches(
     If the model has no classes, a batch's classes are the labels that have been met so far.
     """
     size = None if size is None else whole_number(size, "batch_size", 1)
-    columns = getattr(inputs, "columns", None)
-    check_columns(model.feature_names, columns, "the model's training data")
-    stream = chunks(inputs, labels, several=at is not None or len(model.arguments) > 1)
+    several = at is not None or len(model.arguments) > 1
+    stream = chunks(inputs, labels, several=several, columns=model.feature_names)
     first = next(stream)
     stream, notes = chain([first], stream), list[str]()
     if isinstance(layers, Iterable) and not isinstance(layers, str):
         layers = tuple(layers)
-    if at is None and layers not in (0, (0,)):  # the inputs alone need no hidden layer
-        sample = head(first.inputs)
-        defaults = model.default_sites(sample)
-        at = defaults and defaults.names
-        if defaults and not defaults.dense:
-            notes.append(
-                "nialg finds no dense hidden layer in this model, so the words come from its last "
-                f"activation, at {listing(defaults.names)}. {_HOW}"
-            )
-        elif unread := model.unread(sample):
-            notes.append(
-                f"the convolutions {listing(tuple(unread))} give no bits, so layer 1 is the first "
-                f"dense hidden layer. {_HOW}"
-            )
-    usual = BATCH_SIZE if at is None or _is_light(first.inputs) else _HEAVY_BATCH_SIZE
+    defaults = None if at is not None else model.default_sites(head(first.inputs))
+    if defaults and not defaults.dense:
+        notes.append(
+            "nialg finds no dense hidden layer in this model, so the words come from its last "
+            f"activation, at {listing(defaults.names)}. {_HOW}"
+        )
+    elif at is None and (unread := model.unread(first.inputs)):
+        notes.append(
+            f"the convolutions {listing(tuple(unread))} give no bits, so layer 1 is the first "
+            f"dense hidden layer. {_HOW}"
+        )
+    sites: At | Defaults = defaults if at is None else at
+    if at is None and not (defaults and defaults.named) and (pool != "max" or axis is not None):
+        raise InputError(f"pool and axis apply to sites, and none is named. {_HOW}")
+    usual = BATCH_SIZE if sites is None or _is_light(first.inputs) else _HEAVY_BATCH_SIZE
     del first  # a loader's batch need not stay in memory
-    if at is not None:
-        reader = SiteReader(model, at, pool, axis, None if every_hidden else layers, strict, names)
-        for batch in split(stream, size or usual):
+    batches = split(stream, size or usual)
+    if sites is None:
+        yield from _dense(model, batches, layers, strict, names, every_hidden)
+    else:
+        reader = SiteReader(model, sites, pool, axis, layers, strict, names, every_hidden)
+        for batch in batches:
             limits.checkpoint()
             yield batch, reader.read(batch)
-        notes += reader.notes()
-    elif pool != "max" or axis is not None:
-        raise InputError(f"pool and axis apply to sites, and none is named. {_HOW}")
-    else:
-        rows = in_floats(split(stream, size or usual))
-        notes += yield from _dense(model, rows, layers, strict, names, every_hidden)
+        reader.finish()
     for note in notes:
         warnings.warn(note, AssumptionWarning, stacklevel=4)  # the caller of `capture`
 
@@ -213,25 +209,23 @@ def _dense(
     strict: bool,
     names: Iterable[Label] | None,
     every_hidden: bool,
-) -> Generator[tuple[Batch, Capture], None, list[str]]:
-    """Read the dense hidden layers of each batch, and return what to warn of."""
-    near_ties = 0
+) -> Iterator[tuple[Batch, Capture]]:
+    """Read the layers of a model that is a Network."""
     for batch in rows:
         limits.checkpoint()
-        sites, scores, settled = model.read(batch.inputs)
-        values = [flatten(batch.inputs), *sites.values(), scores]
-        found = [value.shape[1] for value in values]
+        inputs = one_array(batch.inputs, batch.start)
+        sites, scores = model.read(inputs)
+        values = [flatten(inputs), *sites.values(), scores]
         if not batch.start:
-            sizes, chosen = found, choose_layers(layers, len(sites))
+            sizes = [value.shape[1] for value in values]
+            chosen = choose_layers(layers, len(sites))
             if every_hidden:
                 chosen = tuple(sorted({*chosen, *range(1, len(sites) + 1)}))
             widths = tuple(sizes[layer] for layer in chosen)
             neuron_count(sum(widths))
             own, classes = (class_names(n, model.classes, sizes[-1]) for n in (None, names))
             position = np.min_scalar_type(len(classes))
-        if found != sizes:
-            raise InputError(f"the layers' widths change between batches: {sizes}, then {found}")
-        bits = [fires(values[k], strict=strict) if k else _input_bits(batch) for k in chosen]
+        bits = [fires(values[k], strict=strict) if k else input_bits(batch) for k in chosen]
         ties = [np.count_nonzero(values[k] == 0, axis=1) * (k > 0) for k in chosen]
         true = None if batch.labels is None else positions(batch.labels, classes, batch.start, own)
         seen = Capture(
@@ -239,46 +233,8 @@ def _dense(
             decide(scores, model.output_threshold, model.lowest_wins).astype(position),
             None if true is None else true.astype(position),
             np.stack(ties, axis=1).astype(np.min_scalar_type(max(widths))),
-            _near_ties(model, values, chosen) if model.tolerance and not settled else None,
         )
-        near_ties += seen.near_ties
         yield batch, seen
-    total, notes = f"of {batch.start + len(seen):,} inputs", []
-    if near_ties:
-        notes.append(
-            f"{near_ties:,} {total} have a bit or a class within rounding error of a tie, so it "
-            "may change with batch_size. A Network settles such near-ties exactly: for a plain "
-            "chain of dense layers, capture nialg.load_network(model) instead"
-        )
-    return notes
-
-
-def _near_ties(model: Model, values: list[Floats], chosen: tuple[int, ...]) -> Bits:
-    """Find the inputs with a chosen bit, or a class, within the model's tolerance of a tie."""
-
-    def within(errors: Floats) -> Bits:
-        error = np.broadcast_to(errors[-1], values[-1].shape)
-        near = close_contests(values[-1], error, model.output_threshold, model.lowest_wins)
-        for layer in set(chosen) - {0}:
-            near |= (np.abs(values[layer]) < errors[layer]).any(axis=1)
-        return near
-
-    # One bound for the whole batch costs less, and nearly always clears every input.
-    bound = model.tolerance * max(max(value.max(), -value.min()) for value in values)
-    if not (suspects := within(np.full(len(values), bound))).any():
-        return suspects
-    return within(model.tolerance * np.maximum.accumulate([*map(largest, values)])[:, :, None])
-
-
-def _input_bits(batch: Batch) -> Bits:
-    rows = flatten(batch.inputs)
-    if (stray := (rows != 0) & (rows != 1)).any():
-        row, column = np.argwhere(stray)[0]
-        raise InputError(
-            f"layer 0 makes the inputs part of the word, so they must be 0 or 1, but the input "
-            f"at index {batch.start + row} holds {rows[row, column]:g}"
-        )
-    return rows.astype(bool)
 
 
 def _joined(
@@ -307,4 +263,5 @@ def _joined(
         found = positions(np.concatenate(labels), seen.classes, 0)
         tables["_predicted"] = found.astype(np.min_scalar_type(len(seen.classes)))
         tables["_labels"] = tables["_predicted"]
-    return replace(seen, **tables, fingerprint=model.fingerprint())
+    earlier = model.earlier_fingerprints()
+    return replace(seen, **tables, fingerprint=model.fingerprint(), _earlier_fingerprints=earlier)

@@ -1,6 +1,6 @@
 """The adapter for a Network."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from itertools import chain
 
 from nialg.arrays import Floats
@@ -21,19 +21,20 @@ class NetworkModel(Model):
     def read(self, inputs: Floats) -> Reading:
         require_known(self._network.unknown, "predictions")
         *hidden, outputs = self._network.forward(inputs)
-        return Reading(
-            {f"layer {k}": values for k, values in enumerate(hidden, 1)}, outputs, settled=True
-        )
+        return Reading({f"layer {k}": values for k, values in enumerate(hidden, 1)}, outputs)
 
     def places(self) -> dict[str, str]:
         return {f"layer {k}": str(kind) for k, kind in enumerate(self._network.activations, 1)}
 
     def tap(self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]) -> Floats:
-        sites, scores, _ = self.read(one_array(feed))
+        sites, scores = self.read(one_array(feed))
         for name, values in sites.items():
             if name in names:
                 receive(Tap(name, values, 1, activation=True))
         return scores
+
+    def hidden_layers(self) -> Mapping[str, int]:
+        return {name: layer for layer, name in enumerate(self.places(), 1)}
 
     def fingerprint(self) -> str:
         net = self._network

@@ -1,7 +1,7 @@
 """What nialg needs of a model: a batch goes in, and named pre-activations and scores come out.
 
-There are two ways to read a model. `read` finds the dense hidden layers by itself, in float64.
-`tap` runs the model as it is, and hands over the values at the sites that the user named.
+A model that is exactly a Network is read as that Network, by `read`. Any other runs as it is, and
+`tap` hands over the values at its sites: those that the user named, or else its `default_sites`.
 
 A new kind of model is a subclass of `Model`, and a line in `adapters.py` that recognises it.
 """
@@ -46,6 +46,14 @@ class Defaults(NamedTuple):
 
     names: tuple[str, ...]
     dense: bool  # whether they are the dense hidden layers, and not the last activation
+    named: bool = True  # if not, the neurons are just x1, x2, ..., as a Network's are
+
+
+class Scores(NamedTuple):
+    """An output that may hold the class scores."""
+
+    values: Array
+    threshold: float | None = 0.0  # that a lone score is compared with; None if it is unknown
 
 
 class Reading(NamedTuple):
@@ -53,7 +61,6 @@ class Reading(NamedTuple):
 
     sites: dict[str, Floats]  # each layer's pre-activations under its name, in call order
     scores: Floats  # the model's `output_threshold` and `lowest_wins` turn these into a class
-    settled: bool = False  # whether every near-tie was decided exactly
 
 
 class Model(ABC):
@@ -64,15 +71,13 @@ class Model(ABC):
     lowest_wins = False
     arguments: tuple[str, ...] = ()  # the names of the arrays that it takes, if it declares them
     feature_names: Sequence[str] | None = None
-    # A value that is this near a tie, relative to the largest value met on the way to it, may have
-    # been decided by rounding. It is 0 for a model that settles its near-ties itself.
-    tolerance = 0.0
+    tolerance = 0.0  # 0 if `tap` settles its near-ties exactly; otherwise they are counted
     skipped: Mapping[str, str] = MappingProxyType({})  # why the last `tap` left a site out
-    doubts: Collection[str] = ()  # what `tap` has met that the user should be warned of
+    refusal = ""  # why the words of the last `tap` would be wrong, if they would
 
     @abstractmethod
     def read(self, inputs: Floats) -> Reading:
-        """Run the model on one batch, leaving the user's own object as it was."""
+        """Run one batch through the Network that the model is, if it has no `default_sites`."""
 
     @abstractmethod
     def places(self) -> dict[str, str]:
@@ -81,11 +86,11 @@ class Model(ABC):
     @abstractmethod
     def tap(
         self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> Array | None:
+    ) -> Array | list[Scores] | None:
         """Run one batch, and pass the named sites to `receive` in call order.
 
         Return the scores, as inputs x classes or inputs x positions x classes, or None if the
-        model has no classes.
+        model has no classes, or a list of the outputs that may be the scores.
         """
 
     def default_sites(self, feed: Feed) -> Defaults | None:
@@ -96,9 +101,23 @@ class Model(ABC):
         """Return the convolutions that give no bits when the dense hidden layers are read."""
         return []
 
+    def by_name(self, feed: Feed) -> Mapping[str, Array]:
+        """Return a batch's arrays under the names of the model's arguments, where it has names."""
+        if isinstance(feed, tuple):
+            return dict(zip(self.arguments, feed, strict=False))
+        return feed if isinstance(feed, dict) else {}
+
+    def hidden_layers(self) -> Mapping[str, int]:
+        """Return the dense hidden layer of each site that is one. A batch has been read."""
+        return {}
+
     @abstractmethod
     def fingerprint(self) -> str:
-        """Return a digest that tells this model from others."""
+        """Return a digest that tells this model from others. A batch has been read."""
+
+    def earlier_fingerprints(self) -> tuple[str, ...]:
+        """Return the other digests under which earlier releases stored this model."""
+        return ()
 
     def network(self, *, exact: bool = False) -> Network | None:
         """Return the model as a Network, or None if it is not a plain chain of dense layers.

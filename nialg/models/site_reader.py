@@ -1,8 +1,8 @@
-"""Reading words at named sites, a batch at a time, from any model behind the protocol."""
+"""Reading words at sites, a batch at a time, from any model behind the protocol."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,14 +14,15 @@ from nialg.arrays import as_array
 from nialg.codes.words import Bits, pack
 from nialg.errors import InputError
 from nialg.models import pooling
-from nialg.models.batches import Batch, length
-from nialg.models.protocol import Array, Model, Tap, numbered
+from nialg.models.batches import Batch, input_bits, length, padding_mask
+from nialg.models.protocol import Array, Defaults, Model, Scores, Tap, numbered
 from nialg.models.sites import At, Choice
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, class_names, classes_among, positions
 from nialg.networks.neurons import Layers, choose_layers, is_name
 
 _MANY = 100  # so many values are unlikely to be all positive by chance
+_FEW = 10  # so few inputs may well have one word
 
 
 class _Part(NamedTuple):
@@ -34,24 +35,38 @@ class _Part(NamedTuple):
 
 
 class SiteReader:
-    """Turns batches into captures. The arguments are those of `capture`."""
+    """Turns batches into captures. The arguments are those of `capture`.
+
+    `at` may be the model's own default sites. With `every_hidden`, they are all added to `layers`.
+    """
 
     def __init__(
         self,
         model: Model,
-        at: At,
+        at: At | Defaults,
         pool: str,
         axis: int | None,
         layers: Layers,
         strict: bool,
         classes: Iterable[Label] | None,
+        every_hidden: bool,
     ) -> None:
         if not isinstance(pool, str) or pool not in pooling.POOLS:
             raise InputError(f"pool must be one of {', '.join(pooling.POOLS)}, not {pool!r:.40}")
         if axis is not None and (isinstance(axis, bool) or not isinstance(axis, int | np.integer)):
             raise InputError(f"axis must be a whole number, such as 1 or -1, not {axis!r:.40}")
-        self._model, self._choice, self._pool, self._axis = model, Choice(model, at), pool, axis
-        self._layers, self._strict = layers, bool(strict)
+        self._named = not isinstance(at, Defaults) or at.named
+        if isinstance(at, Defaults):
+            places = {name.partition("#")[0]: "" for name in at.names}
+            self._choice = Choice(model, at.names, places)
+        else:
+            self._choice = Choice(model, at, model.places())
+        self._model = model
+        self._pool = pool if self._named else "none"  # a dense layer has no positions
+        self._axis = axis
+        self._layers = layers
+        self._every_hidden = every_hidden
+        self._strict = bool(strict)
         self._given = tuple(classes) if isinstance(classes, Iterable) else classes
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
@@ -59,33 +74,33 @@ class SiteReader:
         self._own: tuple[Label, ...] = ()
         self._classes: tuple[Label, ...] = ()
         self._predicts: bool | None = None
-        # For each site that has not been negative yet: how many values it has had, with a 0
-        # counted as many. A site that has been negative has None.
-        self._evidence: dict[str, int | None] = {}
-        self._unmasked: set[str] = set()
-        self._guessed: dict[str, int] = {}  # the axis that was taken, where two would fit
+        self._positives = Counter[str]()  # each site's number of values, or -1 once one is negative
+        self._words: set[bytes] = set()  # each batch's bounds on its words, until two differ
+        self._count = 0  # of words
+        self._pooled = False  # whether a site had several positions
 
     def read(self, batch: Batch) -> Capture:
         """Run the model on a batch, and return the batch's capture."""
         calls, counts, parts = list[str](), Counter[str](), list[_Part]()
-        mask = batch.inputs.get("attention_mask") if isinstance(batch.inputs, dict) else None
+        named = self._model.by_name(batch.inputs)
 
         def receive(tap: Tap) -> None:
             calls.append(tap.name)
             counts[tap.name] += 1
             if self._choice.wants(tap.name, counts[tap.name]):
-                own = mask if tap.mask is None else tap.mask
-                parts.append(self._reduce(tap, own, len(calls) - 1, batch.start))
+                parts.append(self._reduce(tap, named, len(calls) - 1, batch.start))
 
-        scores = self._model.tap(batch.inputs, self._choice.names, receive)
+        outputs = self._model.tap(batch.inputs, self._choice.names, receive)
         self._choice.check(counts)
+        if self._model.refusal:
+            raise InputError(self._model.refusal)
         # A glob keeps to what it first gave. A batch of one makes any table look like a site.
         self._choice.names = set(calls)
         names = numbered(calls)
         chosen = choose_layers(self._layers, len(parts))
-        if not chosen[0]:
-            raise InputError("layer 0, the input, cannot be part of a word that is read at sites")
-        parts = [parts[layer - 1] for layer in chosen]
+        if self._every_hidden:
+            chosen = tuple(sorted({*chosen, *range(1, len(parts) + 1)}))
+        parts = [parts[layer - 1] if layer else self._input(batch) for layer in chosen]
         sites = tuple(names[part.call] for part in parts)
         self._check(sites, parts, batch.start)
         owners = np.arange(length(batch.inputs))
@@ -93,10 +108,11 @@ class SiteReader:
             owners = parts[0].positions.nonzero()[0]
         for site, part in zip(sites, parts, strict=True):
             _refuse_nan(part.signs.invalid, owners, batch.start, f"at {site!r}")
-        if batch.labels is not None and scores is not None and scores.ndim == 3:
+        # In a last batch of one, any number looks like a score.
+        unwanted = self._given == () or self._predicts is False
+        scores = None if unwanted else self._among(outputs)
+        if batch.labels is not None and scores is not None and scores.values.ndim == 3:
             scores = None  # the labels are of inputs, so they are not among a position's classes
-        if self._predicts is False:
-            scores = None  # in a last batch of one, any number looks like a score
         predicted, near = self._decide(scores, parts[0].positions, owners, batch.start)
         if self._predicts and predicted is None:
             raise InputError(
@@ -109,41 +125,78 @@ class SiteReader:
         groups = next(c for c in (predicted, labels, 0 * owners) if c is not None)
         widths = tuple(math.prod(part.shape) for part in parts)
         kind = np.min_scalar_type(len(self._classes))
+        packed = pack(np.hstack([part.signs.bits for part in parts]))
+        if len(self._words) < 2:
+            self._words.update({packed.min(0).tobytes(), packed.max(0).tobytes()})
+        self._count += len(packed)
+        naming: dict[str, Any] = {
+            "sites": sites,
+            "pool": self._pool,
+            "names": self._names,
+            "_site_layers": self._site_layers(sites, parts),
+        }
         return Capture(
-            *(self._classes, chosen, self._strict, widths),
-            pack(np.hstack([part.signs.bits for part in parts])),
+            *(self._classes, chosen, self._strict, widths, packed),
             groups.astype(kind),
             None if labels is None else labels.astype(kind),
             np.array([part.signs.ties for part in parts], np.min_scalar_type(max(widths))).T,
             near,
-            sites=sites,
-            pool=self._pool,
-            names=self._names,
             _predicts=self._predicts,
+            **(naming if self._named else {}),
         )
 
-    def notes(self) -> list[str]:
-        """Return what to warn of, once every batch has been read."""
-        notes = [
-            f"the site {name!r} is never negative, as happens after a ReLU, so all its bits are 1. "
-            "Read what goes into the activation (in torch, by naming the activation's module), "
-            "or pass strict=True (--strict)"
-            for name, evidence in self._evidence.items()
-            if (evidence or 0) >= _MANY
-        ]
-        notes += self._model.doubts
-        notes += [
-            f"the site {name!r} has as many channels as positions, so nialg cannot tell them "
-            f"apart, and took axis {axis} for the channels: pass axis= (--axis) to settle it"
-            for name, axis in self._guessed.items()
-        ]
-        return notes + [
-            f"the positions of the site {name!r} do not match the attention_mask, so padding "
-            "counts there. If its channels were taken for positions, pass axis= (--axis)"
-            for name in sorted(self._unmasked)
-        ]
+    def finish(self) -> None:
+        """Refuse words that say nothing of the inputs, once every batch has been read."""
+        for name, count in self._positives.items():
+            if count >= _MANY:
+                raise InputError(
+                    f"the site {name!r} is never negative, as happens after a ReLU, so all its "
+                    "bits are 1. Read what goes into the activation (in torch, by naming the "
+                    "activation's module), or pass strict=True (--strict)"
+                )
+        if self._pooled and self._count > _FEW and len(self._words) < 2:
+            others = " or ".join(f'"{pool}"' for pool in ("mean", "none") if pool != self._pool)
+            raise InputError(
+                f'no bit varies: with pool="{self._pool}" all the inputs have the same word, which '
+                f"says nothing of them. Choose another pool (--pool), such as {others}, or "
+                "another site with at= (--at)"
+            )
 
-    def _reduce(self, tap: Tap, mask: Array | None, call: int, start: int) -> _Part:
+    def _input(self, batch: Batch) -> _Part:
+        """Return layer 0."""
+        if self._named:
+            raise InputError("layer 0, the input, cannot be part of a word that is read at sites")
+        bits = input_bits(batch)
+        none = np.zeros(len(bits), bool)
+        return _Part(0, bits.shape[1:], ~none[:, None], pooling.Signs(bits, none, none, none))
+
+    def _site_layers(self, sites: tuple[str, ...], parts: list[_Part]) -> tuple[int, ...] | None:
+        """Return the dense hidden layer that each site is, if each is another one."""
+        hidden = self._model.hidden_layers()
+        layers = tuple(hidden.get(site, 0) for site in sites)
+        whole = all(part.positions.shape[1] == 1 for part in parts)
+        return layers if whole and all(layers) and list(layers) == sorted(set(layers)) else None
+
+    def _among(self, outputs: Array | list[Scores] | None) -> Scores | None:
+        """Return the output that holds the class scores, if there is one."""
+        if not isinstance(outputs, list):
+            return None if outputs is None else Scores(outputs, self._model.output_threshold)
+        if len(outputs) > 1 and isinstance(self._given, tuple):
+            count = len(self._given)
+            outputs = [s for s in outputs if max(s.values.shape[-1], 2) == count] or outputs
+        widths = [scores.values.shape[-1] for scores in outputs]
+        if len(outputs) > 1:
+            # Logits and their probabilities give the same class.
+            winners = {tuple(scores.values.argmax(1).tolist()) for scores in outputs}
+            if len(set(widths)) > 1 or len(winners) > 1 or widths[0] == 1:
+                raise InputError(
+                    f"the model returns several tensors that may be its class scores, of widths "
+                    f"{widths}. Name its classes with classes= (--class-names), so that their "
+                    'number tells which, or let it return a dict with the key "logits"'
+                )
+        return outputs[0] if outputs else None
+
+    def _reduce(self, tap: Tap, named: Mapping[str, Array], call: int, start: int) -> _Part:
         values = tap.values[:, None] if tap.values.ndim == 1 else tap.values
         if getattr(values, "is_meta", False):
             raise InputError(
@@ -161,16 +214,18 @@ class SiteReader:
         if 0 in shape:
             raise InputError(f"the site {tap.name!r} is empty: it has the shape {shape}")
         if tap.guessed and self._axis is None and self._pool != "none":
-            self._guessed[tap.name] = axis
+            raise InputError(
+                f"the site {tap.name!r} has as many channels as positions, so nialg cannot tell "
+                "them apart: say which axis holds the channels with axis= (--axis), 1 or -1"
+            )
         axis %= len(shape)
         neurons = shape[1:] if self._pool == "none" else shape[axis : axis + 1]
         self._enforce_width(math.prod(neurons))
         grid = (shape[0], *shape[1:axis], *shape[axis + 1 :])
-        real = self._real_positions(tap.name, mask, grid, start)
-        if not self._strict and (evidence := self._evidence.get(tap.name, 0)) is not None:
-            least = float(values.min())
-            more = math.prod(shape) * (not tap.activation) if least else _MANY
-            self._evidence[tap.name] = evidence + more if least >= 0 else None
+        self._pooled |= self._named and math.prod(grid[1:]) > 1
+        real = self._real_positions(tap, named, grid, start) if self._named else None
+        if not (self._strict or tap.activation) and (count := self._positives[tap.name]) >= 0:
+            self._positives[tap.name] = -1 if values.min() < 0 else count + math.prod(shape)
         padding = None if real is None else pooling.beside(real, values)
         rows = pooling.pooled(values, axis, self._pool, padding)
         tolerance = pooling.tolerance_of(values) if self._model.tolerance else 0.0
@@ -179,10 +234,20 @@ class SiteReader:
         return _Part(call, neurons, real, pooling.signs(rows, self._strict, tolerance))
 
     def _real_positions(
-        self, site: str, mask: Array | None, grid: tuple[int, ...], start: int
+        self, tap: Tap, named: Mapping[str, Array], grid: tuple[int, ...], start: int
     ) -> Bits | None:
         """Return inputs x positions with False at padding, or None if there is no padding."""
-        if mask is None or len(grid) == 1:
+        if len(grid) == 1:
+            return None
+        mask = padding_mask(named) if tap.mask is None else tap.mask
+        if mask is None:
+            for name, array in named.items():
+                if "mask" in name.lower() and array.shape == grid and array.min() != array.max():
+                    raise InputError(
+                        f"nialg cannot tell which entries of {name!r} mark padding: let the model "
+                        "take it as attention_mask (0 at padding) or as src_key_padding_mask "
+                        "(True at padding)"
+                    )
             return None
         marks = as_array(mask, "the attention_mask")
         if (marks < 0).any():
@@ -194,8 +259,11 @@ class SiteReader:
         if real.all():
             return None
         if real.shape != grid or len(grid) != 2:
-            self._unmasked.add(site)
-            return None
+            raise InputError(
+                f"the positions of the site {tap.name!r} do not match the attention_mask, so "
+                "padding would count there. If its channels were taken for positions, pass axis= "
+                "(--axis); otherwise give batches of one length each, without padding"
+            )
         if not (filled := real.any(axis=1)).all():
             raise InputError(f"the input at index {start + filled.argmin()} is all padding")
         return real
@@ -225,14 +293,20 @@ class SiteReader:
                 )
 
     def _decide(
-        self, scores: Array | None, real: Bits, owners: NDArray[np.intp], start: int
+        self, found: Scores | None, real: Bits, owners: NDArray[np.intp], start: int
     ) -> tuple[NDArray[Any] | None, Bits]:
         """Return each word's class, or None if there are no classes, and its near-ties."""
         model = self._model
+        scores, threshold = found or (None, None)
         by_position = self._pool == "each" and getattr(scores, "shape", ())[:-1] == real.shape
-        if scores is None or self._given == () or not (by_position or scores.ndim == 2):
+        if scores is None or not (by_position or scores.ndim == 2):
             return None, np.zeros(len(owners), bool)
         outputs = scores.shape[-1]
+        if outputs == 1 and threshold is None:
+            raise InputError(
+                "the model's one output passes through an activation, so its class threshold is "
+                "unknown: return the logit or its sigmoid, or pass classes=[] (--class-names '')"
+            )
         if not self._own:
             self._own = class_names(None, model.classes, outputs)
             named = self._given is not None
@@ -241,8 +315,8 @@ class SiteReader:
             raise InputError(f"the model gives {len(self._classes)} scores, and then {outputs}")
         tolerance = pooling.tolerance_of(scores) if model.tolerance else 0.0
         rows = scores.reshape(-1, outputs)
-        found = pooling.winners(rows, model.output_threshold, model.lowest_wins, tolerance)
-        best, near, invalid = (column[real.ravel() if by_position else owners] for column in found)
+        columns = pooling.winners(rows, threshold or 0.0, model.lowest_wins, tolerance)
+        best, near, invalid = (c[real.ravel() if by_position else owners] for c in columns)
         _refuse_nan(invalid, owners, start, "among its scores")
         return best, near
 

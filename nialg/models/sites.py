@@ -62,9 +62,9 @@ def sites(model: AnyModel, inputs: Inputs) -> list[Site]:
 
 
 class Choice:
-    """The sites that `at` asks for. `names` are those that the model must hand over."""
+    """The sites that `at` asks for among `places`. The model must hand over `names`."""
 
-    def __init__(self, model: Model, at: At) -> None:
+    def __init__(self, model: Model, at: At, places: dict[str, str]) -> None:
         patterns = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
         texts = [pattern for pattern in patterns if isinstance(pattern, str)]
         if not texts or texts != patterns:
@@ -72,7 +72,7 @@ class Choice:
                 f"at must be the name of a site, or a list of names, not {at!r:.60}; "
                 "nialg.sites lists them, each with its .name"
             )
-        self._model, places = model, model.places()
+        self._model = model
         # Each pattern asks for pairs of a name and a call, counted from 1. Call 0 is every call.
         self._asked = {text: _matches(text, places) for text in texts}
         self._calls = {pair for pairs in self._asked.values() for pair in pairs}

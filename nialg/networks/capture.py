@@ -1,7 +1,6 @@
 """The words that a model gave on a set of inputs, with each input's class."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -13,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from nialg.arrays import as_array
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Packed, Words, as_rows, enforce_size, pack, unpack
-from nialg.errors import AssumptionWarning, InputError
+from nialg.errors import InputError
+from nialg.networks.capture_file import read_fields, write_capture
 from nialg.networks.classes import (
     Label,
     classes_among,
@@ -22,8 +22,10 @@ from nialg.networks.classes import (
     positions,
 )
 from nialg.networks.neurons import Layers, Neuron, choose_layers, list_neurons, neuron_names
+from nialg.networks.provenance import check_same_words
 from nialg.networks.values import Value
 from nialg.public import public
+from nialg.storage.reading import FilePath
 
 # The fields with one row for each input.
 ROW_FIELDS = ("_packed", "_predicted", "_labels", "_ties", "_near_ties")
@@ -70,6 +72,10 @@ class Capture(Value):
     names: tuple[str, ...] | None = None
     preprocessing: str | None = field(default=None, compare=False)
     _predicts: bool = True  # if not, `_predicted` holds the labels, or else zeros
+    # The hidden layer that each site is, if each is one.
+    _site_layers: tuple[int, ...] | None = field(default=None, compare=False)
+    # What earlier releases stored as the fingerprint of the same model.
+    _earlier_fingerprints: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def from_words(
@@ -133,16 +139,31 @@ class Capture(Value):
 
         Args:
             path: The file to write.
-            preprocessing: How the inputs were prepared, in your own words. Checks warn when the
-                training and test captures differ in it.
+            preprocessing: How the inputs were prepared, in your own words. Checks refuse
+                training and test captures that differ in it.
 
         Raises:
             InputError: The file cannot be written, or `preprocessing` is not text.
         """
-        from nialg.networks.capture_file import write_capture
-
         noted = self if preprocessing is None else replace(self, preprocessing=preprocessing)
         write_capture(path, noted._arguments())
+
+    def assume_same_model(self) -> "Capture":
+        """Let checks compare these words with those of another model or another preprocessing.
+
+        Use it only if each neuron means the same in both, as in a model and its ONNX export.
+
+        Returns:
+            A copy without `fingerprint` and `preprocessing`.
+
+        Examples:
+            >>> from nialg import Network, capture, verify
+            >>> one, other = (Network([([[w]], None), ([[1]], None)]) for w in (1, 1.001))
+            >>> test = capture(other, [[3]]).assume_same_model()
+            >>> verify.network(capture(one, [[2]]), test).status
+            'holds'
+        """
+        return replace(self, fingerprint=None, preprocessing=None, _earlier_fingerprints=())
 
     @property
     def width(self) -> int:
@@ -272,6 +293,7 @@ class Capture(Value):
             _packed=np.vstack([pack(unpack(block, self.width)[:, columns]) for block in blocks]),
             _ties=self._ties[:, kept].astype(np.min_scalar_type(max(widths))),  # equality sees it
             sites=self.sites and tuple(compress(self.sites, kept)),
+            _site_layers=self._site_layers and tuple(compress(self._site_layers, kept)),
             names=self.names and tuple(compress(self.names, columns)),
         )
 
@@ -314,6 +336,38 @@ class Capture(Value):
         return f"<Capture of {rows}: {', '.join(spans)}; ties {self.ties}{accuracy}>"
 
 
+def read_capture(path: FilePath) -> Capture:
+    """Read a capture that `Capture.save` or `nialg capture` wrote. Nothing in it is unpickled.
+
+    Args:
+        path: The .npz file.
+
+    Returns:
+        The capture, with its names, its model's fingerprint and its preprocessing.
+
+    Raises:
+        InputError: The file is no capture, is damaged, or comes from a newer nialg.
+        LimitError: It is too large.
+
+    Examples:
+        >>> import tempfile
+        >>> seen = Capture.from_words(["10", "11"], names=["ear", "fur"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     seen.save(f"{folder}/seen.npz")
+        ...     read_capture(f"{folder}/seen.npz") == seen
+        True
+    """
+    return Capture(**read_fields(path))
+
+
+def provenance(seen: Capture) -> dict[str, Any]:
+    """Return how a capture's words were made, as the fields of `nialg.Origin`."""
+    public = ("layers", "strict", "fingerprint", "names", "sites", "pool", "preprocessing")
+    private = ("widths", "site_layers", "earlier_fingerprints")
+    fields = {name: getattr(seen, name) for name in public}
+    return fields | {name: getattr(seen, f"_{name}") for name in private}
+
+
 def with_classes(seen: Capture, classes: tuple[Label, ...]) -> Capture:
     """Return the same capture among `classes`, which must include its own."""
     place = {label: k for k, label in enumerate(classes)}
@@ -323,7 +377,7 @@ def with_classes(seen: Capture, classes: tuple[Label, ...]) -> Capture:
 
 
 def aligned(train: Capture, test: Capture) -> tuple[Capture, Capture]:
-    """Check two captures as `check_comparable` does, and return them with the same classes.
+    """Check two captures as `check_comparable` does, and return them with the same names.
 
     Where no model lists the classes, each capture knows only those that occur in it.
     """
@@ -335,32 +389,21 @@ def aligned(train: Capture, test: Capture) -> tuple[Capture, Capture]:
             both = np.array([*train.classes, *test.classes], object)
             classes = train.classes if within else classes_among([both], None)
             train, test = with_classes(train, classes), with_classes(test, classes)
-    check_comparable(train, test, stacklevel=4)
+    check_comparable(train, test)
+    if (train.layers, train.sites) != (test.layers, test.sites):  # one layer under two names
+        naming = ("layers", "sites", "pool", "names", "_site_layers")
+        test = replace(test, **{name: getattr(train, name) for name in naming})
     return train, test
 
 
-def check_comparable(train: Capture, test: Capture, stacklevel: int = 3) -> None:
-    """Refuse captures whose words do not mean the same, and warn if their origins differ."""
+def check_comparable(train: Capture, test: Capture) -> None:
+    """Refuse captures whose words or classes do not mean the same."""
     if not (isinstance(train, Capture) and isinstance(test, Capture)):
         raise InputError("train and test must each come from nialg.capture")
-    for aspect in ("neurons", "sites", "pool", "names", "classes", "strict"):
-        if getattr(train, aspect) != getattr(test, aspect):
-            raise InputError(f"train and test differ in {aspect}: capture both in the same way")
+    check_same_words(provenance(train), provenance(test))
+    if train.classes != test.classes:
+        raise InputError("train and test differ in classes: capture both in the same way")
     if train._predicts != test._predicts:
         raise InputError("only one of train and test has predicted classes: give both, or neither")
     if not len(test):
         raise InputError("there are no test inputs to check")
-    if train.fingerprint and test.fingerprint and train.fingerprint != test.fingerprint:
-        warnings.warn(
-            "train and test were captured from different models, so a neuron need not mean the "
-            "same in both: capture them from one model, unless you mean to compare two",
-            AssumptionWarning,
-            stacklevel=stacklevel,
-        )
-    ours, theirs = train.preprocessing, test.preprocessing
-    if ours is not None and theirs is not None and ours != theirs:
-        warnings.warn(
-            f"train and test were preprocessed differently: {ours!r:.80} and {theirs!r:.80}",
-            AssumptionWarning,
-            stacklevel=stacklevel,
-        )

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.codes.words import neuron_count, pack
 from nialg.errors import InputError
-from nialg.networks.capture import Capture
 from nialg.networks.classes import classes_among
 from nialg.networks.neurons import neuron_names
 from nialg.storage.array_files import read_arrays
@@ -52,7 +51,7 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
     header = {
         "version": VERSION,
         "arrays": list(arrays),
-        "widths": fields["_widths"],
+        **{key: fields[f"_{key}"] for key in ("widths", "site_layers", "earlier_fingerprints")},
         **{key: fields[key] for key in ("classes", "layers", "strict", "sites", "names", *_TEXTS)},
     }
     stream = io.BytesIO()
@@ -61,27 +60,8 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
     write_atomically(path, stream.getvalue())
 
 
-def read_capture(path: FilePath) -> Capture:
-    """Read a capture that `Capture.save` or `nialg capture` wrote. Nothing in it is unpickled.
-
-    Args:
-        path: The .npz file.
-
-    Returns:
-        The capture, with its names, its model's fingerprint and its preprocessing.
-
-    Raises:
-        InputError: The file is no capture, is damaged, or comes from a newer nialg.
-        LimitError: It is too large.
-
-    Examples:
-        >>> import tempfile
-        >>> seen = Capture.from_words(["10", "11"], names=["ear", "fur"])
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     seen.save(f"{folder}/seen.npz")
-        ...     read_capture(f"{folder}/seen.npz") == seen
-        True
-    """
+def read_fields(path: FilePath) -> dict[str, Any]:
+    """Read a capture file, as the arguments of Capture's constructor."""
     file, entry = locate(path)
     with about(file):
         no_entries(entry)
@@ -95,7 +75,7 @@ def read_capture(path: FilePath) -> Capture:
             )
         _require(header["version"] == VERSION, "version")
         _require(header.get("arrays") == list(arrays), "list of arrays")
-        return _capture(header, arrays)
+        return _fields(header, arrays)
 
 
 def _arrays(file: Path) -> dict[str, NDArray[Any]]:
@@ -114,7 +94,7 @@ def _arrays(file: Path) -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def _capture(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Capture:
+def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     """Check every field, since the rest of nialg trusts a Capture."""
     layers, widths = _counts(header, "layers", 0), _counts(header, "widths", 1)
     _require(layers == tuple(sorted(set(layers))) and len(layers) == len(widths), "layers")
@@ -126,6 +106,10 @@ def _capture(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Capture
     sites, names = header.get("sites"), header.get("names")
     if sites is not None:
         _require(isinstance(sites, list) and list(map(type, sites)) == [str] * len(layers), "sites")
+    site_layers = header.get("site_layers") and _counts(header, "site_layers", 1)
+    _require(site_layers is None or len(site_layers or ()) == len(layers), "site_layers")
+    earlier = header.get("earlier_fingerprints", [])
+    _require(isinstance(earlier, list) and {*map(type, earlier)} <= {str}, "earlier_fingerprints")
     _require({"words", "ties"} <= set(arrays) and arrays["words"].ndim == 2, "words")
     count = len(arrays["words"])
     limits.enforce("MAX_WORDS", count, "words", "use a smaller capture")
@@ -144,17 +128,22 @@ def _capture(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Capture
     position = np.min_scalar_type(len(classes))
     predicted, labels = (table(n, (), len(classes) - 1, position) for n in ("predicted", "labels"))
     groups = next(c for c in (predicted, labels, np.zeros(count, position)) if c is not None)
-    return Capture(
-        *(classes, layers, header["strict"], widths, packed, groups, labels),
-        table("ties", (len(layers),), max(widths), np.min_scalar_type(max(widths))),
-        table("near_ties", (), 1, bool),
-        sites=sites and tuple(sites),
-        names=None if names is None else neuron_names(names, width),
-        _predicts=predicted is not None,
-        fingerprint=header.get("fingerprint"),
-        pool=header.get("pool"),
-        preprocessing=header.get("preprocessing"),
-    )
+    return {
+        "classes": classes,
+        "layers": layers,
+        "sites": sites and tuple(sites),
+        "names": None if names is None else neuron_names(names, width),
+        **{key: header.get(key) for key in ("strict", *_TEXTS)},
+        "_widths": widths,
+        "_packed": packed,
+        "_predicted": groups,
+        "_labels": labels,
+        "_ties": table("ties", (len(layers),), max(widths), np.min_scalar_type(max(widths))),
+        "_near_ties": table("near_ties", (), 1, bool),
+        "_predicts": predicted is not None,
+        "_site_layers": site_layers,
+        "_earlier_fingerprints": tuple(earlier),
+    }
 
 
 def _counts(header: dict[str, Any], key: str, least: int) -> tuple[int, ...]:

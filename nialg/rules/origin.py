@@ -1,14 +1,17 @@
 """What the variables of a rule or a relation stand for."""
 
-import warnings
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.words import Words
-from nialg.errors import AssumptionWarning, InputError
-from nialg.networks.capture import Capture
+from nialg.errors import InputError
+from nialg.models.adapters import as_model
+from nialg.networks.capture import Capture, provenance
+from nialg.networks.network import Network
+from nialg.networks.neurons import choose_layers
+from nialg.networks.provenance import check_same_model, check_same_words, hidden_layers
 from nialg.public import public
 from nialg.rules.counting import WordSets
 
@@ -27,6 +30,8 @@ class Origin:
         sites: The name of each layer, if the capture was made with `at=`.
         pool: What became of the positions at those sites.
         preprocessing: What was done to the inputs, as text, or None if it is not known.
+        site_layers: The model's hidden layer that each site is, if each is one.
+        earlier_fingerprints: What earlier releases stored as the fingerprint of the same model.
     """
 
     layers: tuple[int, ...]
@@ -37,6 +42,8 @@ class Origin:
     sites: tuple[str, ...] | None = None
     pool: str | None = None
     preprocessing: str | None = None
+    site_layers: tuple[int, ...] | None = field(default=None, compare=False)
+    earlier_fingerprints: tuple[str, ...] = field(default=(), compare=False)
 
     @staticmethod
     def of(seen: Capture) -> "Origin":
@@ -45,17 +52,7 @@ class Origin:
         Args:
             seen: The capture.
         """
-        widths = Counter(neuron.layer for neuron in seen.neurons)
-        return Origin(
-            seen.layers,
-            tuple(widths[layer] for layer in seen.layers),
-            seen.strict,
-            seen.fingerprint,
-            seen.names,
-            seen.sites,
-            seen.pool,
-            seen.preprocessing,
-        )
+        return Origin(**provenance(seen))
 
     @property
     def neurons(self) -> int:
@@ -68,33 +65,37 @@ class Origin:
         return BooleanRing(self.names or self.neurons)
 
     def check(self, other: "Origin") -> None:
-        """Refuse words that do not mean the same as these, and warn of another model or scaling.
+        """Refuse words of other neurons, of another model or of another preprocessing.
 
         Args:
             other: The origin of the other words.
         """
-        for aspect in ("layers", "widths", "strict", "sites", "pool", "names"):
-            if (ours := getattr(self, aspect)) != (theirs := getattr(other, aspect)):
-                raise InputError(
-                    f"these words were captured with {aspect} = {theirs!r:.80}, but the training "
-                    f"words with {aspect} = {ours!r:.80}: capture both in the same way"
-                )
-        if self.fingerprint and other.fingerprint and self.fingerprint != other.fingerprint:
-            warnings.warn(
-                "these words and the training words were captured from different models, so a "
-                "neuron need not mean the same in both: use one model, unless you mean to "
-                "compare two",
-                AssumptionWarning,
-                stacklevel=4,
+        check_same_words(_fields(self), _fields(other))
+
+    def check_model(self, model: Network) -> tuple[int, ...]:
+        """Refuse a network unless these words are its own, as far as is known.
+
+        Args:
+            model: The network that a claim about the words is to be proved of.
+
+        Returns:
+            The network's layers that make up a word.
+        """
+        words = _fields(self)
+        if (layers := hidden_layers(words)) is None:
+            raise InputError(
+                "these rules are about sites chosen with --at (at=) that are not the hidden layers "
+                "of a dense network, as a proof needs: capture the words without that option"
             )
-        ours, theirs = self.preprocessing, other.preprocessing
-        if ours is not None and theirs is not None and ours != theirs:
-            warnings.warn(
-                "these inputs and the training inputs were preprocessed differently: "
-                f"{theirs!r:.80} and {ours!r:.80}",
-                AssumptionWarning,
-                stacklevel=4,
+        chosen = choose_layers(layers, len(model.activations))
+        if (widths := tuple(model.sizes[layer] for layer in chosen)) != self.widths:
+            raise InputError(
+                f"the rules are about layers with {self.widths} neurons, but the network's layers "
+                f"{layers} have {widths}"
             )
+        fingerprint = as_model(model).fingerprint()
+        check_same_model(words, {"fingerprint": fingerprint, "earlier_fingerprints": ()})
+        return layers
 
     def sets(self, words: Capture | Words) -> WordSets:
         """Prepare other words for counting, after checking that they mean the same as these.
@@ -105,3 +106,7 @@ class Origin:
         if isinstance(words, Capture):
             self.check(Origin.of(words))
         return WordSets(words, self.neurons)
+
+
+def _fields(origin: Origin) -> dict[str, Any]:
+    return {each.name: getattr(origin, each.name) for each in fields(origin)}

@@ -77,19 +77,22 @@ def test_a_page_of_chosen_sites(nialg):
     assert nialg(*arguments, "--pool", "each")[0] == 0
 
 
-def test_a_cnn_needs_no_option(nialg):
-    status, out, error = nialg("verify", "cnn.onnx", "train.npz", "--test", "test.npy")
+def test_a_cnn_needs_no_site(nialg):
+    status, out, error = nialg("verify", "cnn.onnx", "train.npz", "--pool", "mean")
     assert status == 0 and "conv[2]" in out and error.count("last activation") == 1
+    status, _, error = nialg("verify", "cnn.onnx", "train.npz")  # each channel fires somewhere
+    assert status == 2 and "no bit varies" in error
 
 
 @pytest.mark.parametrize(
-    ("origin", "warning"),
+    ("origin", "message"),
     [(["other.onnx"], "different models"), (["cnn.onnx", "--mean", 1], "'none' and 'mean 1'")],
 )
-def test_captures_of_different_origins_are_flagged(nialg, origin, warning):
+def test_captures_of_different_origins_are_refused(nialg, origin, message):
     nialg("capture", *origin, "test.npy", *SITE, "-o", "b.npz")
     status, _, error = nialg("verify", "a.npz", "--test", "b.npz")
-    assert status == 0 and error.count(warning) == 1
+    assert status == 2 and message in error and "--assume-same-model" in error
+    assert nialg("verify", "a.npz", "--test", "b.npz", "--assume-same-model")[::2] == (0, "")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_captures_of_different_origins_are_flagged(nialg, origin, warning):
         ("verify a.npz test.npy", "stands for both MODEL and DATA"),
         ("verify cnn.onnx a.npz", "stands for both MODEL and DATA"),
         ("verify a.npz --test test.npy", "no model to run on test.npy"),
-        ("verify cnn.onnx train.npz --test a.npz", "differ in pool"),
+        ("verify cnn.onnx train.npz --pool first --test a.npz", "differ in pool"),
         ("verify cnn.onnx", "Missing argument 'DATA'"),
         ("verify cut.npz", "cut short"),
         ("verify cnn.onnx train.npz --at conf", "nearest names are 'conv'"),

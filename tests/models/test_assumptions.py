@@ -1,4 +1,4 @@
-"""What capture refuses or warns of: ranges, shapes, class names, other models and near-ties."""
+"""What capture refuses or warns of: ranges, shapes, class names, other models and hooks."""
 
 import copy
 import pickle
@@ -89,14 +89,15 @@ def test_columns_with_other_names_are_refused():
         check_columns(["a", "b"], ["A", "c"], "the training inputs")
 
 
-def test_captures_of_different_models_get_a_warning():
+def test_captures_of_different_models_are_refused():
     network = tenths(48, 5, 3)
     seen = capture(network, ROWS)
     check_comparable(seen[:4], capture(network.to_torch(), ROWS))
     moved = network.replace(layers=[(weights, bias + 1e-9) for weights, bias in network.layers])
     for other in moved, moved.to_torch(), network.replace(activation="tanh"):
-        with pytest.warns(AssumptionWarning, match="different models"):
+        with pytest.raises(InputError, match=r"different models.*assume_same_model"):
             check_comparable(pickle.loads(pickle.dumps(seen[:4])), capture(other, ROWS))
+        check_comparable(seen, capture(other, ROWS).assume_same_model())
 
 
 def test_a_convolutional_model_has_a_fingerprint():
@@ -110,13 +111,10 @@ def test_a_convolutional_model_has_a_fingerprint():
 
 
 @pytest.mark.parametrize("activation", ["relu", "step"])
-def test_a_torch_modules_near_ties_are_counted(activation):
+def test_a_torch_modules_near_ties_are_settled_as_its_networks(activation):
     network = tenths(30, 20, 8, 4, activation=activation)
-    with pytest.warns(AssumptionWarning, match="of 200 inputs .* rounding error"):
-        seen = capture(network.to_torch(), BITS, batch_size=5)
-    differ = (seen.words != capture(network, BITS).words).any(axis=1)
-    assert seen[differ].near_ties == differ.sum() > 0
-    assert capture(network.to_torch(), ROWS[:, :30], layers=1).near_ties < seen.near_ties
+    seen = capture(network.to_torch(), BITS, batch_size=5)
+    assert (seen, seen.near_ties) == (capture(network, BITS), 0)
 
 
 def smooth():
@@ -141,14 +139,14 @@ def test_a_hook_that_watches_sees_each_input_once_and_no_probe():
     model[1].register_forward_hook(lambda _, arguments, out: watched.append(arguments[0]))
     seen = capture(model, INPUTS, batch_size=16)
     assert (seen, seen.fingerprint) == (plain, plain.fingerprint)
-    assert torch.equal(torch.cat(watched), INPUTS.double())
+    assert torch.equal(torch.cat(watched), INPUTS)
 
 
 def test_a_hook_that_acts_is_part_of_the_model():
     model = PICK.to_torch()
     model[0].register_forward_hook(lambda _, arguments, out: -out)
-    with pytest.warns(AssumptionWarning):  # all the outputs are 0
-        assert not capture(model, THREE).words.any()
+    seen = capture(model, THREE)
+    assert not seen.words.any() and seen.fingerprint != capture(PICK, THREE).fingerprint
     model = PICK.to_torch()
     model[0].register_forward_hook(lambda _, arguments, out: -out if out.max() > 1e9 else out)
     capture(adapter := as_model(model), THREE)

@@ -165,3 +165,21 @@ def test_a_frame_must_have_the_columns_that_the_classifier_was_fitted_on():
     model.feature_names_in_ = ["a", "b"]
     with pytest.raises(nialg.InputError, match="not in the order"):
         nialg.capture(model, Frame([[0, 1]]))
+
+
+def test_each_frame_of_a_stream_must_have_the_same_columns():
+    class Frame(np.ndarray):
+        columns = ("a", "b")
+
+    class Reversed(np.ndarray):
+        columns = ("b", "a")
+
+    rows = np.array(SQUARE)
+    assert len(capture(XOR, iter([rows.view(Frame), rows.view(Frame)]))) == 8
+    with pytest.raises(InputError, match="not in the order of the first batch"):
+        capture(XOR, iter([rows.view(Frame), rows.view(Reversed)]))
+    model = MLPClassifier((2,), max_iter=1)
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(rows, [0, 1, 1, 0]).feature_names_in_ = ["a", "b"]
+    with pytest.raises(InputError, match="not in the order of the model's training data"):
+        capture(model, iter([(rows.view(Reversed), [0, 1, 1, 0])]))

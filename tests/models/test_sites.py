@@ -90,7 +90,7 @@ def test_sites_are_listed_in_call_order_and_globs_follow_it():
 def test_the_model_runs_as_it_is_and_is_left_as_it_was():
     model, met = residual().to(torch.bfloat16), []
     model.fc.eval()
-    model.first.register_forward_pre_hook(lambda m, args: met.append((m, args[0].mul_(2).dtype)))
+    model.first.register_forward_pre_hook(lambda m, args: met.append((m, args[0].dtype)))
     before, images = copy.deepcopy(model.state_dict()), IMAGES.bfloat16()
     seen = capture(model, images, at="norm")
     assert met == [(model.first, torch.bfloat16)]
@@ -207,11 +207,18 @@ def test_notes_on_what_was_read():
     for module, site in (model, "relu#2"), (nn.Sequential(functional, nn.Sigmoid()), "0.conv"):
         with pytest.warns(AssumptionWarning, match=f"last activation, at '{site}'"):
             assert capture(module, IMAGES) == capture(module, IMAGES, at=site)
-    block = nn.Sequential(lenet[:2])
-    with pytest.warns(AssumptionWarning, match="'0' is never negative.*strict=True"):
-        assert capture(block, 9 * IMAGES, at="0").words.all()
+
+
+def test_words_that_would_say_nothing_or_count_padding_are_refused():
+    block = nn.Sequential(nn.Sequential(nn.Conv2d(3, 2, 2), nn.ReLU()))
+    many = 9 * torch.cat([IMAGES, -IMAGES])
+    with pytest.raises(InputError, match=r'no bit varies: with pool="max".*"mean"'):
+        capture(block, many, at="0.1", batch_size=1)
+    assert len(capture(block, many, at="0.1", pool="first", batch_size=1).code()) > 1
+    with pytest.raises(InputError, match=r"'0' is never negative.*strict=True"):
+        capture(block, 9 * IMAGES, at="0")
     assert not capture(block, 9 * IMAGES, at="0", strict=True, pool="none").words.all()
-    with pytest.warns(AssumptionWarning, match="do not match the attention_mask"):
+    with pytest.raises(InputError, match="do not match the attention_mask"):
         capture(text(), (TOKENS, MASK), at="act", axis=1)
 
 

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from nialg import AssumptionWarning, Capture, Code, InputError, read_capture, verify
+from nialg import Capture, Code, InputError, read_capture, verify
 from nialg.networks.capture import aligned
 
 WORDS = ["100", "110", "011", "110"]
@@ -43,8 +43,9 @@ def test_two_captures_must_mean_the_same(tmp_path):
         aligned(seen, Capture.from_words(WORDS, [0] * 4, names=list("abc")))
     for name in "ab":
         seen.save(tmp_path / name, preprocessing=name)
-    with pytest.warns(AssumptionWarning, match="preprocessed differently: 'a' and 'b'"):
+    with pytest.raises(InputError, match="preprocessed differently: 'a' and 'b'"):
         aligned(read_capture(tmp_path / "a"), read_capture(tmp_path / "b"))
+    aligned(read_capture(tmp_path / "a"), read_capture(tmp_path / "b").assume_same_model())
 
 
 @pytest.mark.parametrize(

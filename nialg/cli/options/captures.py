@@ -4,9 +4,10 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import nialg
-from nialg.cli.options.common import BatchSize, refuse
+from nialg.cli.options.common import BatchSize, option, refuse
 from nialg.cli.options.data import SampleOptions
 from nialg.cli.options.model import ModelOptions
 from nialg.cli.options.words import SiteOptions, WordOptions
@@ -16,8 +17,8 @@ from nialg.files.data.named_inputs import NamedData
 from nialg.files.data.reading import Data
 from nialg.models.batches import length
 from nialg.models.protocol import Model
-from nialg.networks.capture import Capture, aligned
-from nialg.networks.capture_file import is_capture, read_capture
+from nialg.networks.capture import Capture, aligned, read_capture
+from nialg.networks.capture_file import is_capture
 from nialg.storage.reading import about
 from nialg.storage.writing import check_writable
 
@@ -31,6 +32,14 @@ class CaptureOptions:
     words: WordOptions
     sites: SiteOptions
     batch_size: BatchSize = None
+    assume_same_model: Annotated[
+        bool,
+        option(
+            "Compare with captures or rules of another model or preprocessing.",
+            "--assume-same-model",
+            panel="Words",
+        ),
+    ] = False
 
     def captures(self, output: Path | None = None) -> tuple[Capture, Capture | None]:
         """Return the capture of the training inputs, and that of the test inputs if any.
@@ -56,6 +65,8 @@ class CaptureOptions:
         if output:
             check_writable(output)
         train, *held_out = [*(self._capture(model, data) for data in datasets if model), *saved]
+        if self.assume_same_model:
+            held_out = [seen.assume_same_model() for seen in held_out]
         return aligned(train, *held_out) if held_out else (train, None)
 
     def _capture(self, model: Model, data: Data | NamedData) -> Capture:
@@ -81,6 +92,7 @@ class CaptureOptions:
                 f"{samples.data_file}, or pass it as --test if it is a capture of held-out inputs"
             )
         what = f"{name}, a saved capture: give it to nialg capture, with the model and the data"
-        for group in self, self.source, self.sites, samples.reader:
+        for group in self.source, self.sites, samples.reader:
             refuse(what, group)
-        refuse(what, samples, only=["labels"])
+        for options in self, samples:
+            refuse(what, options, only=["batch_size", "labels"])

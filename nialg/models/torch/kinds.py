@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import torch
 from torch import nn
 from torch.ao.nn import quantized
+from torch.ao.nn.quantized import dynamic
 
 _ACTIVATION_NAME = re.compile(
     "(quick|hard|leaky|squared|star)?(relu|gelu|silu|elu|swish|mish|sigmoid|tanh|step|sign)",
     re.IGNORECASE,
 )
+SOFTMAXES = {"softmax", "log_softmax"}
+SQUASHES = {"sigmoid", "tanh", *SOFTMAXES}  # at the end of a model, these keep the class
+_CUT_AT_ZERO = {
+    *("relu", "relu6", "leaky_relu", "prelu", "elu", "celu", "gelu", "silu", "mish", "heaviside"),
+    *("hardswish", "hardsigmoid", "softplus", "sign", *SQUASHES),
+}
+_CUT_BY_ARGUMENT = {"threshold", "ge", "gt", "clamp", "clamp_min"}
 _CONVOLUTIONS = nn.modules.conv._ConvNd, quantized.modules.conv._ConvNd
 _Answer = TypeVar("_Answer")
 _LIBRARIES = ("torch.", "transformers.", "timm.")
@@ -53,14 +61,50 @@ def channel_axis(kind: type) -> int:
     if issubclass(kind, (*_CONVOLUTIONS, nn.modules.batchnorm._NormBase, nn.GroupNorm)):
         return 1
     last = nn.Linear | nn.Embedding | nn.RNNBase | nn.MultiheadAttention
-    return -1 if issubclass(kind, last | quantized.Linear) else 0
+    return -1 if issubclass(kind, last | quantized.Linear | dynamic.modules.rnn.RNNBase) else 0
 
 
-@_by_class
-def hides_layers(kind: type) -> bool:
-    """Tell whether a model with this class of layer may well have no plain dense hidden layer."""
-    special = nn.Embedding | nn.EmbeddingBag | nn.MultiheadAttention | nn.RNNBase
-    return issubclass(kind, (*_CONVOLUTIONS, special)) or ".ao." in kind.__module__
+def module_cut(module: nn.Module) -> float | None:
+    """Return the input at which an activation module starts to fire, or None if it has two."""
+    if isinstance(module, nn.Hardshrink | nn.Softshrink):
+        return None
+    if isinstance(module, nn.Hardtanh):
+        return _clipped(module.min_val, module.max_val)
+    return module.threshold if isinstance(module, nn.Threshold) else 0.0
+
+
+def operator_cut(operator: str, args: Any) -> float | None:
+    """Return the input at which an operator starts to fire, or None if it is no activation."""
+    values, first, second = (*args, None, None, None)[:3]
+    if not (torch.is_tensor(values) and (values.is_floating_point() or values.is_quantized)):
+        return None
+    if operator == "hardtanh":
+        return _clipped(-1 if first is None else first, 1 if second is None else second)
+    if operator in _CUT_BY_ARGUMENT and isinstance(first, int | float):
+        # A floor other than 0 usually guards a division, as in F.normalize.
+        return None if operator.startswith("clamp") and first else first
+    return 0.0 if operator in _CUT_AT_ZERO else None
+
+
+def _clipped(lower: float, upper: float) -> float:
+    """Return where a clipping starts to fire: at 0 if it keeps the sign, or else at its floor."""
+    return 0.0 if lower < 0 < upper else lower
+
+
+@cache
+def operator_name(func: Any) -> str:
+    """Return the name of an ATen operator, the same whether or not it works in place."""
+    return str(func.overloadpacket.__name__).strip("_").removesuffix("_kernel")
+
+
+def is_operator(site: str) -> bool:
+    """Tell whether a site is an operator's, such as "relu()#2", and not a module's."""
+    return site.partition("#")[0].endswith("()")
+
+
+def takes_only_shape(operator: str) -> bool:
+    """Tell whether an operator, such as ones_like, ignores the values of its argument."""
+    return operator.endswith("_like") or operator.startswith("new_")
 
 
 def first_of(result: Any) -> Any:
@@ -70,31 +114,31 @@ def first_of(result: Any) -> Any:
     return result
 
 
-def scores_in(result: Any, count: int) -> torch.Tensor | None:
-    """Find the class scores in what a model returns for `count` inputs, if it has any.
+def scores_in(result: Any, count: int) -> list[torch.Tensor]:
+    """List what may be the class scores in what a model returns for `count` inputs.
 
-    They are what is named logits or scores, or else a lone or first tensor with a row for each
+    They are what is named logits or scores, or else the unnamed tensors with a row for each
     input. Only named ones may be for each position, since hidden states have that shape too.
     """
     if isinstance(result, tuple) and hasattr(result, "_asdict"):
         result = result._asdict()
-    named = False
+    named = []
     if isinstance(result, Mapping):
-        keys = [key for key in ("logits", "scores") if key in result]
-        named, lone = bool(keys), len(result) == 1 and not hasattr(result, "to_tuple")
-        result = result[keys[0]] if named else next(iter(result.values())) if lone else None
+        named = [result[key] for key in ("logits", "scores") if key in result][:1]
+        lone = len(result) == 1 and not hasattr(result, "to_tuple")
+        result = [*result.values()] if lone else []
     elif torch.is_tensor(getattr(result, "logits", None)):
-        named, result = True, result.logits
-    elif isinstance(result, list | tuple) and result:
-        result = result[0]
-    if not isinstance(result, torch.Tensor) or result.is_nested:
-        return None
-    scores = result.dequantize() if result.is_quantized else result.detach()
-    if count == 1 and scores.ndim < 2:  # a forward may squeeze a batch of one
-        scores = scores.reshape(1, -1)
-    if not scores.is_floating_point() or scores.shape[:1] != (count,):
-        return None
-    if named and scores.ndim == 3:
-        return scores
-    flat = all(size == 1 for size in scores.shape[2:]) and scores.ndim != 3
-    return scores.reshape(count, -1) if flat else None
+        named = [result.logits]
+    found = []
+    for item in named or (result if isinstance(result, list | tuple) else [result]):
+        if not isinstance(item, torch.Tensor) or item.is_nested:
+            continue
+        scores = item.dequantize() if item.is_quantized else item.detach()
+        if count == 1 and scores.ndim < 2:  # a forward may squeeze a batch of one
+            scores = scores.reshape(1, -1)
+        if scores.is_floating_point() and scores.shape[:1] == (count,):
+            if named and scores.ndim == 3:
+                found.append(scores)
+            elif scores.ndim != 3 and all(size == 1 for size in scores.shape[2:]):
+                found.append(scores.reshape(count, -1))
+    return found

@@ -8,6 +8,7 @@ from torch import nn
 
 from nialg.models.torch.kinds import channel_axis, first_of
 
+ALONE = "so a word depends on its batch: to run each alone, pass batch_size=1 (--batch-size 1)"
 _SLACK = 0.25  # rounding, even to 8 bits, moves values less than this on average
 
 
@@ -16,7 +17,6 @@ class _Output(NamedTuple):
 
     axis: int
     shape: torch.Size
-    strides: tuple[int, ...]
     tensor: "weakref.ref[torch.Tensor]"
 
 
@@ -37,28 +37,26 @@ class Layers:
         if not torch.is_tensor(values := first_of(result)) or values.is_nested:
             return
         axis = channel_axis(layer)
-        self._latest[values.ndim] = _Output(
-            axis, values.shape, values.stride(), weakref.ref(values)
-        )
+        self._latest[values.ndim] = _Output(axis, values.shape, weakref.ref(values))
         self._met.add((values.ndim, axis))
         if not self.mixing and (reason := _mixes(layer, values.shape, self._count)):
             self.mixing = f"the {type(layer).__name__} {name!r} {reason}"
 
-    def channels(self, shape: torch.Size, given: torch.Tensor) -> tuple[int, bool]:
+    def channels(self, shape: torch.Size, given: torch.Tensor, turned: bool) -> tuple[int, bool]:
         """Return the axis of a site's channels, and whether the other end would fit as well.
 
         `given` is the site's tensor, and `shape` its shape once the batch is on axis 0.
+        `turned` says that its axes were reordered after the layer that computed it.
         """
+        square = len(shape) > 2 and shape[1] == shape[-1] > 1
         if (latest := self._latest.get(len(shape))) is None or len(shape) < 3:
-            return (1 if len(shape) > 3 else -1), False
+            return (1 if len(shape) > 3 else -1), square
         axis, before = latest.axis, latest.shape
         if shape[axis] != before[axis] == shape[-axis]:
             moved = sorted(shape) == sorted(before) or shape[-axis] != before[-axis]
             return (-axis if moved else axis), False
-        if not shape[1] == shape[-1] > 1 or given is latest.tensor() or given.is_nested:
-            return axis, False
-        permuted = given.shape == before and given.stride() != latest.strides
-        return axis, permuted or (len(shape), -axis) in self._met
+        mixed = (len(shape), -axis) in self._met and given is not latest.tensor()
+        return axis, square and (turned or mixed)
 
 
 def fewer(count: int) -> int:
@@ -93,8 +91,11 @@ def order_of_tokens(values: torch.Tensor, small: torch.Tensor, count: int) -> in
 
 def _mixes(layer: nn.Module, shape: torch.Size, count: int) -> str:
     """Say how a layer whose result has this shape lets `count` inputs affect each other."""
-    if isinstance(layer, nn.modules.batchnorm._BatchNorm) and layer.running_mean is None:
-        return "has no running statistics, and normalises by those of the batch"
+    normalises = isinstance(layer, nn.modules.batchnorm._BatchNorm) and layer.running_mean is None
+    if normalises and count > 1:
+        return f"has no running statistics and normalises by those of the batch, {ALONE}"
+    if ".quantized.dynamic." in type(layer).__module__ and count > 1:
+        return f"is quantised dynamically, with one scale for the whole batch, {ALONE}"
     if isinstance(layer, nn.RNNBase | nn.MultiheadAttention) and shape[0] == count:
         unbatched = len(shape) == 2 and count > 1
         if unbatched or (len(shape) == 3 and not layer.batch_first and shape[1] != count):

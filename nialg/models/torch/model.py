@@ -1,9 +1,8 @@
-"""The adapter for a torch module, and its Network when it is a plain chain of dense layers."""
+"""The adapter for a torch module: read as a Network where that is exact, and otherwise at sites."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,119 +10,142 @@ import torch
 
 from nialg.arrays import Floats
 from nialg.errors import InputError
-from nialg.models.batches import head, one_array
+from nialg.models.batches import arrays_of, one_array
 from nialg.models.network_model import NetworkModel
-from nialg.models.protocol import Defaults, Feed, Model, Reading, Tap, digest
-from nialg.models.torch.forward import NotDenseError, TorchForward
-from nialg.models.torch.kinds import hides_layers, is_convolution
+from nialg.models.protocol import Array, Defaults, Feed, Model, Reading, Tap
+from nialg.models.torch import fingerprints, kinds
+from nialg.models.torch.running import ModelError, Runner, Survey
 from nialg.models.torch.sites import TorchSites
-from nialg.networks.network import Network, evaluator
+from nialg.models.torch.steps import Conversion
+from nialg.networks.network import Network
 
 
 class TorchModel(Model):
-    """A torch module in eval mode: `read` runs a float64 copy, and `tap` the module itself."""
-
-    tolerance = 2.0**-40  # about the worst rounding error of a float64 sum of 8,000 terms
+    """A torch module in eval mode. A small pass on its first inputs shows how to read it."""
 
     def __init__(self, module: Any) -> None:
-        self._module, self._sites = module, list[str]()
-        self._tapped = False  # whether the latest batch was read at sites
-        self._probability: bool | None = None  # whether a lone score is a sigmoid's
-
-    @cached_property
-    def _forward(self) -> TorchForward:
-        return TorchForward(self._module)
-
-    @cached_property
-    def _hooks(self) -> TorchSites:
-        return TorchSites(self._module)
+        self._runner = Runner(module)
+        self._kind: object = None  # of the inputs that were surveyed
 
     def places(self) -> dict[str, str]:
-        return self._hooks.places()
-
-    def tap(
-        self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> torch.Tensor | None:
-        scores = self._hooks.tap(feed, names, receive)
-        self._tapped, self.skipped = True, self._hooks.skipped
-        self.doubts = self._hooks.doubts
-        if scores is not None and scores.shape[-1] == 1:
-            if self._probability is None:
-                self._probability = self._hooks.watch(head(feed)).ends_in_sigmoid
-            return scores - 0.5 if self._probability else scores
-        return scores
+        if isinstance(self._runner.model, torch.jit.ScriptModule):
+            raise InputError(
+                "a TorchScript module takes no hooks, so it has no sites: pass the module that it "
+                "was made from, or export it to ONNX"
+            )
+        return {
+            name: type(module).__name__ for name, module in self._runner.modules.items() if name
+        }
 
     def default_sites(self, feed: Feed) -> Defaults | None:
-        if not isinstance(feed, tuple | dict):
-            if not any(map(hides_layers, self._hooks.modules.values())):
-                return None
-            # A Hugging Face model returns no bare tensor, and may be too large to copy.
-            with suppress(NotDenseError):
-                hugging_face = hasattr(self._module, "save_pretrained")
-                if not hugging_face and self._forward.has_layers(one_array(feed)):
-                    return None
-        last = self._hooks.watch(feed).last
-        return None if last is None else Defaults((last,), dense=False)
+        trace = self._meet(feed).trace
+        if self._exact():
+            return None
+        if trace.hidden and not isinstance(feed, tuple | dict):
+            names = tuple(trace.sites(layer)[-1] for layer in trace.hidden)
+            return Defaults(names, dense=True, named=False)
+        squashings = [applied for applied, squashing in self._survey.endings if squashing]
+        # A squashing that makes the scores counts only if there is no other activation.
+        applied = sorted(trace.applied, key=lambda each: each not in squashings)
+        names = tuple(trace.sites(each)[-1] for each in applied)
+        if modules := [name for name in names if not kinds.is_operator(name)]:
+            return Defaults((modules[-1],), dense=False)
+        raise InputError(
+            "nialg finds no dense hidden layer and no activation module in this model: name the "
+            "modules to read with at= (--at), as nialg.sites (nialg sites) lists them"
+        )
 
     def unread(self, feed: Feed) -> list[str]:
-        modules = self._hooks.modules.items()
-        return [name for name, module in modules if is_convolution(module)]
+        modules = self._runner.modules.items()
+        return [name for name, module in modules if kinds.is_convolution(module)]
+
+    def by_name(self, feed: Feed) -> Mapping[str, Array]:
+        return self._runner.by_name(feed)
+
+    def hidden_layers(self) -> Mapping[str, int]:
+        return self._layers
 
     def read(self, inputs: Floats) -> Reading:
-        reading = self._forward.read(inputs)
-        self._sites, self._tapped = list(reading.sites), False
-        return reading
+        return self._chain.read(inputs)
+
+    def tap(self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]) -> Array:
+        self._meet(feed)
+        calls = [name for name in self._survey.trace.names if name.partition("#")[0] in names]
+        if self._exact() and calls and set(calls) <= set(self._layers):
+            self.tolerance = 0.0
+            layers, outputs = self.read(one_array(feed))
+            for call in calls:
+                values = layers[f"layer {self._layers[call]}"]
+                receive(Tap(call.partition("#")[0], values, 1, activation=True))
+            return outputs
+        self.tolerance = 1.0
+        candidates = self._sites.tap(feed, names, receive)
+        self.skipped, self.refusal = self._sites.skipped, self._sites.refusal
+        return candidates
 
     def fingerprint(self) -> str:
-        if self._tapped:
-            return self._hooks.fingerprint()
-        # Unlike `network`, this trusts one pass that was made anyway: no proof rests on it.
-        with suppress(InputError):
-            if self._forward.steps is not None:
-                return NetworkModel(self._forward.steps.chain().network()).fingerprint()
-        module = self._forward.module
-        tensors = [*module.parameters(), *module.buffers()]
-        plain = [t for t in tensors if not torch.nn.parameter.is_lazy(t)]
-        return digest(self._sites, (t.detach().to_dense().real.double().numpy() for t in plain))
+        if self._is_chain():
+            return self._chain.fingerprint()
+        return fingerprints.whole(self._runner.model, self._survey.trace)
+
+    def earlier_fingerprints(self) -> tuple[str, ...]:
+        trace = None if self._is_chain() else self._survey.trace
+        return fingerprints.earlier(self._runner.model, trace)
 
     def network(self, *, exact: bool = False) -> Network | None:
-        if exact and self._forward.skips_hooks:  # a hook may yet act on inputs not seen so far
-            return TorchModel(self._forward.original).network(exact=True)
-        network, folded = self._converted
-        if exact and folded:
-            raise InputError(
-                "folding the module's normalisation into its layers rounds their weights: "
-                "pass nialg.load_network(module), and the verdict is about that network"
-            )
-        return network
+        runner = Runner(self._runner.model)
+        runner.mutes = False  # no data shows that the user's hooks only watch
+        matrices = [p for p in runner.model.parameters() if not torch.nn.parameter.is_lazy(p)]
+        for width in dict.fromkeys(matrix.shape[1] for matrix in matrices if matrix.ndim == 2):
+            if conversion := _converted(runner, width):
+                if exact and conversion.folded:
+                    raise InputError(
+                        "folding the module's normalisation into its layers rounds their weights: "
+                        "pass nialg.load_network(module), and the verdict is about that network"
+                    )
+                return conversion.network
+        return None
 
-    @cached_property
-    def _converted(self) -> tuple[Network | None, bool]:
-        """The Network, if there is one, and whether steps were folded to make it.
+    def _meet(self, feed: Feed) -> Survey:
+        """Survey the model, unless that was done for inputs of this kind."""
+        kind = [(array.ndim, array.dtype) for array in arrays_of(feed)]
+        if kind != self._kind:
+            self._survey = self._runner.survey(feed)
+            self._kind = kind
+            trace = self._survey.trace
+            self._sites = TorchSites(self._runner, self._survey)
+            self._conversion = trace.conversion()
+            if self._conversion:
+                self._chain = NetworkModel(self._conversion.network)
+            numbered = enumerate(trace.hidden, 1)
+            self._layers = {name: k for k, layer in numbered for name in trace.sites(layer)}
+        return self._survey
 
-        Every operator must be one that a Network can hold, and the two must agree on probes.
-        """
-        forward, parameters = self._forward, self._forward.module.parameters()
-        matrices = (p for p in parameters if not torch.nn.parameter.is_lazy(p) and p.ndim == 2)
-        for width in dict.fromkeys(matrix.shape[1] for matrix in matrices):
-            probes = np.random.default_rng(0).normal(size=(6, width))
-            probes *= np.logspace(-2, 3, len(probes))[:, None]
-            # A forward may treat images otherwise than rows, and a Network cannot.
-            # One feature is no image: a dense layer would run on its last axis, and keep the rest.
-            sides = [(depth, math.isqrt(width // depth)) for depth in (1, 3) if width > 1]
-            shapes = [(width,), *((d, side, side) for d, side in sides if d * side**2 == width)]
-            with suppress(InputError):  # capture reports whatever is wrong with the module itself
-                chain = forward.probe(probes).chain()
-                network = chain.network()
-                found = evaluator(network).rounded(probes)
-                readings = (forward.read(probes.reshape(-1, *s), probe=True) for s in shapes)
-                if all(_agree([*sites.values(), scores], found) for sites, scores, _ in readings):
-                    return network, chain.folded
-        return None, False
+    def _is_chain(self) -> bool:
+        """Tell whether the model is the Network that the survey found, with its hooks muted."""
+        hooks_act = self._runner.hooks and not self._runner.mutes
+        return self._conversion is not None and not hooks_act
+
+    def _exact(self) -> bool:
+        """Tell whether the Network gives the model's own words, and nobody waits for it to run."""
+        unfolded = self._conversion is not None and not self._conversion.folded
+        # Half precision rounds so much that its words are not those of exact arithmetic.
+        return unfolded and self._runner.precision.itemsize >= 4 and not self._runner.hooks
 
 
-def _agree(expected: list[Floats], found: list[Floats]) -> bool:
-    return [a.shape for a in expected] == [b.shape for b in found] and all(
-        (np.abs(a - b) <= 1e-9 * np.abs(a).max(axis=1, keepdims=True)).all()
-        for a, b in zip(expected, found, strict=True)
-    )
+def _converted(runner: Runner, width: int) -> Conversion | None:
+    """Return the module's Network for inputs of `width` values, if it is the same on all probes."""
+    # A forward may treat images otherwise than rows, or look at the batch's size. A Network cannot.
+    # One feature is no image: a dense layer would run on its last axis, and keep the rest.
+    sides = [(depth, math.isqrt(width // depth)) for depth in (1, 3) if width > 1]
+    images = [(3, depth, side, side) for depth, side in sides if depth * side**2 == width]
+    random, found = np.random.default_rng(0), set()
+    for shape in (2, width), (5, width), *images:
+        conversion = None
+        with suppress(ModelError):  # capture reports whatever is wrong with the module itself
+            probes = random.normal(size=shape)
+            conversion = runner.trace(probes, runner.survey(probes).form).trace.conversion()
+        if conversion is None:
+            return None
+        found.add(conversion)
+    return found.pop() if len(found) == 1 else None

@@ -1,219 +1,231 @@
-"""Reading a torch module at its submodules, by hooks that last for one pass.
-
-The module runs as it is: in its own precision, on its own device, and with no copy.
-"""
+"""Reading a torch module at its sites, by hooks that last for one pass."""
 
 import inspect
-import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import cached_property, partial
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, nullcontext, suppress
+from functools import partial
 from typing import Any
 
 import torch
-from torch import nn
-from torch.utils._pytree import tree_leaves
 
-from nialg.errors import InputError, NialgError
-from nialg.models.batches import arrays_of, each_array, head, length
-from nialg.models.protocol import Feed, Tap, digest
-from nialg.models.torch.kinds import (
-    channel_axis,
-    first_of,
-    is_activation,
-    scores_in,
-    unwrapped,
-)
-from nialg.models.torch.layout import Layers, batch_axis, fewer, order_of_tokens
-from nialg.models.torch.watcher import Watcher
+from nialg.models.batches import arrays_of, each_array, head, length, padding_mask, rows_of
+from nialg.models.protocol import Feed, Scores, Tap
+from nialg.models.torch import kinds
+from nialg.models.torch.layout import ALONE, Layers, batch_axis, fewer, order_of_tokens
+from nialg.models.torch.running import ModelError, Runner, Survey
+from nialg.models.torch.trace import Operators
 
-_SAMPLE = 256  # entries of each weight tensor that go into the fingerprint
 _RANDOM = (
-    "the model draws random numbers even in eval mode, so an input's word may change from run to "
-    "run; for F.dropout, pass training=self.training"
+    "the model is random even in eval mode, so an input's word would change from run to run; "
+    "for F.dropout, pass training=self.training"
 )
-_Form = Callable[[torch.Tensor], torch.Tensor]
-_Call = tuple[str, int, int]  # a module, which of its calls, and the number of axes of its values
+_PADDING = (
+    "the model's values depend on the padding before an input's tokens: pad on the right "
+    '(padding_side="right"), or pass the position_ids that it expects'
+)
+_SLACK = 0.01  # of a site's largest value: far above float32's rounding, and above TF32's
+_Call = tuple[str, int, int]  # a site, which of its calls, and the number of axes of its values
+_Receive = Callable[[Tap], None]
 
 
 class TorchSites:
-    """Runs a module with hooks on some of its submodules, and leaves it as it was."""
+    """Runs a module with hooks on some of its submodules.
 
-    def __init__(self, model: Any) -> None:
-        self._model = unwrapped(model)
-        self.modules: dict[str, nn.Module] = dict(self._model.named_modules())
+    Attributes:
+        skipped: Why the latest pass left a site out.
+        refusal: Why the words would depend on more than their own inputs, if they would.
+    """
+
+    def __init__(self, runner: Runner, survey: Survey) -> None:
+        self._runner, self._survey = runner, survey
         self.skipped: dict[str, str] = {}
-        self.doubts: dict[str, None] = {}  # what to warn of, in order and once each
+        self.refusal = ""
         self._axes: dict[_Call, tuple[int, bool]] = {}  # as `Layers.channels` gives them
         self._batch_axes: dict[_Call, int | None] = {}  # where a second pass had to find them
-        self._form: _Form | None = None  # what made the first batch fit
         self._busy = False  # while a hook runs a pass of its own
         self._small: dict[_Call, torch.Tensor] = {}  # the values in that pass
+        self._checked = False  # whether a batch of several inputs has been run again
+        self._numbers_positions: bool | None = None  # settled by the first left padding
 
-    def places(self) -> dict[str, str]:
-        """Return the name and the class of each submodule."""
-        if isinstance(self._model, torch.jit.ScriptModule):
-            raise InputError(
-                "a TorchScript module takes no hooks, so it has no sites: pass the module that it "
-                "was made from, or export it to ONNX"
-            )
-        return {name: type(module).__name__ for name, module in self.modules.items() if name}
+    def tap(self, feed: Feed, names: Collection[str], receive: _Receive) -> list[Scores]:
+        """Run a batch, and return whatever may be its class scores."""
+        self.refusal = ""
+        feed = self._with_positions(feed, names)
+        # Dense layers are quick to run again, so each of their batches is checked.
+        checking = not self._checked or bool(self._survey.trace.hidden)
+        row = _smallest(feed) if checking else 0
+        kept: list[torch.Tensor] = []
 
-    def tap(
-        self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> torch.Tensor | None:
-        """Run a batch in the first form that fits, and return the class scores if there are any."""
-        failures, received = list[InputError](), list[str]()
-
-        def note(tap: Tap) -> None:
-            received.append(tap.name)
+        def keep(tap: Tap) -> None:
+            if checking:
+                kept.append(tap.values[row].clone())
             receive(tap)
 
-        reasons: dict[str, str] | None = None
-        for form in [self._form] if self._form else _forms(feed, self._place[1]):
-            try:
-                scores = self._pass(self._prepare(feed, form), names, note)
-            except _ModelError as error:
-                if received:
-                    raise
-                failures.append(error)
-                continue
-            if received or not self.skipped:
-                self._form = form
-                return scores
-            # A convolution takes one image without channels for a batch-less image, and runs.
-            reasons = reasons or self.skipped
-        if reasons is None:
-            raise failures[0]
-        self.skipped = reasons
-        return None
+        generator = torch.get_rng_state()
+        scores = self._pass(feed, names, keep)
+        if checking and not self.refusal and self._runner.device != torch.device("meta"):
+            skipped = self.skipped
+            kept += [each.values[row] for each in scores]
+            drew = not torch.equal(generator, torch.get_rng_state())
+            with suppress(ModelError):  # it may insist on the size of its batch
+                self.refusal = self._dependence(feed, names, row, kept, drew)
+            self.skipped = skipped
+            self._checked |= length(feed) > 1 and not self.refusal
+        return scores
 
-    def fingerprint(self) -> str:
-        """Digest the weights' shapes and an even sample of each. All would cost several passes."""
-        state = tree_leaves([*self._model.state_dict(keep_vars=True).values()])
-        tensors = [t for t in state if torch.is_tensor(t) and not nn.parameter.is_lazy(t)]
-        samples: dict[torch.device, list[torch.Tensor]] = {}
-        with torch.no_grad():
-            for tensor in tensors:
-                if not tensor.is_meta and tensor.layout == torch.strided:
-                    flat = (tensor.dequantize() if tensor.is_quantized else tensor).reshape(-1)
-                    # An odd step does not keep to the same few columns.
-                    sample = flat[:: flat.numel() // _SAMPLE | 1].real.float()
-                    samples.setdefault(sample.device, []).append(sample)
-            arrays = [torch.cat(group).cpu().numpy() for group in samples.values()]
-        return digest([tuple(tensor.shape) for tensor in tensors], arrays)
+    def _dependence(
+        self, feed: Feed, names: Collection[str], row: int, kept: list[torch.Tensor], drew: bool
+    ) -> str:
+        """Run one input again in other company, and say why its values change, if they do."""
+        company = rows_of(feed, [row] * min(2, length(feed)))
+        if drew and not all(map(_same, *(self._probe(company, names) for _ in range(2)))):
+            return _RANDOM
+        if length(feed) == 1 and not self._runner.mutes:
+            return ""
+        if _close(kept, self._probe(company, names)):
+            return ""
+        if not self._runner.mutes:
+            return f"the model's answer for an input changes with the rest of its batch, {ALONE}"
+        self._runner.mutes = False  # the user's hooks act, and do not only watch
+        return self._dependence(feed, names, row, kept, drew)
 
-    @cached_property
-    def _place(self) -> tuple[torch.device | None, torch.dtype]:
-        """The device and the precision of the model's first weights."""
-        for tensor in self._model.parameters():
-            if tensor.is_floating_point():
-                return tensor.device, tensor.dtype
-        return next((b.device for b in self._model.buffers()), None), torch.float32
+    def _probe(self, feed: Feed, names: Collection[str]) -> list[torch.Tensor]:
+        """Return the first input's values at the sites, and then its scores."""
+        found: list[torch.Tensor] = []
+        scores = self._pass(feed, names, lambda tap: found.append(tap.values[0].clone()), True)
+        return found + [each.values[0] for each in scores]
 
-    def _prepare(self, feed: Feed, form: _Form) -> Feed:
-        device, precision = self._place
+    def _with_positions(self, feed: Feed, names: Collection[str]) -> Feed:
+        """Add position_ids to a batch if its padding would otherwise move its tokens' positions."""
+        named = self._runner.by_name(feed)
+        mask = named.get("attention_mask")
+        if mask is None or mask.ndim != 2:
+            return feed
+        real = torch.as_tensor(mask).cpu() != 0
+        late = (real[:, 1:] & ~real[:, :-1]).any(1)  # a token follows padding
+        counted = {"position_ids": (real.cumsum(1) - 1).clamp(min=0)} | named
+        if self._numbers_positions is None and late.any():
+            row = int((late * (~real).sum(1)).argmax())
+            self._numbers_positions = not self._ignores_padding(feed, names, row, real[row])
+            takes = "position_ids" in inspect.signature(self._runner.model.forward).parameters
+            if self._numbers_positions and not (
+                takes and self._ignores_padding(counted, names, row, real[row], feed)
+            ):
+                self._numbers_positions, self.refusal = None, _PADDING
+        return counted if self._numbers_positions else feed
 
-        def moved(array: Any) -> torch.Tensor:
-            # Always a copy, as a forward may work in place.
-            if not (shared := torch.is_tensor(array)):
-                array = torch.from_numpy(array.astype(array.dtype.newbyteorder("="), order="C"))
-            kind = precision if array.is_floating_point() else None
-            return form(array.to(device, kind, copy=shared))
+    def _ignores_padding(
+        self, feed: Feed, names: Collection[str], row: int, real: torch.Tensor, bare: Feed = None
+    ) -> bool:
+        """Tell whether an input's tokens have the values that they have in `bare`, unpadded."""
 
-        return each_array(moved, feed)
+        def unpadded(values: Any, axis: int) -> Any:
+            has_positions = values.ndim > axis and values.shape[axis] == len(real)
+            return values[(slice(None),) * axis + (real.numpy(),)] if has_positions else values
 
-    def _call(self, feed: Feed) -> Any:
-        try:
-            if isinstance(feed, dict):
-                return self._model(**feed)
-            return self._model(*arrays_of(feed))
-        except NialgError:
-            raise
-        except Exception as error:  # the user's forward may raise anything
-            reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-            shapes = each_array(lambda tensor: tuple(tensor.shape), feed)
-            raise _ModelError(f"the model fails on inputs of shape {shapes}: {reason}") from error
-
-    @contextmanager
-    def _evaluating(self) -> Iterator[ExitStack]:
-        """Put the model in eval mode for a while. Hooks go on the stack, which removes them."""
-        with ExitStack() as stack, torch.no_grad():
-            # Not `eval()`, which some modules override to change their weights.
-            for module in self.modules.values():
-                if module.training:
-                    stack.callback(setattr, module, "training", True)
-                    module.training = False
-            yield stack
+        padded = rows_of(feed, [row])
+        alone = each_array(partial(unpadded, axis=1), rows_of(bare or feed, [row]))
+        with suppress(ModelError):  # it may take only one length
+            expected = self._probe(alone, names)
+            return _close([unpadded(values, 0) for values in self._probe(padded, names)], expected)
+        return True
 
     def _hook(self, stack: ExitStack, name: str, hook: Callable[[Any], None]) -> None:
-        """Pass an activation's input, or any other module's output, to `hook`."""
-        module = self.modules[name]
+        """Pass an activation's input, less its threshold, or another module's output to `hook`."""
+        module = self._runner.modules[name]
+
+        def before(_: Any, args: Any, named: Any) -> None:
+            values = kinds.first_of([*args, *named.values()])
+            hook(values - cut if cut else values)
+
         if isinstance(module, torch.jit.ScriptModule):
             self.skipped[name] = "it is a TorchScript module, which takes no hooks"
-        elif is_activation(module):
-            before = lambda _, args, named: hook([*args, *named.values()])  # noqa: E731
-            stack.enter_context(module.register_forward_pre_hook(before, with_kwargs=True))
-        else:
+        elif not kinds.is_activation(module):
             stack.enter_context(module.register_forward_hook(lambda *call: hook(call[2])))
+        elif (cut := kinds.module_cut(module)) is None:
+            self.skipped[name] = "it fires on both sides of 0: name the module before it"
+        else:
+            stack.enter_context(module.register_forward_pre_hook(before, with_kwargs=True))
 
     def _pass(
-        self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> torch.Tensor | None:
-        count, masks, self.skipped = length(feed), self._masks(feed), {}
-        layers, calls, self._small = Layers(count), Counter[tuple[str, bool]](), {}
+        self, feed: Feed, names: Collection[str], receive: _Receive, probe: bool = False
+    ) -> list[Scores]:
+        modules, trace = self._runner.modules, self._survey.trace
+        count = length(feed)
+        self.skipped, self._small = {}, {}
+        layers = Layers(count)
+        calls = Counter[tuple[str, bool]]()
+        logits_site = self._logits_site()
+        logits: list[torch.Tensor] = []
 
         def remember(name: str, result: Any) -> None:
             if not self._busy:
-                layers.passed(name, self.modules[name], result)
+                layers.passed(name, modules[name], result)
 
         def deliver(name: str, result: Any) -> None:
             calls[name, self._busy] += 1
-            if not torch.is_tensor(given := first_of(result)):
+            if not torch.is_tensor(given := kinds.first_of(result)):
                 self.skipped[name] = f"it gives a {type(given).__name__}, and no tensor"
                 return
             call = name, calls[name, self._busy], given.ndim
             if self._busy:
                 self._small[call] = torch.zeros(()) if given.is_nested else given.clone()
                 return
-            decoding = "decoder" in name.split(".") and "decoder_input_ids" in masks
-            mask = masks.get("decoder_attention_mask" if decoding else "attention_mask")
-            mask = torch.ones(1) if decoding and mask is None else mask
-            values, mask = self._batch_first(call, given, mask, feed)
+            if logits_site in (name, f"{name}#{call[1]}"):
+                logits.append(given.dequantize() if given.is_quantized else given.clone())
+            if name not in names:
+                return
+            mask = padding_mask(named, decoder="decoder" in name.split("."))
+            values, mask = self._batch_first(call, given, mask, prepared)
+            operator = kinds.is_operator(name)
+            if operator and values.shape[:1] != (count,):
+                # It is passed on even so, as the calls of an operator are told by their number.
+                values = values.reshape(1, -1).expand(count, -1)
             if not values.is_floating_point():
                 self.skipped[name] = f"it holds {values.dtype}, and no real numbers"
             elif values.shape[:1] != (count,) or self._batch_axes.get(call, 0) is None:
                 shape = tuple((values if given.is_nested else given).shape)
                 self.skipped[name] = f"its shape {shape} has no row for each of {count} inputs"
+            elif probe:
+                receive(Tap(name, values, -1))
             else:
-                module = self.modules[name]
                 if call not in self._axes:
-                    own = channel_axis(module)
-                    self._axes[call] = (own, False) if own else layers.channels(values.shape, given)
+                    own = not operator and kinds.channel_axis(modules[name])
+                    turned = name in trace.turned
+                    found = (own, False) if own else layers.channels(values.shape, given, turned)
+                    self._axes[call] = found
                 axis, guessed = self._axes[call]
-                receive(Tap(name, values, axis, is_activation(module), mask, guessed))
+                activation = operator or kinds.is_activation(modules[name])
+                receive(Tap(name, values, axis, activation, mask, guessed))
 
-        with self._evaluating() as stack:
-            if first := not set(names) <= {name for name, *_ in self._axes}:
-                generator = torch.get_rng_state().numpy().tobytes()
-                for name, module in self.modules.items():
-                    if channel_axis(module):
+        wanted = {*names, logits_site.partition("#")[0]} - {""}
+        operators = set(filter(kinds.is_operator, wanted))
+        with self._runner.evaluating(probe=probe, operators=bool(operators)) as stack:
+            prepared = self._runner.prepare(feed, self._survey.form)
+            named = self._runner.by_name(prepared)
+            if not probe and not (self._checked and set(names) <= {n for n, *_ in self._axes}):
+                for name, module in modules.items():
+                    if kinds.channel_axis(module):
                         self._hook(stack, name, partial(remember, name))
-            for name in names:
+            for name in wanted - operators:
                 self._hook(stack, name, partial(deliver, name))
-            scores = scores_in(self._call(feed), count)
-        if layers.mixing:
-            self.doubts[f"{layers.mixing}, so an input's word depends on its batch"] = None
-        if first and generator != torch.get_rng_state().numpy().tobytes():
-            self.doubts[_RANDOM] = None
-        return scores
+            with Operators(operators, deliver) if operators else nullcontext():
+                result = self._runner.call(prepared)
+        self.refusal = self.refusal or layers.mixing
+        candidates = kinds.scores_in(result, count)
+        if logits and len(candidates) == 1:
+            return [Scores(logits[0].reshape(count, -1))]
+        endings = self._survey.endings + [(None, False)] * len(candidates)
+        return list(map(_scores, candidates, endings))
 
-    def _masks(self, feed: Feed) -> Mapping[str, torch.Tensor]:
-        """Return the arguments by name, so that an attention_mask is found by position too."""
-        if not isinstance(feed, tuple):
-            return feed if isinstance(feed, dict) else {}
-        return dict(zip(inspect.signature(self._model.forward).parameters, feed, strict=False))
+    def _logits_site(self) -> str:
+        """Return the site before a dense model's final squashing, whose saturation makes ties."""
+        trace, endings = self._survey.trace, self._survey.endings
+        if not trace.hidden or len(endings) != 1:
+            return ""
+        applied, squashing = endings[0]
+        return trace.sites(applied)[-1] if applied and squashing else ""
 
     def _batch_first(
         self, call: _Call, values: torch.Tensor, mask: torch.Tensor | None, feed: Feed
@@ -246,44 +258,43 @@ class TorchSites:
         if not self._small:
             self._busy = True
             try:
-                self._call(each_array(torch.clone, head(feed, fewer(length(feed)))))
+                self._runner.call(each_array(torch.clone, head(feed, fewer(length(feed)))))
             finally:
                 self._busy = False
         return self._small
 
-    def watch(self, feed: Feed) -> Watcher:
-        """Run a batch, and note where activations are applied."""
-        if self._form is None:
-            self.tap(feed, (), lambda _: None)
-        watcher, prepared = Watcher(), self._prepare(feed, self._form or _same)
-        with self._evaluating() as stack:
-            for name, module in self.modules.items():
-                if name and not isinstance(module, torch.jit.ScriptModule):
-                    active = is_activation(module)
-                    self._hook(stack, name, partial(watcher.passing, name, active))
-                    if active:
-                        stack.enter_context(module.register_forward_hook(watcher.leaving))
-            with watcher:
-                result = self._call(prepared)
-        watcher.finish(scores_in(result, length(feed)))
-        return watcher
+
+def _scores(values: torch.Tensor, ending: tuple[Any, bool]) -> Scores:
+    """Return scores with the threshold that a lone one has, given `Trace.ending`."""
+    applied, squashing = ending
+    if applied is None:
+        return Scores(values)
+    thresholds = {"sigmoid": 0.5, "tanh": 0.0} if squashing else {}
+    return Scores(values, thresholds.get(applied.operator))
 
 
-class _ModelError(InputError):
-    """The model failed, but it may still take the same inputs in another form."""
+def _smallest(feed: Feed) -> int:
+    """Return the input of which a test on the whole batch, as x.max() > 1, is least likely true."""
+    first = arrays_of(feed)[0]
+    rows = first.reshape(len(first), -1)
+    return int((rows.amax(1) if torch.is_tensor(rows) else rows.max(1, initial=0)).argmin())
 
 
-def _same(tensor: torch.Tensor) -> torch.Tensor:
-    return tensor
+def _same(one: torch.Tensor, other: torch.Tensor) -> bool:
+    return one.shape == other.shape and torch.allclose(one, other, 0, 0, equal_nan=True)
 
 
-def _forms(feed: Feed, precision: torch.dtype) -> Iterator[_Form]:
-    """Yield the ways to pass a batch: as it is, then in another type, flat or with one channel."""
-    yield _same
-    if not isinstance(feed, tuple | dict):
-        if "float" not in str(feed.dtype):
-            yield torch.Tensor.long  # token ids are often stored in fewer bits
-            yield lambda x: x.to(precision)
-        if feed.ndim > 2:
-            yield lambda x: x.to(precision).reshape(len(x), math.prod(x.shape[1:]))
-        yield lambda x: x.to(precision)[:, None]
+def _close(ours: list[torch.Tensor], theirs: list[torch.Tensor]) -> bool:
+    """Tell whether two passes gave one input the same values, but for rounding."""
+    size = 0.0
+    for one, other in zip(ours, theirs, strict=False):
+        if one.shape != other.shape or not one.numel() or not one.is_floating_point():
+            continue
+        slack = max(_SLACK, torch.finfo(one.dtype).eps ** 0.5)
+        one, other = one.nan_to_num(0, 0, 0), other.nan_to_num(0, 0, 0)
+        size = max(float(one.abs().max()), float(other.abs().max()), _SLACK * size)
+        if float((one - other).abs().max()) > slack * size:
+            return False
+        if not torch.equal(one.sign(), other.sign()):
+            break  # where rounding changes a sign, a step activation changes all that follows
+    return True

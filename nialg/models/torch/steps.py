@@ -1,93 +1,164 @@
-"""Recording one pass of a torch module as the steps of a chain of dense layers."""
+"""Converting a torch module to a Network, by recording one pass as the steps of a chain."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch.overrides import TorchFunctionMode
 
 from nialg.arrays import as_array
 from nialg.errors import InputError
-from nialg.models.torch.trace import (
-    BATCH_NORMS,
-    RESHAPES,
-    SQUASHES,
-    Naming,
-    Trace,
-    activation_of,
-    storage,
-)
+from nialg.models.torch import kinds
+from nialg.models.torch.trace import Trace, storage, tensors
 from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
+from nialg.networks.network import Network
+
+_RESHAPES = {"view", "unsafe_view", "reshape", "squeeze", "unsqueeze", "clone", "detach", "alias"}
+_EXITS = {"tolist", "numpy", "__array__", "__dlpack__", "data_ptr", "untyped_storage", "storage"}
+_Step = Callable[[Chain], None]
+
+
+class Conversion(NamedTuple):
+    """A module as a Network. `folded` says that steps were merged, which may round the weights."""
+
+    network: Network
+    folded: bool
 
 
 class Steps(Trace):  # type: ignore[no-untyped-call]
-    """A trace that records each operator as a step of a Chain, if it can be one."""
+    """A trace that also records each operator as a step of a Chain, for as long as it can be one.
 
-    def __init__(self, inputs: torch.Tensor, naming: Naming) -> None:
-        super().__init__(inputs, naming)
-        self._head, self._width = storage(inputs), math.prod(inputs.shape[1:])
-        self._steps: list[tuple[str, Callable[[Chain], None] | None]] = []
+    `precision` is that of the model's weights.
+    """
 
-    def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
-        live = [k for k, arg in enumerate(args) if self.origin(arg)]
-        if len(live) != 1 or storage(args[live[0]]) != self._head:
-            self._steps.append((f"a {operator} that does not act on the last result alone", None))
+    def __init__(self, inputs: Sequence[torch.Tensor], precision: torch.dtype) -> None:
+        super().__init__(inputs)
+        self._head = inputs[0]  # the latest result
+        self._width = math.prod(self._head.shape[1:])
+        self._casts = None, torch.float32, torch.float64, precision
+        self._steps: list[_Step] = []
+        self._activations = 0
+        self._plain = len(inputs) == 1
+        self._squashed = False  # whether the latest step is a softmax, a sigmoid or a tanh
+
+    def watch_exits(self) -> TorchFunctionMode:
+        """Return a mode that notes values which leave torch, as by `numpy`: no operator sees it."""
+        return _Exits(self._escaped)
+
+    def _escaped(self, tensor: torch.Tensor) -> None:
+        self._plain &= self.path(tensor) is None
+
+    def finish(self, result: Any) -> None:
+        super().finish(result)
+        self._plain &= bool(self.path(result)) and storage(result) == storage(self._head)
+        self._plain = self._plain and result.shape[:1] == (self._count,)
+
+    def conversion(self) -> Conversion | None:
+        """Return the Network whose layers are the hidden layers, or None if there is none."""
+        steps = self._steps[:-1] if self._squashed else self._steps
+        layers = self._activations - self._squashed
+        path = self.path(self._head)
+        if self._plain and layers == len(self.hidden) and path and path.dense:
+            with suppress(InputError):
+                chain = Chain(self._width)
+                chain.logits = self._squashed
+                for step in steps:
+                    step(chain)
+                return Conversion(chain.network(), chain.folded)
+        return None
+
+    def observe(self, func: Any, args: Any, kwargs: Any, result: Any) -> None:
+        operator = kinds.operator_name(func)
+        self._plain &= torch.Tag.nondeterministic_seeded not in func.tags
+        live = [tensor for tensor in tensors([args, kwargs]) if self._plain and self.path(tensor)]
+        if not live or kinds.takes_only_shape(operator):
             return
-        first = result[0] if isinstance(result, tuple | list) and result else result
-        if not isinstance(first, torch.Tensor):
-            self._steps.append((f"the number that {operator} gives", None))
+        result = kinds.first_of(result)
+        self._plain = len(live) == 1 and torch.is_tensor(result)
+        self._plain = self._plain and storage(live[0]) == storage(self._head)
+        if not self._plain:
             return
-        self._head = storage(first)
-        floating = kwargs.get("dtype") in (None, torch.float64)
-        if operator in RESHAPES or (operator == "to_copy" and floating):
+        self._head = result
+        cast = operator == "to_copy" and kwargs.get("dtype") in self._casts
+        if cast or (operator in _RESHAPES and result.dtype == live[0].dtype):
             return
-        if kwargs:
-            self._steps.append((f"the options of {operator}", None))
-        else:
-            name = activation_of(operator, args) or operator
-            self._steps.append((name, _step(operator, args, *live)))
+        real = (live[0] if operator == "ge" else result).is_floating_point()
+        step = self._step(operator, args, live[0]) if real and not kwargs else None
+        self._plain = step is not None
+        self._steps.append(step or _refuse)
+        self._squashed = operator in kinds.SQUASHES
+        self._activations += kinds.operator_cut(operator, args) is not None
 
-    def chain(self) -> Chain:
-        """Return the steps as a Chain, or raise InputError if they make none."""
-        if self.escaped():
-            raise InputError("the module reads its values outside torch")
-        steps, chain = self._steps, Chain(self._width)
-        if steps and steps[-1][0] in SQUASHES:
-            steps = steps[:-1]  # a final softmax, sigmoid or tanh leaves the class as it is
-            chain.logits = True
-        if odd := [operator for operator, step in steps if step is None]:
-            raise InputError(f"a Network cannot hold {odd[0]}")
-        for step in filter(None, (step for _, step in steps)):
-            step(chain)
-        return chain
-
-
-def _step(operator: str, args: Any, live: int) -> Callable[[Chain], None] | None:
-    """Return what an operator adds to a Chain. `args[live]` is what depends on the input."""
-    kind = activation_of(operator, args)
-    if operator in ("leaky_relu", "prelu_kernel"):
-        slopes = np.unique(as_array(args[1] if args[1:] else 0.01, "the slope"))
-        if len(slopes) == 1:
-            return partial(Chain.activate, activation=Activation("leaky_relu", slopes.item()))
-    elif kind and operator != "gt" and (operator != "heaviside" or bool((args[1] == 1).all())):
-        return partial(Chain.activate, activation=Activation(kind))  # a step must fire at 0
-    elif operator in BATCH_NORMS:
-        _, gain, offset, mean, variance, *_, eps = args
-        return lambda chain: chain.batch_norm(mean, variance, gain, offset, eps)
-    match operator, live:
-        case "addmm", 1:
+    def _step(self, operator: str, args: Any, live: torch.Tensor) -> _Step | None:
+        """Return what an operator adds to a Chain. `live` is the argument that holds the input."""
+        first = args[0] is live
+        if operator == "addmm" and args[1] is live and args[0].ndim == 1:
             return lambda chain: chain.linear(args[2].T, args[0])
-        case "mm", 0:
+        if operator in ("add", "mul") or (operator in ("sub", "div") and first):
+            return self._arithmetic(operator, args[1] if first else args[0], live)
+        if not first:
+            return None
+        if operator == "mm":
             return lambda chain: chain.linear(args[1].T)
-        case "add", _:
-            return lambda chain: chain.shift(args[1 - live])
-        case "sub", 0:
-            return lambda chain: chain.shift(-args[1])
-        case "mul", _:
-            return lambda chain: chain.scale(args[1 - live])
-        case "div", 0:
-            return lambda chain: chain.scale(1, args[1])
+        if operator.startswith("native_batch_norm") and args[3] is not None and args[5] is not True:
+            _, gain, offset, mean, variance, *_, eps = args
+            return lambda chain: chain.batch_norm(mean, variance, gain, offset, eps)
+        if operator in kinds.SOFTMAXES:  # only a final one, over all the classes, is left out
+            axis = args[1] % live.ndim
+            over_classes = axis and 1 < live.shape[axis] == live.numel() // self._count
+            return _refuse if over_classes else None
+        activation = _activation(operator, args)
+        return partial(Chain.activate, activation=activation) if activation else None
+
+    def _arithmetic(self, operator: str, constant: Any, live: torch.Tensor) -> _Step | None:
+        """Return the step with a constant, if that is the same for all inputs."""
+        if live.shape[:1] != (self._count,) or self._head.shape != live.shape:
+            return None
+        if torch.is_tensor(constant):
+            if constant.ndim == live.ndim and len(constant) > 1:
+                return None
+            constant = constant.expand(live.shape)[0].clone()
+        steps: dict[str, _Step] = {
+            "add": lambda chain: chain.shift(constant),
+            "sub": lambda chain: chain.shift(-constant),
+            "mul": lambda chain: chain.scale(constant),
+            "div": lambda chain: chain.scale(1, constant),
+        }
+        return steps[operator]
+
+
+class _Exits(TorchFunctionMode):
+    def __init__(self, note: Callable[[torch.Tensor], None]) -> None:
+        super().__init__()
+        self._note = note
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__name__", "") in _EXITS:
+            self._note(args[0])
+        return func(*args, **(kwargs or {}))
+
+
+def _refuse(chain: Chain) -> None:
+    raise InputError("a Network cannot hold this step")
+
+
+def _activation(operator: str, args: Any) -> Activation | None:
+    """Return the activation that an operator computes, if a Network can hold it."""
+    rest = [arg for arg in args[1:] if arg is not None]
+    at_zero = len(rest) == 1 and isinstance(args[1], int | float) and args[1] == 0
+    if operator in ("relu", "sigmoid", "tanh"):
+        return Activation(operator)
+    if operator in ("clamp", "clamp_min") and at_zero:
+        return Activation("relu")
+    # A step must fire at 0.
+    if (operator == "ge" and at_zero) or (operator == "heaviside" and bool((args[1] == 1).all())):
+        return Activation("step")
+    if operator in ("leaky_relu", "prelu"):
+        slopes = np.unique(as_array(args[1] if rest else 0.01, "the slope"))
+        return Activation("leaky_relu", slopes.item()) if len(slopes) == 1 else None
     return None

@@ -1,186 +1,215 @@
-"""Watching one forward pass of a torch module, operator by operator.
+"""Finding a torch module's activations and hidden layers, by watching one small pass.
 
-Hooks on modules miss functional activations and BatchNorm, and see values that in-place
-activations have overwritten. At the level of ATen operators every style of model looks alike,
-TorchScript included. A tensor is *dense* once the input has passed through a matrix product;
-an activation of a dense tensor is a layer, and an unknown operator on one is refused, because
-it may be a layer too. What precedes the dense layers (convolution, pooling) is only run.
+Hooks on modules miss functional activations. At the level of ATen operators every style of model
+looks alike, TorchScript included. A tensor is *dense* once the input has passed through a matrix
+product, and an activation of a dense tensor is a hidden layer if a further layer takes its result.
 """
 
-import itertools
+import math
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import Any
 
 import torch
+from torch import nn
 from torch.multiprocessing.reductions import StorageWeakRef
-from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_map_only
+from torch.utils._pytree import tree_leaves
 
-from nialg.arrays import Floats
+from nialg.models.protocol import numbered
+from nialg.models.torch import kinds
 
-PRODUCTS = {"addmm", "mm", "bmm", "baddbmm", "mv", "addmv", "linear", "matmul"}
-RESHAPES = {"view", "unsafe_view", "reshape", "squeeze", "unsqueeze", "clone", "detach", "alias"}
-BATCH_NORMS = {"native_batch_norm", "native_batch_norm_legit_no_training"}
-SOFTMAXES = {"softmax", "log_softmax"}
-SQUASHES = {"sigmoid", "tanh", *SOFTMAXES}  # at the end of a model, these keep the class
-_EXITS = {"tolist", "numpy", "__array__", "__dlpack__", "data_ptr", "untyped_storage", "storage"}
-_NOT_ACTIVATIONS = {
-    *("t", "transpose", "permute", "expand", "slice", "select", "index", "index_select"),
-    *("cat", "stack", "split", "split_with_sizes", "unbind", "copy", "fill", "zero"),
-    *("add", "sub", "rsub", "neg", "sum", "mean", "native_layer_norm", "native_group_norm"),
-    *RESHAPES,
-    *BATCH_NORMS,
-}
+_PRODUCTS = ("addmm", "mm", "bmm", "baddbmm", "mv", "addmv", "linear", "matmul")
+_TURNS = {"t", "transpose", "permute"}
 
 
-@dataclass(frozen=True, eq=False)
-class Threshold:
-    """An activation or a softmax, with a copy of its argument. `time` orders the calls."""
+@dataclass(eq=False)
+class Applied:
+    """One application of an activation, be it a module or a function."""
 
-    time: int
-    kind: str
-    name: str
-    argument: Floats
+    calls: list[int]  # the sites that hold its argument, as places in `Trace.names`
+    dense: bool
+    flat: bool  # whether its argument is a plain row for each input
+    operator: str = ""
+    inside: str = ""  # the module that runs the operator
+    squashed: torch.Tensor | None = None  # the result of a sigmoid, a tanh or a softmax
 
 
 @dataclass(frozen=True)
-class Origin:
+class Path:
     """What a tensor that depends on the input has passed through."""
 
     dense: bool = False
-    hidden: frozenset[Threshold] = frozenset()
-    final: frozenset[Threshold] = frozenset()  # those that no dense layer has followed yet
-    unknown: str = ""  # the user's name for the first operator that nialg cannot account for
+    hidden: frozenset[Applied] = frozenset()
+    final: frozenset[Applied] = frozenset()  # those that no layer has followed yet
+    turned: bool = False  # whether its axes were reordered after the latest layer
 
-    def __or__(self, other: "Origin") -> "Origin":
-        return Origin(
+    def __or__(self, other: "Path") -> "Path":
+        return Path(
             self.dense or other.dense,
             self.hidden | other.hidden,
             self.final | other.final,
-            self.unknown or other.unknown,
+            self.turned or other.turned,
         )
 
 
-def activation_of(operator: str, args: tuple[Any, ...]) -> str | None:
-    """Return the known activation that a call of an operator computes, if any."""
-    rest = [arg for arg in args[1:] if arg is not None]
-    at_zero = bool(rest) and all(isinstance(arg, int | float) and arg == 0 for arg in rest)
-    if operator in ("relu", "leaky_relu", "sigmoid", "tanh"):
-        return operator
-    if operator == "prelu_kernel":
-        return "leaky_relu"
-    if operator == "heaviside" or (operator in ("ge", "gt") and at_zero):
-        return "step"
-    if operator in ("clamp", "clamp_min") and at_zero and len(rest) == len(args) - 1 == 1:
-        return "relu"
-    return None
+class Operators(TorchDispatchMode):
+    """Hands the argument of some operators, named like "relu()", to `receive`."""
 
+    def __init__(
+        self, names: Collection[str], receive: Callable[[str, torch.Tensor], None]
+    ) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._names = names
+        self._receive = receive
 
-class Naming(TorchFunctionMode):
-    """Tracks which function and module are running, so that messages use the user's own names.
-
-    The operator alone would mislead: `F.relu6`, say, reaches ATen as hardtanh.
-    """
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        super().__init__()
-        self.function = ""
-        self.modules: list[str] = []
-        self.exported: list[StorageWeakRef] = []  # tensors that were read outside torch
-        for path, module in model.named_modules():
-            if not isinstance(module, torch.jit.ScriptModule):
-                name = type(module).__name__ + (f" (module {path!r})" if path else "")
-                module.register_forward_pre_hook(lambda *_, name=name: self.modules.append(name))
-                module.register_forward_hook(self._leave, always_call=True)
-
-    def _leave(self, *_: object) -> None:
-        del self.modules[-1:]
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        outer = self.function
-        self.function = outer or getattr(func, "__name__", "")
-        if not outer and self.function in _EXITS:
-            self.exported.append(storage(args[0]))
-        try:
-            return func(*args, **(kwargs or {}))
-        finally:
-            self.function = outer
-
-    def describe(self, operator: str) -> str:
-        function = (self.function or operator).strip("_").partition(".")[0]
-        return f"{function} in {self.modules[-1]}" if self.modules else function
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        operator = kinds.operator_name(func)
+        name = f"{operator}()"
+        if name in self._names and (cut := kinds.operator_cut(operator, args)) is not None:
+            self._receive(name, args[0] - cut if cut else args[0])
+        return func(*args, **(kwargs or {}))
 
 
 class Trace(TorchDispatchMode):
-    """Runs every operator in float64, and keeps each tensor's Origin.
+    """Follows the inputs through one pass. Hooks must call `enter` and `leave` for each module.
 
-    Only what reaches the output counts, so a forward may log or assert what it likes.
+    Only what reaches the result counts, so a forward may log or assert what it likes.
+
+    Attributes:
+        names: The sites, modules and operators alike, in call order, as "relu#1" or "relu()#2".
+        applied: The activations, in the same order.
+        hidden: The dense hidden layers. There are none unless each is a row for each input.
+        turned: The sites whose axes were reordered after the layer that computed them.
+        unbatched: Whether a convolution took the whole batch for one image.
     """
 
-    def __init__(self, inputs: torch.Tensor, naming: Naming) -> None:
+    def __init__(self, inputs: Sequence[torch.Tensor]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self.random = ""  # the name of an operator that would have drawn random numbers
-        self._naming = naming
-        self._exported: list[StorageWeakRef] = []
-        naming.exported = self._exported
-        self._clock = itertools.count()
+        self.names: list[str] = []
+        self.applied: list[Applied] = []
+        self.hidden: list[Applied] = []
+        self.turned: set[str] = set()
+        self.unbatched = False
+        self._count = len(inputs[0])
         # Keyed by storage, which views and in-place results share.
-        self._origins = {storage(inputs): Origin()}
+        self._paths = {storage(tensor): Path() for tensor in inputs}
+        self._calls: list[str] = []  # the names, before they are numbered
+        self._running: list[str] = []
+        self._fresh: list[tuple[int, Any]] = []  # sites whose values no operator has seen since
+        self._closed: list[Applied | None] = []  # running modules whose insides are no layers
 
-    def origin(self, value: Any) -> Origin | None:
+    def path(self, value: Any) -> Path | None:
         """Return what `value` has passed through, or None if it does not depend on the input."""
-        return self._origins.get(storage(value)) if isinstance(value, torch.Tensor) else None
+        return self._paths.get(storage(value)) if _is_plain(value) else None
 
-    def escaped(self) -> bool:
-        """Tell whether a value that depends on the input was read outside torch, as by numpy."""
-        return any(exported in self._origins for exported in self._exported)
+    def sites(self, applied: Applied) -> list[str]:
+        """Return the sites that hold an activation's argument. An operator's comes first."""
+        names = [self.names[call] for call in applied.calls]
+        return sorted(names, key=lambda name: not kinds.is_operator(name))
 
-    def observe(self, operator: str, args: Any, kwargs: Any, result: Any) -> None:
-        """Called after each operator that depends on the input."""
+    def enter(self, name: str, module: nn.Module, arguments: Any) -> None:
+        """Note a module that starts."""
+        kind = type(module).__name__
+        self._running.append(f"{kind} (module {name!r})" if name else kind)
+        if name and kinds.is_activation(module):
+            values = kinds.first_of(arguments)
+            self._closed.append(self._activation(name, values, kinds.module_cut(module)))
+        elif isinstance(module, nn.RNNBase | nn.RNNCellBase):
+            self._closed.append(None)  # its gates would be layers, one for each step
+
+    def leave(self, name: str, module: nn.Module, result: Any) -> None:
+        """Note a module that ends."""
+        self._running.pop()
+        values = kinds.first_of(result)
+        if name and kinds.is_activation(module):
+            self._mark(values, self._closed.pop())
+            return
+        if isinstance(module, nn.RNNBase | nn.RNNCellBase):
+            self._closed.pop()
+        if kinds.is_convolution(module):
+            self.unbatched |= values.ndim < len(module.kernel_size) + 2  # type: ignore[arg-type]
+        self._passing(name, values)
+
+    def finish(self, result: Any) -> None:
+        """Find the hidden layers, given what the model returned."""
+        self.names = numbered(self._calls)
+        outputs = tree_leaves([result, getattr(result, "logits", None)])
+        path = reduce(Path.__or__, filter(None, map(self.path, outputs)), Path())
+        dense = [each for each in self.applied if each.dense and each in path.hidden]
+        if all(each.flat for each in dense):
+            self.hidden = dense
+
+    def ending(self, scores: torch.Tensor) -> tuple[Applied | None, bool]:
+        """Return the activation after the last layer, if any, and whether it is a mere squashing.
+
+        That is a sigmoid, a tanh or a softmax whose result is the scores.
+        """
+        path = self.path(scores) or Path()
+        final = [each for each in self.applied if each in path.final]
+        if not final or (squashed := final[-1].squashed) is None or scores.is_meta:
+            return (final[-1] if final else None), False
+        return final[-1], torch.equal(squashed.flatten().to(scores.dtype), scores.flatten())
+
+    def observe(self, func: Any, args: Any, kwargs: Any, result: Any) -> None:
+        """Called after each operator."""
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        operator, random, widens = _facts(func)
-        kwargs = dict(kwargs or {})
-        if random:
-            self.random = self._naming.describe(operator)
-            raise RuntimeError(self.random)
-        if kwargs.get("dtype") == torch.float32:
-            kwargs["dtype"] = torch.float64  # undoes x.float(); a narrower cast is meant to round
-        tensors = _tensors((args, [*kwargs.values()]))
-        origins = [found for tensor in tensors if (found := self.origin(tensor))]
-        origin = None
-        if origins and not (operator.endswith("_like") or operator.startswith("new_")):
-            origin = self._advance(reduce(Origin.__or__, origins), operator, args, kwargs)
-        if widens and any(t.dtype != torch.float64 or not t.is_cpu for t in tensors):
-            args = tree_map_only(torch.Tensor, _widen, args)
-        result = func(*args, **kwargs)
-        if origin:
-            self.observe(operator, args, kwargs, result)
-            for tensor in _tensors(result):
-                self._origins[storage(tensor)] = origin
+        operator, applied = kinds.operator_name(func), None
+        paths = [path for tensor in tensors([args, kwargs]) if (path := self.path(tensor))]
+        if (cut := kinds.operator_cut(operator, args)) is not None:
+            applied = self._activation(f"{operator}()", args[0], cut)
+        self._fresh = []
+        result = func(*args, **(kwargs or {}))
+        self.observe(func, args, kwargs, result)
+        if paths and not kinds.takes_only_shape(operator):
+            path = _advance(reduce(Path.__or__, paths), operator)
+            self._paths.update({storage(t): path for t in tensors(result) if _is_plain(t)})
+        self._mark(result, applied)
+        if cut is not None and (owner := self._closed[0] if self._closed else applied):
+            owner.operator, owner.inside = operator, "".join(self._running[-1:])
+            if operator in kinds.SQUASHES and owner.flat and _keeps_class(operator, args):
+                owner.squashed = result.dequantize() if result.is_quantized else result.clone()
         return result
 
-    def _advance(self, origin: Origin, operator: str, args: Any, kwargs: Any) -> Origin:
-        """Return the Origin of an operator's result, given that of its arguments."""
-        if operator in PRODUCTS:
-            softmax = next((step.name for step in origin.final if step.kind in SOFTMAXES), "")
-            return Origin(True, origin.hidden | origin.final, unknown=origin.unknown or softmax)
-        if not origin.dense:
-            return origin
-        name = self._naming.describe(operator)
-        if kind := operator if operator in SOFTMAXES else activation_of(operator, args):
-            argument = args[0].detach().double().clone().numpy()
-            step = Threshold(next(self._clock), kind, name, argument)
-            return origin | Origin(final=frozenset([step]))
-        harmless = (
-            operator in _NOT_ACTIVATIONS
-            or (operator == "to_copy" and kwargs.get("dtype") in (None, torch.float64))
-            or (operator == "mul" and not (self.origin(args[0]) and self.origin(args[1])))
-            or (operator == "div" and not (self.origin(args[1]) or kwargs.get("rounding_mode")))
-        )
-        return origin if harmless else origin | Origin(unknown=name)
+    def _passing(self, name: str, values: Any) -> None:
+        if (path := self.path(values)) and path.turned:
+            self.turned.add(name)
+        self._fresh.append((len(self._calls), values))
+        self._calls.append(name)
+
+    def _activation(self, name: str, values: Any, cut: float | None) -> Applied | None:
+        """Record an activation's site, and the activation unless it is part of another."""
+        if cut != 0:
+            self._fresh = []  # the sites before it are cut at 0, so their bits are not its own
+        self._passing(name, values)
+        if self._closed or not torch.is_tensor(values):
+            return None
+        calls = [call for call, tensor in self._fresh if tensor is values]
+        shape = () if values.is_nested else values.shape
+        flat = shape[:1] == (self._count,) and math.prod(shape[1:]) in (1, *shape[1:])
+        self.applied.append(Applied(calls, (self.path(values) or Path()).dense, flat))
+        return self.applied[-1]
+
+    def _mark(self, result: Any, applied: Applied | None) -> None:
+        if applied and (path := self.path(result)):
+            self._paths[storage(result)] = path | Path(final=frozenset([applied]))
+
+
+def _advance(path: Path, operator: str) -> Path:
+    """Return the Path of an operator's result, given that of its arguments."""
+    product = operator.partition("_")[0] in _PRODUCTS  # quantised ones have a suffix
+    if product or operator.startswith("conv"):
+        return Path(path.dense or product, path.hidden | path.final)
+    return path | Path(turned=operator in _TURNS)
+
+
+def _keeps_class(operator: str, args: Any) -> bool:
+    """Tell whether a squashing keeps the class, as a softmax over any other axis would not."""
+    if operator not in kinds.SOFTMAXES:
+        return True
+    return bool(args[1] % args[0].ndim and args[0].shape[args[1]] > 1)
 
 
 def storage(tensor: torch.Tensor) -> StorageWeakRef:
@@ -189,21 +218,14 @@ def storage(tensor: torch.Tensor) -> StorageWeakRef:
         return StorageWeakRef(tensor.untyped_storage())  # type: ignore[no-untyped-call]
 
 
-@cache
-def _facts(func: Any) -> tuple[str, bool, bool]:
-    """Return an operator's name, whether it is random, and whether it may be given copies."""
-    name = func.overloadpacket.__name__.strip("_")
-    random = torch.Tag.nondeterministic_seeded in func.tags and "attention" not in name
-    return name, random, not (func.is_view or func._schema.is_mutable)
-
-
-def _tensors(value: Any) -> list[torch.Tensor]:
+def tensors(value: Any) -> list[torch.Tensor]:
     """List the tensors among an operator's arguments or results, faster than pytree does."""
-    if isinstance(value, list | tuple):
-        return [tensor for item in value for tensor in _tensors(item)]
+    if isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [tensor for item in items for tensor in tensors(item)]
     return [value] if isinstance(value, torch.Tensor) else []
 
 
-def _widen(tensor: torch.Tensor) -> torch.Tensor:
-    # `Module.double` misses tensors that are plain attributes or are made in `forward`.
-    return tensor.to("cpu", torch.float64) if tensor.is_floating_point() else tensor
+def _is_plain(value: Any) -> bool:
+    """Tell whether this is a tensor with a storage of its own, as a sparse one is not."""
+    return isinstance(value, torch.Tensor) and value.layout == torch.strided

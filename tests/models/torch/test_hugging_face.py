@@ -5,10 +5,12 @@ import pytest
 import torch
 import transformers as hf
 
-from nialg import AssumptionWarning, capture
+from nialg import AssumptionWarning, InputError, capture
 from tests.models.hooks import POOLS, expected_words, hooked
-from tests.models.test_sites import MASK, TOKENS
+from tests.models.test_sites import MASK as MIXED
+from tests.models.test_sites import TOKENS
 
+MASK = MIXED.sort(descending=True).values  # padded on the right
 BATCH = hf.BatchEncoding({"input_ids": TOKENS, "attention_mask": MASK})
 
 
@@ -47,6 +49,18 @@ def test_words_equal_those_of_plain_hooks(build, site, inputs, axis):
         assert found["max"].predicted is None
     else:
         assert np.array_equal(found["max"].predicted, result.logits.argmax(1))
+
+
+def test_padding_on_the_left_changes_no_word():
+    model, site = gpt2(), "transformer.h.1.mlp.act"
+    padded = {"input_ids": TOKENS, "attention_mask": MIXED}
+    alone = [tokens[mask > 0][None] for tokens, mask in zip(TOKENS, MIXED, strict=True)]
+    values = [hooked(model.eval(), model.get_submodule(site), x, before=True)[0][0] for x in alone]
+    for size in 1, 5:
+        seen = capture(model, padded, at=site, pool="each", batch_size=size)
+        assert np.array_equal(seen.words, torch.hstack(values)[0] >= 0)
+    with pytest.raises(InputError, match="pad on the right"):  # it classifies by the first position
+        capture(distilbert(), padded, at="*.1.ffn.activation")
 
 
 def test_an_encoder_has_no_classes_and_defaults_to_its_last_activation():

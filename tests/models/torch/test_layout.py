@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn import functional as F
 
 import nialg
-from nialg import AssumptionWarning, InputError, capture
+from nialg import InputError, capture
 from nialg.models import pooling
 from tests.models.test_sites import MASK, ROWS, TOKENS, Net, text
 
@@ -32,9 +32,12 @@ def test_channels_are_followed_through_pooling_and_a_transpose():
     assert capture(model, SIGNALS, at="act").width == 4
 
 
-def test_a_square_site_that_was_transposed_asks_for_its_axis():
-    model = mixed(lambda m, x, _: m.act(m.conv(x).mT), channels=10)
-    with pytest.warns(AssumptionWarning, match="as many channels as positions.*axis="):
+@pytest.mark.parametrize("turn", [lambda z: z.mT, lambda z: z.mT.contiguous() + 1e-9])
+def test_a_square_site_that_was_transposed_asks_for_its_axis(turn):
+    model = mixed(lambda m, x, _: m.act(turn(m.conv(x))), channels=10)
+    with pytest.raises(InputError, match="as many channels as positions"):
+        capture(nn.Sequential(nn.ELU()), model.conv(SIGNALS), at="0")
+    with pytest.raises(InputError, match=r"as many channels as positions.*axis="):
         capture(model, SIGNALS, at="act")
     words = capture(model, SIGNALS, at="act", axis=-1, pool="first").words
     assert np.array_equal(words, model.conv(SIGNALS)[:, :, 0] >= 0)
@@ -74,13 +77,35 @@ def test_tokens_in_an_order_of_the_models_own_are_refused():
         (nn.GRU(4, 2, batch_first=True), ROWS, "steps of one sequence"),
         (nn.TransformerEncoderLayer(10, 2, 4), SIGNALS, "steps of one sequence"),
         (nn.BatchNorm1d(4, track_running_stats=False), ROWS, "no running statistics"),
-        (Net(lambda m, x, _: F.dropout(x)), ROWS, "random numbers"),
+        (Net(lambda m, x, _: F.dropout(x)), ROWS, "random even in eval mode"),
+        (
+            Net(lambda m, x, _: F.batch_norm(x, None, None, training=True)),
+            ROWS,
+            "rest of its batch",
+        ),
     ],
 )
-def test_words_that_depend_on_more_than_the_input_are_warned_of(layer, inputs, message):
-    with pytest.warns(AssumptionWarning, match=message) as caught:
+def test_words_that_depend_on_more_than_the_input_are_refused(layer, inputs, message):
+    with pytest.raises(InputError, match=message):
         capture(nn.Sequential(layer), inputs, at="0", batch_size=4)
-    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("mask", [MASK == 0, torch.where(MASK == 0, -torch.inf, 0.0)])
+def test_torchs_own_name_for_the_mask(mask):
+    class Encoder(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.body = text()
+
+        def forward(self, x, src_key_padding_mask=None, mask=None):
+            return self.body(x)
+
+    model = Encoder()
+    expected = model.body.up(model.body.embed(TOKENS))[MASK > 0] >= 0
+    for inputs in (TOKENS, mask), {"x": TOKENS, "src_key_padding_mask": mask}:
+        assert np.array_equal(capture(model, inputs, at="body.act", pool="each").words, expected)
+    with pytest.raises(InputError, match="which entries of 'mask' mark padding"):
+        capture(model, {"x": TOKENS, "mask": mask}, at="body.act")
 
 
 def test_an_additive_mask_is_not_read_upside_down():

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+import nialg
 from nialg.errors import InputError
 from nialg.models.adapters import as_network as from_torch
 from nialg.models.capture import capture
@@ -105,15 +106,109 @@ def test_wrapped_and_scripted_models():
         assert capture(form, INPUTS, batch_size=8) == capture(model, INPUTS)
 
 
-def test_float64_is_kept_whatever_the_forward_casts_to():
-    model = Net(lambda m, x: m.c(F.relu(m.a(x.float() - m.mean))).squeeze(), mean=torch.ones(6))
+def test_a_plain_chain_has_the_words_of_exact_arithmetic_at_its_sites_too():
+    model = Net(lambda m, x: m.c(F.relu(m.a(x.float()))).squeeze())
     with torch.no_grad():
         model.a.weight.fill_(1)
-        model.a.bias.zero_()
+        model.a.bias.fill_(-6)
     inputs = 1 + np.array([[1e-12], [-1e-12], [0]]) * np.ones(6)
-    seen = capture(model, inputs, batch_size=1)
-    assert seen.words[:, 0].tolist() == [True, False, True]
-    assert seen.ties == 5
+    for at in None, "a":
+        seen = capture(model, inputs, at=at, batch_size=1)
+        assert seen.words[:, 0].tolist() == [True, False, True]
+        assert (seen.ties, seen.near_ties) == (5, 0)
+
+
+@pytest.mark.parametrize(
+    "act", [nn.GELU(), nn.ReLU6(), nn.SiLU(inplace=True), Swish(), F.gelu, F.relu6, F.selu]
+)
+def test_any_activation_makes_a_hidden_layer(act):
+    model = with_activation(act)
+    first = model.a(INPUTS)
+    seen = capture(model, INPUTS, batch_size=13)
+    assert_captures(seen, [first, model.b(act(first.clone()))], model(INPUTS))
+    assert (seen.layers, seen.names, from_torch(model)) == ((1, 2), None, None)
+
+
+@pytest.mark.parametrize(
+    "act", [nn.Threshold(0.3, 0), nn.Hardtanh(0.3, 9), lambda z: F.threshold(z, 0.3, 0)]
+)
+def test_an_activation_is_cut_at_its_own_threshold(act):
+    model = with_activation(act)
+    expected = model.a(INPUTS) >= 0.3
+    assert np.array_equal(capture(model, INPUTS, layers=1).words, expected)
+    if isinstance(act, nn.Module):
+        assert np.array_equal(capture(model, INPUTS, at="act#1").words, expected)
+        with pytest.raises(InputError, match="differ in"):
+            nialg.verify.network(capture(model, INPUTS, layers=1), capture(model, INPUTS, at="a"))
+
+
+def test_the_input_can_join_the_hidden_layers_of_any_dense_model():
+    model, bits = with_activation(nn.GELU()), (INPUTS > 0).float()
+    seen = capture(model, bits, layers=(0, 1))
+    assert np.array_equal(seen.words, torch.hstack([bits > 0, model.a(bits) >= 0]))
+
+
+def test_a_guard_on_a_division_is_no_layer():
+    model = Net(lambda m, x: m.c(F.normalize(m.a(x).relu())))
+    assert_captures(capture(model, INPUTS), [model.a(INPUTS)], model(INPUTS))
+
+
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
+def test_half_precision_gives_the_models_own_words_and_classes(precision):
+    model = nn.Sequential(nn.Linear(2, 2), nn.ReLU(), nn.Linear(2, 2)).to(precision)
+    model[0].load_state_dict({"weight": torch.eye(2), "bias": torch.tensor([-1.0, 0])})
+    model[2].load_state_dict({"weight": torch.eye(2), "bias": torch.full((2,), 4096.0)})
+    inputs = torch.tensor([[0.9999, 1.0]])  # rounds to 1, and both scores round to 4096
+    for at in None, "1":
+        seen = capture(model, inputs, at=at)
+        assert seen.words.tolist() == [[True, True]]
+        assert seen.predicted.tolist() == model(inputs.to(precision)).argmax(1).tolist() == [0]
+        assert seen.near_ties == 1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_dynamically_quantised_model_is_run_one_input_at_a_time():
+    quantise = torch.ao.quantization.quantize_dynamic
+    model = quantise(with_activation(nn.ReLU()))
+    for at in None, "act":
+        with pytest.raises(InputError, match=r"quantised dynamically.*batch_size=1"):
+            capture(model, INPUTS, at=at)
+    seen = capture(model, INPUTS, layers=1, batch_size=1)
+    first, outputs = (torch.cat([f(x[None]) for x in INPUTS]) for f in (model.a, model))
+    assert_captures(seen, [first], outputs)
+    other = with_activation(nn.ReLU())
+    other.b.weight.data[0, 0] += 0.1
+    assert capture(quantise(other), INPUTS[:1]).fingerprint != seen.fingerprint
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_quantised_sigmoid_is_compared_with_a_half():
+    stubs = torch.ao.quantization
+    torch.manual_seed(0)
+    layers = nn.Linear(6, 5), nn.ReLU(), nn.Linear(5, 1), nn.Sigmoid()
+    model = nn.Sequential(stubs.QuantStub(), *layers, stubs.DeQuantStub()).eval()
+    model[3].bias.data -= model[:4](INPUTS).median()
+    model.qconfig = stubs.get_default_qconfig(torch.backends.quantized.engine)
+    stubs.prepare(model, inplace=True)(INPUTS)
+    stubs.convert(model, inplace=True)
+    logits = model[:4](INPUTS).dequantize()[:, 0]
+    clear = (logits.abs() > 0.02).numpy()
+    expected = (model(INPUTS)[:, 0] >= 0.5).numpy()
+    for at in None, "2":
+        assert np.array_equal(capture(model, INPUTS, at=at).predicted[clear], expected[clear])
+    assert set(expected[clear]) == {False, True}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_features_beside_the_logits_are_not_taken_for_scores(order):
+    model = Net(lambda m, x: (h := m.a(x).relu(), m.c(h))[::order])
+    for at in None, "a":
+        with pytest.raises(InputError, match=r"several tensors.*classes="):
+            capture(model, INPUTS, at=at)
+        seen = capture(model, INPUTS, at=at, classes=range(3))
+        assert_captures(seen, [model.a(INPUTS)], model(INPUTS)[::order][1])
+    both = Net(lambda m, x: (z := m.c(m.a(x).relu()), z.softmax(1)))
+    assert np.array_equal(capture(both, INPUTS).predicted, seen.predicted)
 
 
 @pytest.mark.parametrize("end", [nn.Softmax(1), nn.LogSoftmax(-1), nn.Sigmoid()])
@@ -171,6 +266,15 @@ def test_a_skip_connection_is_captured_but_is_no_network():
         lambda m, x: m.c((m.a(x) > 0).float()),
         lambda m, x: m.c(F.relu(m.a(x))).relu()[:, :2],
         lambda m, x: m.c(F.relu(m.a(x / 2 if x.max() > 1e9 else x))),
+        lambda m, x: m.c(F.relu(m.a(x / len(x)))),
+        lambda m, x: m.c(F.relu(m.a(x + torch.randn(6)))),
+        lambda m, x: m.c(F.relu(m.a(x + torch.arange(len(x))[:, None]))),
+        lambda m, x: m.c(F.relu(m.a(x + x))),
+        lambda m, x: m.c(F.relu(m.a(x))).softmax(0),
+        lambda m, x: m.c(F.relu(m.a(x))).softmax(1) * -1,
+        lambda m, x: m.c(
+            F.relu(F.batch_norm(m.a(x), torch.zeros(5), torch.ones(5), training=True))
+        ),
     ],
 )
 def test_what_a_network_cannot_hold_is_not_reduced(body):
@@ -180,26 +284,16 @@ def test_what_a_network_cannot_hold_is_not_reduced(body):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (with_activation(nn.GELU()), r"GELU \(module 'act'\)"),
-        (with_activation(nn.ReLU6()), "ReLU6"),
-        (with_activation(Swish()), "Swish"),
-        (with_activation(nn.Softmax(1)), "Softmax"),
-        (with_activation(F.relu6), "relu6 in Net"),
-        (with_activation(F.selu), "selu in Net"),
-        (with_activation(torch.sin), "sin in Net"),
-        (with_activation(lambda z: z.clamp(0, 1)), "clamp"),
-        (with_activation(lambda z: z.long().double()), "long in Net"),
-        (with_activation(lambda z: torch.from_numpy(np.sin(z.numpy()))), "outside torch"),
+        (with_activation(torch.sin), "no dense hidden layer"),
+        (with_activation(nn.Hardshrink()), "both sides of 0"),
         (with_activation(lambda z: F.dropout(z.relu())), "random even in eval mode"),
         (with_activation(lambda z: (z - z.mean(0)).relu()), "rest of its batch"),
         (with_activation(nn.Identity()), "no dense hidden layer"),
-        (Net(lambda m, x: (m.a(x).relu(), x)), "returns a tuple"),
         (Net(lambda m, x: m.c(m.a(x).relu()).relu(), outputs=1), "threshold is unknown"),
         (Net(lambda m, x: m.c(m.a(x).relu()).softmax(1)[:, 1]), "threshold is unknown"),
-        (Net(lambda m, x: m.c(m.b(x).relu())), r"fails on inputs of shape \(40, 6\)"),
-        (Net(lambda m, x: m.c(m.b(x.view(-1, 5)).relu())), "one row for each"),
+        (Net(lambda m, x: m.c(m.b(x).relu())), r"fails on inputs of shape \(2, 6\)"),
     ],
 )
-def test_refusals_use_the_users_names(model, message):
+def test_refusals_name_the_cause(model, message):
     with pytest.raises(InputError, match=message):
         capture(model, INPUTS)
