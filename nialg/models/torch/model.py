@@ -42,6 +42,7 @@ class TorchModel(Model):
         if self._exact():
             return None
         if trace.hidden and not isinstance(feed, tuple | dict):
+            self._sites.checks_each_batch = True
             names = tuple(trace.sites(layer)[-1] for layer in trace.hidden)
             return Defaults(names, dense=True, named=False)
         squashings = [applied for applied, squashing in self._survey.endings if squashing]

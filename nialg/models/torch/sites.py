@@ -35,12 +35,14 @@ class TorchSites:
     Attributes:
         skipped: Why the latest pass left a site out.
         refusal: Why the words would depend on more than their own inputs, if they would.
+        checks_each_batch: Whether an input of each batch is run again, and not only of the first.
     """
 
     def __init__(self, runner: Runner, survey: Survey) -> None:
         self._runner, self._survey = runner, survey
         self.skipped: dict[str, str] = {}
         self.refusal = ""
+        self.checks_each_batch = False
         self._axes: dict[_Call, tuple[int, bool]] = {}  # as `Layers.channels` gives them
         self._batch_axes: dict[_Call, int | None] = {}  # where a second pass had to find them
         self._busy = False  # while a hook runs a pass of its own
@@ -52,8 +54,7 @@ class TorchSites:
         """Run a batch, and return whatever may be its class scores."""
         self.refusal = ""
         feed = self._with_positions(feed, names)
-        # Dense layers are quick to run again, so each of their batches is checked.
-        checking = not self._checked or bool(self._survey.trace.hidden)
+        checking = not self._checked or self.checks_each_batch
         row = _smallest(feed) if checking else 0
         kept: list[torch.Tensor] = []
 
