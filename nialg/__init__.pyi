@@ -44,7 +44,7 @@ from .models.sites import sites as sites
 from .networks.activations import Activation as Activation
 from .networks.box import Box as Box
 from .networks.capture import Capture as Capture
-from .networks.capture_file import read_capture as read_capture
+from .networks.capture import read_capture as read_capture
 from .networks.network import Network as Network
 from .networks.neurons import Neuron as Neuron
 from .regions.reachable import ReachableCode as ReachableCode

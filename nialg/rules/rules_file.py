@@ -16,6 +16,7 @@ from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, 
 from nialg.storage.writing import write_atomically
 
 _KIND, _FORMAT = "nialg rules", 1
+_OPTIONAL = {"site_layers": int, "earlier_fingerprints": str}  # lists in the origin
 _HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
 _CLAIM = ("predicted", "on", "off")
 _COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
@@ -28,7 +29,7 @@ def write_rules(rules: Rules, path: FilePath) -> None:
         "format": _FORMAT,
         "classes": rules.classes,
         "by": rules.by,
-        "origin": asdict(rules.origin),
+        "origin": {k: v for k, v in asdict(rules.origin).items() if v or k not in _OPTIONAL},
         "training": vars(rules.training),
         "held_out": rules.held_out and vars(rules.held_out),
     }
@@ -80,7 +81,8 @@ def _rules(document: dict[str, Any]) -> Rules:
     if document["by"] not in ("predicted", "label"):
         raise InputError('"by" must be "predicted" or "label"')
     with about('"origin"'):
-        origin = _origin(_object(document["origin"], [field.name for field in fields(Origin)]))
+        needed = [field.name for field in fields(Origin) if field.name not in _OPTIONAL]
+        origin = _origin(_object(document["origin"], needed, list(_OPTIONAL)))
     rules = []
     for number, entry in enumerate(_list(document, "rules", dict), 1):
         with about(f"rule {number}"):
@@ -106,6 +108,9 @@ def _origin(entry: dict[str, Any]) -> Origin:
             settled[name] = _list(entry, name, str)
             if len(entry[name]) != count:
                 raise InputError(f'"{name}" must be null, or a list of {count:,} names')
+    for name, kind in _OPTIONAL.items():
+        if settled.pop(name, None):
+            settled[name] = _list(entry, name, kind)
     checked(settled["names"] or ())
     return Origin(**settled)
 

@@ -1,7 +1,6 @@
 """Rules on a whole box: does every input that matches a rule have the rule's class?"""
 
 import os
-import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -12,9 +11,8 @@ import numpy as np
 
 from nialg import limits
 from nialg.codes.words import neuron_numbers
-from nialg.errors import AssumptionWarning, DisagreementError, InputError, UndecidedError
+from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.files.box_certificates import Certificate
-from nialg.models.adapters import as_model
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
@@ -23,7 +21,6 @@ from nialg.regions.conditions import losing
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
-from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule
 from nialg.rules.rules_file import read_rules
 from nialg.storage.reading import FilePath
@@ -164,8 +161,9 @@ def rule(
     verdicts = {r: RuleReport(status="undecided", rule=r, note=_LATE) for r in asked}
     with suppress(UndecidedError), limits.time_limit(timeout):
         origin = asked[0].origin
-        options: dict[str, Any] = {"layers": origin.layers, "strict": origin.strict}
-        problem = _fitting(origin, Problem(network, box, jobs=jobs, executor=executor, **options))
+        options: dict[str, Any] = {"jobs": jobs, "executor": executor, "strict": origin.strict}
+        layers = origin.check_model(Problem(network, box, **options).network)
+        problem = Problem(network, box, layers=layers, **options)
         prover = _Prover(problem, record, list(verdicts))
         if isinstance(rule, Rule):
             verdicts[rule] = prover.search(rule, progress)[0]
@@ -194,36 +192,6 @@ def _listed(given: Any) -> list[Rule]:
     if any(each.origin != rules[0].origin for each in rules):
         raise InputError("these rules come from different captures: check each set by itself")
     return rules
-
-
-def _fitting(origin: Origin, problem: Problem) -> Problem:
-    """Return the problem, unless the rules' neurons are not those of its network."""
-    widths = tuple(problem.network.sizes[layer] for layer in origin.layers)
-    if origin.sites is not None:
-        raise InputError(
-            "these rules are about sites chosen with --at (at=), and a proof needs the hidden "
-            "layers of a dense network: capture the words without that option"
-        )
-    if widths != origin.widths:
-        raise InputError(
-            f"the rules are about layers with {origin.widths} neurons, but the network's layers "
-            f"{origin.layers} have {widths}"
-        )
-    if origin.fingerprint is None:
-        warnings.warn(
-            "these rules do not say which model they were found on, as with Capture.from_words, "
-            f"so x1, x2, ... are taken to be the neurons of the layers {list(origin.layers)}",
-            AssumptionWarning,
-            stacklevel=3,
-        )
-    elif origin.fingerprint != as_model(problem.network).fingerprint():
-        warnings.warn(
-            "these rules were found on another model, or with other options such as "
-            "--lowest-wins, so a neuron or a class need not mean the same in both",
-            AssumptionWarning,
-            stacklevel=3,
-        )
-    return problem
 
 
 class _Prover:
