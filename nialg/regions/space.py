@@ -1,11 +1,13 @@
 """A problem as the arrays of `nialg.kernels.regions`, and running that search for a while."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import accumulate, chain
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -26,6 +28,7 @@ _COMPILED = "nialg.kernels.regions.compiled"
 _RESERVE = 64
 # The effort that a process interprets before it turns to numba: about a second.
 _patience = [1_500_000]
+_compiling = Lock()
 
 
 class Turn(NamedTuple):
@@ -169,7 +172,20 @@ def _is_small(effort: int) -> bool:
 @cache
 def _compilation() -> Future[Callable[[Model, Work, int], int]]:
     """Compile in a thread, so that a time limit and Ctrl-C are noticed meanwhile."""
-    return ThreadPoolExecutor(1).submit(lambda: import_module(_COMPILED).run)
+
+    def compile_search() -> Callable[[Model, Work, int], int]:
+        with _compiling:
+            return import_module(_COMPILED).run  # type: ignore[no-any-return]
+
+    return ThreadPoolExecutor(1).submit(compile_search)
+
+
+# A child has no thread to finish a compilation, and would inherit numba's locks held for ever. So
+# a fork waits for the compiler, and the child does not wait for the parent's future.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_compiling.acquire, after_in_parent=_compiling.release)
+    os.register_at_fork(after_in_child=_compiling.release)
+    os.register_at_fork(after_in_child=_compilation.cache_clear)
 
 
 def finished(future: Future[Result]) -> Result:

@@ -1,5 +1,6 @@
 """The same result wherever the search runs, and time limits that hold while it waits."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -107,3 +108,29 @@ def test_a_search_past_the_memory_limit_is_refused(monkeypatch):
     monkeypatch.setattr(nialg.limits, "MAX_MEMORY_BYTES", 10_000)
     with pytest.raises(nialg.LimitError, match="bytes for the search"):
         reachable_code(NET, BOX)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_a_child_forked_while_the_search_compiles_does_not_wait_for_ever():
+    script = """
+import os, signal, sys, threading, time, types, nialg
+from nialg.kernels.regions import branching
+from nialg.regions import space
+
+def slow_import(_):
+    with compiler:  # as numba's own lock is held
+        started.set()
+        time.sleep(0.3)
+    return types.SimpleNamespace(run=branching.run)
+
+compiler, started = threading.Lock(), threading.Event()
+space.import_module, space._is_small = slow_import, lambda _: False
+space._compilation()
+started.wait()
+if os.fork() == 0:
+    signal.alarm(20)
+    net = nialg.Network([([[1], [-1]], None), ([[1, 1]], None)])
+    os._exit(len(nialg.reachable_code(net, nialg.Box([-1], [1]))))
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.run([sys.executable, "-W", "ignore", "-c", script]).returncode == 3
