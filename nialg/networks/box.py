@@ -1,6 +1,6 @@
 """A box of inputs: a closed interval for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.arrays import Floats, as_numbers, flatten, frozen
+from nialg.arrays import Floats, as_numbers, check_columns, flatten, frozen
 from nialg.codes.words import Bits, whole_number
 from nialg.errors import InputError
 from nialg.networks.values import Value
@@ -21,19 +21,24 @@ Bounds: TypeAlias = ArrayLike | Fraction | Sequence[Fraction | float]
 @public("nialg")
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Box(Value):
-    """The inputs x with lower <= x <= upper. Images are flattened, and a lone number is repeated.
+    """The inputs x with lower <= x <= upper. A lone number is repeated.
+
+    A box remembers the shape of an image and the names in a pandas row, and a proof refuses it
+    if they contradict the model's. Equality ignores them.
 
     Args:
-        lower: The least value of each coordinate. The attribute is a read-only vector.
+        lower: The least value of each coordinate. The attribute is a flat, read-only vector.
         upper: The greatest value of each coordinate, likewise.
+        columns: The name of each coordinate. By default those that the bounds have, or None.
 
     Attributes:
+        shape: The shape of one input.
         exact: None, unless a bound was a `Fraction` that no float equals, as a decimal in a file
             may be. Then it is (lower, upper) in fractions, and proofs are about that box.
             Everything else, equality included, goes by the nearest floats.
 
     Raises:
-        InputError: A bound is not finite, the lengths differ, or the box is empty.
+        InputError: A bound is not finite, the bounds differ in layout, or the box is empty.
 
     Examples:
         >>> box = Box([-1, 0], 1)
@@ -44,8 +49,13 @@ class Box(Value):
     lower: Floats
     upper: Floats
     exact: tuple[tuple[Fraction, ...], tuple[Fraction, ...]] | None = field(compare=False)
+    shape: tuple[int, ...] = field(compare=False)
+    columns: tuple[str, ...] | None = field(compare=False)
 
-    def __init__(self, lower: Bounds, upper: Bounds) -> None:
+    def __init__(
+        self, lower: Bounds, upper: Bounds, *, columns: Iterable[str] | None = None
+    ) -> None:
+        given = lower, upper
         (lower, low), (upper, high) = _rounded(lower), _rounded(upper)
         lower, upper = _paired(lower, upper, "lower bounds", "upper bounds")
         ends = np.array([lower, upper], object)
@@ -58,7 +68,12 @@ class Box(Value):
             if (ends != [lower, upper]).any()
             else None
         )
-        vars(self).update(lower=lower, upper=upper, exact=exact)
+        shape, named = _layout(given)
+        columns = named if columns is None else tuple(map(str, columns))
+        check_columns(columns, named, "the box")
+        if columns is not None and len(columns) != lower.size:
+            raise InputError(f"the box bounds {lower.size} values, but names {len(columns)}")
+        vars(self).update(lower=lower, upper=upper, exact=exact, shape=shape, columns=columns)
         if not self.lower.size:
             raise InputError("a box needs one or more inputs")
         if (crossed := ends[0] > ends[1]).any():
@@ -103,7 +118,8 @@ class Box(Value):
                 raise InputError(f"clip must be a pair (lower, upper), not {clip!r:.60}")
             lower = np.maximum(*_paired(lower, clip[0], "ball", "clip"))
             upper = np.minimum(*_paired(upper, clip[1], "ball", "clip"))
-        return cls(lower, upper)
+        shape, columns = _layout([centre, radius, *(clip or ())])
+        return cls(lower.reshape(shape), upper.reshape(shape), columns=columns)
 
     def contains(self, inputs: ArrayLike) -> Bits:
         """Test a batch of inputs. For one input, write `point in box`.
@@ -115,17 +131,20 @@ class Box(Value):
             For each input, whether it is in the box.
 
         Raises:
-            InputError: The inputs have another number of coordinates than the box.
+            InputError: The inputs' coordinates differ from the box's in number, axes or order.
 
         Examples:
             >>> Box([0], [1]).contains([[0.5], [2]]).tolist()
             [True, False]
         """
-        rows = flatten(np.atleast_2d(as_numbers(inputs, "the inputs")))
+        batch = np.atleast_2d(as_numbers(inputs, "the inputs"))
+        rows = flatten(batch)
         if rows.shape[1] != self.lower.size:
             raise InputError(
                 f"the box bounds {self.lower.size} values, but each input has {rows.shape[1]}"
             )
+        _check_axes(self.shape, batch.shape[1:])
+        check_columns(self.columns, _names(inputs), "the box")
         return np.asarray(((self.lower <= rows) & (rows <= self.upper)).all(axis=1))
 
     def sample(self, count: int, *, seed: int | None = None) -> Floats:
@@ -149,10 +168,12 @@ class Box(Value):
         return np.clip(self.lower * (1 - share) + self.upper * share, self.lower, self.upper)
 
     def __contains__(self, point: ArrayLike) -> bool:
-        return bool(self.contains(as_numbers(point, "the input").reshape(1, -1))[0])
+        check_columns(self.columns, _names(point), "the box")
+        return bool(self.contains(as_numbers(point, "the input")[None])[0])
 
     def _arguments(self) -> dict[str, Any]:
-        return dict(zip(("lower", "upper"), self.exact or (self.lower, self.upper), strict=True))
+        lower, upper = np.array(self.exact or (self.lower, self.upper)).reshape(2, *self.shape)
+        return {"lower": lower, "upper": upper, "columns": self.columns}
 
     def __repr__(self) -> str:
         if self.lower.size > 8:
@@ -179,3 +200,35 @@ def _paired(first: ArrayLike, second: ArrayLike, one: str, other: str) -> tuple[
         raise InputError(f"{a.size} values in the {one} do not match {b.size} in the {other}")
     size = a.size if a.ndim else b.size
     return np.broadcast_to(a.ravel(), size), np.broadcast_to(b.ravel(), size)
+
+
+def _layout(arrays: Iterable[Any]) -> tuple[tuple[int, ...], tuple[str, ...] | None]:
+    """Return the shape and the names that arrays of one size share, leaving out lone numbers."""
+    shapes = []
+    columns = None
+    for array in arrays:
+        shapes.append(tuple(np.shape(array)))
+        columns = columns or _names(array)
+        check_columns(columns, _names(array), "the other bounds")
+    finest = max(shapes, key=lambda shape: len(_strides(shape)))
+    for shape in shapes:
+        _check_axes(finest, shape)
+    return finest or (1,), columns
+
+
+def _names(values: Any) -> tuple[str, ...] | None:
+    """Return the names in a data frame or in one of its rows. Mere positions are no names."""
+    labels = values.columns if hasattr(values, "columns") else getattr(values, "index", None)
+    if isinstance(labels, Iterable) and all(isinstance(label, str) for label in labels):
+        return tuple(labels)
+    return None
+
+
+def _strides(shape: tuple[int, ...]) -> set[int]:
+    return {*np.cumprod((1, *shape)).tolist()}
+
+
+def _check_axes(ours: tuple[int, ...], theirs: tuple[int, ...]) -> None:
+    """Refuse shapes that differ by more than merging or splitting axes, which moves no value."""
+    if not (_strides(ours) <= _strides(theirs) or _strides(theirs) <= _strides(ours)):
+        raise InputError(f"the shape {theirs} contradicts the box's {ours}: transpose its axes")
