@@ -96,7 +96,8 @@ class Basis:
 def variables(monomial: int) -> Iterator[int]:
     """The factors of a monomial, smallest first."""
     while monomial:
-        yield (lowest := monomial & -monomial)
+        lowest = monomial & -monomial
+        yield lowest
         monomial ^= lowest
 
 
@@ -110,7 +111,8 @@ def integers(rows: Rows, columns: int, what: str) -> list[int]:
 
 def check_staircase(basis: Basis) -> None:
     """Step 1: S is closed under division, and the leaders are the least monomials outside it."""
-    standard, listed = set(basis.standard), {*basis.standard, *basis.leaders}
+    standard = set(basis.standard)
+    listed = standard | set(basis.leaders)
     if len(listed) != len(basis.standard) + len(basis.leaders):
         raise Rejected("a monomial occurs twice among the leaders and the standard monomials")
     if 0 not in listed:
@@ -140,7 +142,7 @@ def check_leaders(basis: Basis) -> None:
     size = len(basis.standard)
     tails = dict(zip(basis.leaders, integers(basis.tails, size, "a tail has a term"), strict=True))
     column = {s: place for place, s in enumerate(reversed(basis.standard))}
-    passed = 0
+    passed = 0  # the standard monomials that are larger than t, as the bits of a tail
     for t in sorted([*tails, *column], key=lambda t: ORDERS[basis.order](t, basis.neurons))[::-1]:
         if t in column:
             passed |= 1 << column[t]
@@ -151,6 +153,7 @@ def check_leaders(basis: Basis) -> None:
 def evaluate(basis: Basis, words: Rows, pause: Pause) -> Rows:
     """A row for each generator, with its value at word j in column j."""
     bits = np.unpackbits(words, axis=1, count=basis.neurons)
+    # For each neuron, from the last: an integer with a bit for each word in which it fires.
     firing = [int.from_bytes(row.tobytes(), "big") for row in np.packbits(bits.T[::-1], axis=1)]
     one = np.packbits(np.ones(len(words), bool)).tobytes()
 
@@ -181,7 +184,8 @@ def check_basis(
     words = integers(parts["words"], neurons, "a word has a neuron")
     standard = integers(parts["standard"], neurons, "a standard monomial has a variable")
     leaders = integers(parts["leaders"], neurons, "a leader has a variable")
-    basis, code = Basis(neurons, order, standard, leaders, parts["tails"]), set(words)
+    basis = Basis(neurons, order, standard, leaders, parts["tails"])
+    code = set(words)
     if len(code) != len(words):
         raise Rejected("a word occurs twice in the code")
     check_staircase(basis)
@@ -204,7 +208,9 @@ def check_basis(
 
 def check_claims(manifest: dict[str, Any], arrays: dict[str, Rows], pause: Pause) -> list[str]:
     """Check every claim, and say what each one is."""
-    neurons, codes, established = manifest["neurons"], [], []
+    neurons = manifest["neurons"]
+    codes = []
+    established = []
     for k, entry in enumerate(manifest["codes"]):
         parts = {part: arrays[f"{k}/{part}.npy"] for part in PARTS}
         try:
@@ -232,10 +238,10 @@ def check_claims(manifest: dict[str, Any], arrays: dict[str, Rows], pause: Pause
             )
     for chain in manifest["chains"]:
         for k, later in pairwise(chain):
-            if outside := codes[k] - codes[later]:
+            if not codes[k] <= codes[later]:
                 raise Rejected(
                     f"the ideal of code {k} does not contain that of code {later}: "
-                    f"only code {k} has the word {min(outside):0{neurons}b}"
+                    f"only code {k} has the word {min(codes[k] - codes[later]):0{neurons}b}"
                 )
         listed = ", ".join(map(str, chain))
         established.append(f"in the chain of codes {listed}, each ideal contains the next")
@@ -253,11 +259,15 @@ def open_archive(file: IO[bytes]) -> zipfile.ZipFile:
     end = file.read()  # the end record is 22 bytes, and a zip64 locator would be the 20 before
     expect(end[-22:-18] == b"PK\5\6", "not a certificate, or truncated: no zip record at its end")
     expect(end[:4] != b"PK\6\7", "a certificate is not a zip64 archive")
-    within(int.from_bytes(end[-10:-6], "little"), MAX_INDEX_BYTES, "bytes of zip directory")
+    directory = int.from_bytes(end[-10:-6], "little")  # the end record's field for its size
+    within(directory, MAX_INDEX_BYTES, "bytes of zip directory")
     archive = zipfile.ZipFile(file)
     members = archive.infolist()
     within(sum(member.file_size for member in members), MAX_BYTES, "bytes once unpacked")
-    expect(all(m.compress_type in (0, 8) for m in members), "members must be stored or deflated")
+    methods = {member.compress_type for member in members}
+    expect(
+        methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "members must be stored or deflated"
+    )
     return archive
 
 
@@ -312,12 +322,13 @@ def read_header(member: IO[bytes], name: str) -> tuple[int, ...]:
 
 def read_layout(archive: zipfile.ZipFile) -> tuple[dict[str, Any], dict[str, tuple[int, ...]]]:
     """The manifest and each array's shape, all within the limits. No array is read yet."""
-    manifest, shapes = read_manifest(archive), {}
+    manifest = read_manifest(archive)
     names = [f"{k}/{part}.npy" for k in range(len(manifest["codes"])) for part in PARTS]
     names += ["queries.npy", "answers.npy"] if manifest["membership"] else []
     stray = set(archive.namelist()) ^ {"manifest.json", *names}
     expect(not stray, f"missing or unexpected members: {sorted(stray)!a:.200}")
     expect(len(archive.namelist()) == len(names) + 1, "a member occurs twice")
+    shapes = {}
     for name in names:
         with archive.open(name) as member:
             rows, width = shapes[name] = read_header(member, name)
@@ -326,6 +337,7 @@ def read_layout(archive: zipfile.ZipFile) -> tuple[dict[str, Any], dict[str, tup
     within(sum(rows for rows, _ in shapes.values()), MAX_ROWS, "rows")
 
     def count(name: str, columns: int, rows: int | None = None) -> int:
+        """The rows of an array, which must pack this many columns."""
         wanted = shapes[name][0] if rows is None else rows, (columns + 7) // 8
         expect(shapes[name] == wanted, f"{name} has shape {shapes[name]}, not {wanted}")
         return wanted[0]
@@ -348,7 +360,8 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, Rows]]
     expect(os.path.isfile(path), "not a file" if os.path.exists(path) else "no such file")
     try:
         with open(path, "rb") as file, open_archive(file) as archive:
-            (manifest, shapes), arrays = read_layout(archive), {}
+            manifest, shapes = read_layout(archive)
+            arrays = {}
             for name, shape in shapes.items():
                 with archive.open(name) as member:
                     read_header(member, name)
