@@ -21,7 +21,6 @@ import sys
 import zipfile
 from collections import Counter
 from collections.abc import Callable
-from copy import deepcopy
 from fractions import Fraction
 from functools import partial
 from hashlib import sha256
@@ -33,15 +32,28 @@ from numpy.typing import NDArray
 
 FORMAT = 2
 MAX_BYTES = 1 << 31  # of the members once unpacked, and of the branches that wait
+WHICH_NAMES = "what the classes are called: they are numbered from 0, in the order of the outputs"
+WHICH_NETWORK = "that the network is that of a given file (nialg check --model compares them)"
+WHICH_PROPERTY = "that the claims are those of a given file (nialg check --property compares them)"
 NOT_ESTABLISHED = (
-    "what the classes are called: they are numbered from 0, in the order of the outputs",
+    WHICH_NAMES,
     "that any input meets a rule or has a class: a claim about none holds vacuously",
     "anything about rounded arithmetic: the claims are about real numbers",
-    "that the network is that of a given file (nialg check --model compares them)",
+    WHICH_NETWORK,
+    WHICH_PROPERTY,
 )
 BOUND, SPLIT_INPUT, SPLIT_NEURON, NEURON, RELU, CONDITION, CLOSE, EXACT, WORD = range(9)
-FIELDS = {"format": int, "kind": str, "slopes": list, "threshold": float, "lowest_wins": bool}
-FIELDS |= {"strict": bool, "claims": list, "integers": list}
+FIELDS = {
+    "format": int,
+    "kind": str,
+    "slopes": list,
+    "threshold": float,
+    "lowest_wins": bool,
+    "strict": bool,
+    "claims": list,
+    "integers": list,
+}
+SHOWN = 8  # the inputs whose bounds a sentence spells out
 UNDERFLOW = 1e-280  # even times 2^-52, this is far more than any underflow loses
 OUTWARD = np.array([[-np.inf], [np.inf]])
 
@@ -93,12 +105,33 @@ class Proof(NamedTuple):
     integers: list[int]  # the multipliers of its exact steps
 
 
+class Claim(NamedTuple):
+    box: Array
+    fields: dict[str, Any]  # those of its own kind, as the manifest has them
+    sentence: str
+
+
+class Certificate(NamedTuple):
+    net: Network
+    claims: list[Claim]
+    proofs: list[Proof]  # one for each goal of each claim
+
+
+class Multiplier(NamedTuple):
+    kind: int  # NEURON, RELU or CONDITION
+    place: Any  # a neuron's (layer, unit), or the position of a condition in its case
+    value: float
+
+
 class Branch(NamedTuple):
     """Some of the box. The lists have an entry for each layer."""
 
     ends: list[Array]  # a row of lower bounds and a row of upper bounds
     signs: list[Array]  # 1 for a neuron that fires all over the branch, -1 if it is silent, or 0
     cases: set[int]  # those not yet ruled out
+
+
+# The mathematics.
 
 
 def ceiling(
@@ -109,17 +142,23 @@ def ceiling(
     A neuron's m is its shift, plus c times the slope of a line along its activation. Where it is
     `flat`, that is the slope below 0.
     """
-    m, total, size = np.eye(len(maps[-1])), np.zeros(len(maps[-1])), 0.0
+    m = np.eye(len(maps[-1]))
+    total = np.zeros(len(maps[-1]))
+    size = 0.0  # the sum of the magnitudes of all that goes into the total
     for k in reversed(range(len(maps))):
-        slope, (low, high) = net.slopes[k], branch.ends[k]
-        z = np.array([low, high, 0 * low] if k else [low, high])
+        slope = net.slopes[k]
+        low, high = branch.ends[k]
+        z = np.array([low, high, 0 * low] if k else [low, high])  # where the maximum can lie
         signal = np.where(z > 0, z, slope * z)
-        c, most = m @ maps[k][:, 1:], np.append(1, np.abs(signal).max(axis=0) + UNDERFLOW)
+        most = np.append(1, np.abs(signal).max(axis=0) + UNDERFLOW)
+
+        # Through the layer's weights: m.z is m.b + c.a.
+        c = m @ maps[k][:, 1:]
         total += m @ maps[k][:, 0]
         size += np.abs(m) @ ((np.abs(maps[k]) + UNDERFLOW) @ most) + UNDERFLOW * most.sum()
-        chord, ramp = high / (high - low), np.clip(0.5 + 2 * (high + low) / (high - low), 0, 1)
-        line = np.where(c * (1 - slope) > 0, chord, ramp)
-        line = np.where(branch.signs[k] == 0, np.nan_to_num(line), branch.signs[k] > 0) * ~flat[k]
+
+        # Through the activation before it: c.a is m.z + (c.a - m.z), for a new m.
+        line = line_along(branch, k, c * (1 - slope) > 0) * ~flat[k]
         m = c * (slope + (1 - slope) * line) + shifts[k] if k else 0 * c
         total += (c[:, None] * signal - m[:, None] * z).max(axis=1).sum(axis=1)
         size += np.abs(m) @ np.abs(z).max(axis=0)
@@ -128,102 +167,148 @@ def ceiling(
     return np.asarray(total + terms * 2.0**-52 * size)
 
 
+def line_along(branch: Branch, k: int, convex: Array) -> Array:
+    """Choose the slope of a line along each ReLU of layer k. Any choice gives a true bound."""
+    low, high = branch.ends[k]
+    chord = high / (high - low)
+    # From below, follow the longer side of the ReLU, with no jump that rounding could tip.
+    ramp = np.clip(0.5 + 2 * (high + low) / (high - low), 0, 1)
+    line = np.nan_to_num(np.where(convex, chord, ramp))
+    return np.where(branch.signs[k] == 0, line, branch.signs[k] > 0)
+
+
 def tighten(net: Network, branch: Branch, k: int) -> None:
     """Narrow the bounds of layer k, and fix the signs that they settle."""
-    maps = [*net.maps[: k - 1], np.vstack([net.maps[k - 1], -net.maps[k - 1]])]
-    zeros, signs = [0 * each for each in branch.signs], branch.signs[k]
-    ways = [each != 0 for each in zeros], [each == 0 for each in branch.signs]
-    above, below = np.split(np.minimum(*(ceiling(net, branch, maps, zeros, w) for w in ways)), 2)
+    maps = [*net.maps[: k - 1], np.vstack([net.maps[k - 1], -net.maps[k - 1]])]  # z, and then -z
+    zeros = [0 * each for each in branch.signs]
+    sloped = ceiling(net, branch, maps, zeros, [each != 0 for each in zeros])
+    flat = ceiling(net, branch, maps, zeros, [each == 0 for each in branch.signs])
+    above, below = np.split(np.minimum(sloped, flat), 2)
     branch.ends[k] = np.clip([-below, above], *branch.ends[k])
+    signs = branch.signs[k]
     signs[(signs == 0) & (below < 0)] = 1
     signs[(signs == 0) & (above < 0)] = -1
+
+
+def closes(
+    net: Network,
+    branch: Branch,
+    box: Array | None,
+    case: list[Condition],
+    multipliers: list[Multiplier],
+) -> bool:
+    """Whether the multipliers show that no input meets the case: exactly, if given the box."""
+    shifts = [np.zeros(len(each), object) for each in branch.signs]
+    flat = [np.zeros(len(each), bool) for each in branch.signs]
+    row = np.zeros(1 + len(net.maps[-1]), object)  # the sum of the conditions
+    strict = False
+    for kind, place, value in multipliers:
+        if kind != CONDITION:
+            k, unit = place
+            shifts[k][unit] += Fraction(value)
+            flat[k][unit] |= kind == RELU
+        elif value > 0 and 0 <= place < len(case):
+            row = row + Fraction(value) * case[place].row
+            strict |= case[place].strict
+        else:
+            return False
+    if box is not None:
+        return closes_exactly(net, branch, box, row, shifts, strict)
+    maps = [*net.maps, row.astype(float)[None]]
+    rounded = [each.astype(float) for each in shifts]
+    return bool(ceiling(net, branch, maps, rounded, flat)[0] < 0)
 
 
 def closes_exactly(
     net: Network, branch: Branch, box: Array, row: Array, shifts: list[Array], strict: bool
 ) -> bool:
     """Whether row.(1, outputs) + the sum of shifts * z is below what the known signs allow."""
-    total, m = row[0], row[1:]
+    total = row[0]
+    m = row[1:]
     for k in reversed(range(len(net.maps))):
         row = m[m != 0] @ exactly(net.maps[k][m != 0])
-        total, m, signs = total + row[0], row[1:], branch.signs[k]
-        if ((signs == 0) & (m != 0)).any() or (signs != np.sign(shifts[k]))[shifts[k] != 0].any():
+        total += row[0]
+        m = row[1:]
+        signs = branch.signs[k]
+        shifted = shifts[k] != 0
+        # The sum must be linear on the branch, and each shift * z must be at least 0 there.
+        if ((signs == 0) & (m != 0)).any() or (signs != np.sign(shifts[k]))[shifted].any():
             return False
-        strict |= ((signs > 0) == net.strict)[shifts[k] != 0].any()
+        strict |= ((signs > 0) == net.strict)[shifted].any()  # such a z is never 0
         m = np.where(signs > 0, m, m * Fraction(net.slopes[k])) + shifts[k]
     low, high = exactly(branch.ends[0])
     total += np.maximum(m * np.maximum(low, box[0]), m * np.minimum(high, box[1])).sum()
     return bool(total < 0 or (total == 0 and strict))
 
 
-def replay(net: Network, proof: Proof, pause: Pause) -> None:
-    """Follow a proof, and raise Rejected unless it closes every branch."""
-    box, word, goal, steps, integers = proof
-    outer = np.nextafter(box.astype(float), OUTWARD)
+def whole_box(net: Network, proof: Proof) -> Branch:
+    """The first branch: nothing is known of any neuron, and every case is open."""
+    outer = np.nextafter(proof.box.astype(float), OUTWARD)
     ends = [outer, *(np.zeros(len(each)) + OUTWARD for each in net.maps)]
     signs = [np.full(each.shape[1], int(k in (0, len(net.maps)))) for k, each in enumerate(ends)]
-    places = {SPLIT_INPUT: [(0, unit) for unit in range(len(signs[0]))]}
-    neurons = [(k, unit) for k in range(1, len(net.maps)) for unit in range(len(signs[k]))]
-    places |= dict.fromkeys([SPLIT_NEURON, NEURON, RELU], neurons)
-    stack, pending = [Branch(ends, signs, set(range(len(goal.cases))))], []
-    for number, step in enumerate(steps, 1):
+    return Branch(ends, signs, set(range(len(proof.goal.cases))))
+
+
+def part(branch: Branch, k: int, unit: int, value: float, side: int) -> Branch:
+    """The part of a branch above (side 1) or below (-1) an input's value, or a neuron's 0."""
+    half = Branch([*map(np.copy, branch.ends)], [*map(np.copy, branch.signs)], {*branch.cases})
+    pick = np.maximum if side > 0 else np.minimum
+    half.ends[k][:, unit] = pick(half.ends[k][:, unit], 0 if k else value)
+    half.signs[k][unit] = side if k else 1
+    return half
+
+
+def replay(net: Network, proof: Proof, pause: Pause) -> None:
+    """Follow a proof, and raise Rejected unless it closes every branch."""
+    inputs = [(0, unit) for unit in range(proof.box.shape[1])]
+    neurons = [(k, unit) for k, rows in enumerate(net.maps[:-1], 1) for unit in range(len(rows))]
+    places = {SPLIT_INPUT: inputs, SPLIT_NEURON: neurons, NEURON: neurons, RELU: neurons}
+    stack = [whole_box(net, proof)]
+    pending: list[Multiplier] = []
+    for number, (kind, index, value) in enumerate(map(as_step, proof.steps), 1):
         pause()
-        kind, index, value = int(step[0]), int(step[1]), float(step[2])
         invalid = f"step {number} does not apply"
         expect(stack, invalid, Rejected)
         branch = stack[-1]
         if kind in places:
             expect(0 < abs(index) <= len(places[kind]), invalid, Rejected)
             k, unit = places[kind][abs(index) - 1]
+
         if kind in (NEURON, RELU, CONDITION):
-            pending.append((kind, (k, unit) if kind in places else index, value))
+            pending.append(Multiplier(kind, (k, unit) if kind in places else index, value))
         elif kind in (SPLIT_INPUT, SPLIT_NEURON):
-            size = 24 * len(stack) * (len(neurons) + box.size)
+            size = 24 * len(stack) * (len(neurons) + proof.box.size)  # two bounds and a sign each
             expect(size <= MAX_BYTES, "too large: the proof splits too deep")
-            stack.append(deepcopy(branch))
-            for part, side in zip(stack[-2:], (-np.sign(index), np.sign(index)), strict=True):
-                pick = np.maximum if side > 0 else np.minimum
-                part.ends[k][:, unit] = pick(part.ends[k][:, unit], 0 if k else value)
-                part.signs[k][unit] = side if k else 1
+            first = np.sign(index)
+            stack[-1:] = part(branch, k, unit, value, -first), part(branch, k, unit, value, first)
         elif kind == BOUND:
             expect(0 < index <= len(net.maps), invalid, Rejected)
             tighten(net, branch, index)
         elif kind == WORD:
-            bits = np.concatenate(branch.signs[1:])[word]
-            expect(goal.excused(bits), f"at step {number}, the word is not excused", Rejected)
+            bits = np.concatenate(branch.signs[1:])[proof.word]
+            expect(proof.goal.excused(bits), f"at step {number}, the word is not excused", Rejected)
             stack.pop()
         else:
             expect(kind in (CLOSE, EXACT) and index in {-1, *branch.cases}, invalid, Rejected)
-            case = goal.cases[index] if index >= 0 else []
+            case = proof.goal.cases[index] if index >= 0 else []
             if kind == EXACT:
-                expect(all(v in range(len(integers)) for *_, v in pending), invalid, Rejected)
-                pending = [(what, where, integers[int(v)]) for what, where, v in pending]
-            closed = closes(net, branch, box if kind == EXACT else None, case, pending)
+                known = range(len(proof.integers))
+                expect(all(each.value in known for each in pending), invalid, Rejected)
+                pending = [each._replace(value=proof.integers[int(each.value)]) for each in pending]
+            closed = closes(net, branch, proof.box if kind == EXACT else None, case, pending)
             expect(closed, f"the multipliers before step {number} rule nothing out", Rejected)
+            pending = []
             branch.cases.difference_update([index] if index >= 0 else {*branch.cases})
-            stack, pending = stack if branch.cases else stack[:-1], []
+            if not branch.cases:
+                stack.pop()
     expect(not stack, "the proof ends while a branch is open", Rejected)
 
 
-def closes(
-    net: Network, branch: Branch, box: Array | None, case: list[Condition], multipliers: list[Any]
-) -> bool:
-    """Whether the multipliers show that no input meets the case: exactly, if given the box."""
-    shifts = [np.zeros(len(each), object) for each in branch.signs]
-    flat, row = [each != 0 for each in shifts], np.zeros(1 + len(net.maps[-1]), object)
-    strict = False
-    for kind, place, value in multipliers:
-        if kind != CONDITION:
-            shifts[place[0]][place[1]] += Fraction(value)
-            flat[place[0]][place[1]] |= kind == RELU
-        elif value > 0 and 0 <= place < len(case):
-            row, strict = row + Fraction(value) * case[place].row, strict or case[place].strict
-        else:
-            return False
-    if box is not None:
-        return closes_exactly(net, branch, box, row, shifts, strict)
-    maps, rounded = [*net.maps, row.astype(float)[None]], [each.astype(float) for each in shifts]
-    return bool(ceiling(net, branch, maps, rounded, flat)[0] < 0)
+def as_step(row: Array) -> tuple[int, int, float]:
+    return int(row[0]), int(row[1]), float(row[2])
+
+
+# What the claims mean.
 
 
 def beats(net: Network, first: int, second: int) -> Condition:
@@ -235,54 +320,76 @@ def beats(net: Network, first: int, second: int) -> Condition:
     return Condition(row, first > second)
 
 
+def rivals(net: Network, y: int) -> list[int]:
+    """The classes other than y. A single output has two classes."""
+    classes = range(max(len(net.maps[-1]), 2))
+    expect(type(y) is int and y in classes, "a claim names an unknown class")
+    return [z for z in classes if z != y]
+
+
+def never_loses(net: Network, y: int, excused: Callable[[Array], Any]) -> Goal:
+    """The goal that each input has the class y, unless its word is excused."""
+    return Goal([[beats(net, z, y)] for z in rivals(net, y)], excused)
+
+
 def vanishes(terms: list[Any], word: Array) -> bool:
     """Whether a sum of products of xi (on) and 1 - xj (off) cancels out, given the known bits."""
-    fires, silent = ({*(np.flatnonzero(word == sign) + 1).tolist()} for sign in (1, -1))
+    fires = {*(np.flatnonzero(word == 1) + 1).tolist()}
+    silent = {*(np.flatnonzero(word == -1) + 1).tolist()}
     left = ((on, off) for on, off in terms if silent.isdisjoint(on) and fires.isdisjoint(off))
     counts = Counter((frozenset(on) - fires, frozenset(off) - silent) for on, off in left)
     return all(count % 2 == 0 for count in counts.values())
 
 
+def is_one_of(words: Array, word: Array) -> bool:
+    return bool((words == word).all(axis=1).any())
+
+
+def is_none_of(words: Array, word: Array) -> bool:
+    """Whether each of the words differs from this one in a known bit."""
+    return bool((words * word < 0).any(axis=1).all())
+
+
 def meaning(net: Network, claim: dict[str, Any], length: int) -> tuple[str, list[Goal]]:
     """Return a claim about words of this length as a sentence, and the goals that prove it."""
     outputs = len(net.maps[-1])
-
-    def contests(y: int, wins: bool) -> list[Condition]:
-        expect(type(y) is int and 0 <= y < max(outputs, 2), "a claim names an unknown class")
-        rivals = (z for z in range(max(outputs, 2)) if z != y)
-        return [beats(net, y, z) if wins else beats(net, z, y) for z in rivals]
-
-    def loses(y: int, excused: Callable[[Array], Any]) -> Goal:
-        return Goal([[each] for each in contests(y, False)], excused)
-
-    match [*sorted(claim.items())]:
+    match sorted(claim.items()):
         case [("cases", listed)]:
             cases = [[Condition(numbers(row), s is True) for row, s in case] for case in listed]
             expect({len(c.row) for case in cases for c in case} == {1 + outputs}, "bad conditions")
             text = " or ".join(" and ".join(map(spelled, case)) or "true" for case in cases)
             return f"no input has {text}", [Goal(cases, lambda _: False)]
+
         case [("default", y), ("table", dict(table))]:
             expect(all(re.fullmatch(f"[01]{{{length}}}", each) for each in table), "a bad word")
-            rows = np.where(np.array([*"".join(table)], str) == "1", 1, -1).reshape(-1, length)
-            goals = [loses(y, lambda word: (rows == word).all(axis=1).any())]
+            words = np.where(np.array([*"".join(table)], str) == "1", 1, -1).reshape(-1, length)
+            goals = [never_loses(net, y, partial(is_one_of, words))]
             for z in sorted({*table.values()}):
-                own = rows[np.array([*table.values()]) == z]
-                goals.append(loses(z, partial(lambda own, w: (own * w < 0).any(axis=1).all(), own)))
+                own = words[np.array([*table.values()]) == z]
+                goals.append(never_loses(net, z, partial(is_none_of, own)))
             return f"inputs that agree on x1 to x{length} have the same class", goals
-        case [("class", y), ("relation" | "rule" as kind, terms)]:
-            expect(all(positions(on + off, length) for on, off in terms), "a term is malformed")
-            products = ([f"x{i}" for i in on] + [f"(1-x{j})" for j in off] for on, off in terms)
-            text = " + ".join("*".join(each) or "1" for each in products) or "0"
-            excused = partial(vanishes, terms)
-            if kind == "rule":
-                return f"every input with {text} = 1 has class number {y}", [loses(y, excused)]
-            if y is None:
-                always = Condition(exactly([1] + [0] * outputs), False)
-                return f"every input has {text} = 0", [Goal([[always]], excused)]
-            return f"every input of class number {y} has {text} = 0", [
-                Goal([contests(y, True)], excused)
-            ]
+
+        case [("class", y), ("rule", terms)]:
+            sentence = f"every input with {polynomial(terms, length)} = 1 has class number {y}"
+            return sentence, [never_loses(net, y, partial(vanishes, terms))]
+
+        case [("class", None), ("relation", terms)]:
+            sentence = f"every input has {polynomial(terms, length)} = 0"
+            always = Condition(exactly([1] + [0] * outputs), False)
+            return sentence, [Goal([[always]], partial(vanishes, terms))]
+
+        case [("class", y), ("relation", terms)]:
+            sentence = f"every input of class number {y} has {polynomial(terms, length)} = 0"
+            wins = [beats(net, y, z) for z in rivals(net, y)]
+            return sentence, [Goal([wins], partial(vanishes, terms))]
     raise Unreadable("a claim has unknown or missing fields")
+
+
+def polynomial(terms: list[Any], length: int) -> str:
+    """Write a sum of products, after checking that each factor is one of the word's neurons."""
+    expect(all(positions(on + off, length) for on, off in terms), "a term is malformed")
+    products = ([f"x{i}" for i in on] + [f"(1-x{j})" for j in off] for on, off in terms)
+    return " + ".join("*".join(each) or "1" for each in products) or "0"
 
 
 def decimal(number: Fraction) -> str:
@@ -292,8 +399,23 @@ def decimal(number: Fraction) -> str:
 
 
 def spelled(condition: Condition) -> str:
-    terms = [decimal(w) + f"*Y_{j - 1}" * (j > 0) for j, w in enumerate(condition.row) if w]
+    factors = ["", *(f"*Y_{j}" for j in range(len(condition.row) - 1))]
+    terms = [decimal(weight) + factors[j] for j, weight in enumerate(condition.row) if weight]
     return f"{' + '.join(terms) or 0} {'>' if condition.strict else '>='} 0"
+
+
+def in_full(net: Network, box: Array, word: list[int], text: str) -> str:
+    """Add to a claim's text where it holds, and how its words are read."""
+    shown = " x ".join(f"[{decimal(low)}, {decimal(high)}]" for low, high in box.T[:SHOWN])
+    if len(box.T) > SHOWN:
+        digest = sha256(" ".join(map(str, box.flat)).encode()).hexdigest()
+        shown += f" x ... (the box with SHA-256 {digest})"
+    if word != [*range(1, len(word) + 1)]:
+        text += f", where x1, x2, ... are the hidden neurons {word}"
+    return f"in {shown}, {text}" + (" (a neuron is silent at 0)" if net.strict else "")
+
+
+# The file.
 
 
 def numbers(texts: list[str]) -> Array:
@@ -316,69 +438,72 @@ def matrix(archive: zipfile.ZipFile, name: str) -> Array:
     return array
 
 
-def read(path: str | os.PathLike[str]) -> tuple[Network, list[str], list[Proof]]:
-    """Return the network, each claim as a sentence, and each goal with its proof."""
-    with zipfile.ZipFile(path) as archive:
-        expect(sum(each.file_size for each in archive.infolist()) <= MAX_BYTES, "too large")
-        manifest = json.loads(archive.read("manifest.json"), object_pairs_hook=unique)
-        expect(manifest["format"] == FORMAT, f"this checker reads format {FORMAT} only")
-        expect({k: type(v) for k, v in manifest.items()} == FIELDS, "unknown or missing fields")
-        slopes, threshold = [1.0, *map(float, manifest["slopes"]), 1.0], manifest["threshold"]
-        maps = [matrix(archive, f"layers/{k}.npy") for k in range(1, len(slopes))]
-        fit = all(0 < len(a) == b.shape[1] - 1 for a, b in pairwise(maps)) and len(maps[-1])
-        expect(fit and np.isfinite([*slopes, threshold]).all(), "the network is malformed")
-        net = Network(maps, slopes, threshold, manifest["lowest_wins"], manifest["strict"])
-        sentences, proofs = [], list[Proof]()
-        for claim in manifest["claims"]:
-            box, word = np.array([*map(numbers, claim.pop("box"))]), claim.pop("neurons")
-            expect(box.shape == (2, maps[0].shape[1] - 1) and (box[0] <= box[1]).all(), "bad box")
-            expect(positions(word, sum(map(len, maps[:-1]))), "a claim names an unknown neuron")
-            text, goals = meaning(net, claim, len(word))
-            shown = " x ".join(f"[{decimal(low)}, {decimal(high)}]" for low, high in box.T[:8])
-            digest = sha256(" ".join(map(str, box.flat)).encode()).hexdigest()
-            shown += f" x ... (the box with SHA-256 {digest})" * (len(box.T) > 8)
-            if word != [*range(1, len(word) + 1)]:
-                text += f", where x1, x2, ... are the hidden neurons {word}"
-            sentences.append(f"in {shown}, {text}" + " (a neuron is silent at 0)" * net.strict)
-            for goal in goals:
-                steps = matrix(archive, f"proofs/{len(proofs)}.npy")
-                expect(steps.shape[1] == 3, "a step must have three numbers")
-                integers = [int(text, 16) for text in manifest["integers"][len(proofs)]]
-                proofs.append(Proof(box, np.array(word, int) - 1, goal, steps, integers))
-        expect(sentences, "the certificate claims nothing")
-    return net, sentences, proofs
+def read_network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
+    slopes = [1.0, *map(float, manifest["slopes"]), 1.0]
+    maps = [matrix(archive, f"layers/{k}.npy") for k in range(1, len(slopes))]
+    fit = all(0 < len(a) == b.shape[1] - 1 for a, b in pairwise(maps)) and len(maps[-1])
+    expect(fit and np.isfinite([*slopes, manifest["threshold"]]).all(), "the network is malformed")
+    return Network(maps, slopes, manifest["threshold"], manifest["lowest_wins"], manifest["strict"])
 
 
-@np.errstate(all="ignore")  # an overflow leaves a NaN, which proves nothing
-def verdict(
-    path: str | os.PathLike[str], pause: Pause = lambda: None
-) -> tuple[Network, list[str], str]:
-    """Return the network, and the claims established or else why the certificate is rejected."""
+def read_archive(archive: zipfile.ZipFile) -> Certificate:
+    expect(sum(each.file_size for each in archive.infolist()) <= MAX_BYTES, "too large")
+    manifest = json.loads(archive.read("manifest.json"), object_pairs_hook=unique)
+    expect(manifest["format"] == FORMAT, f"this checker reads format {FORMAT} only")
+    expect({k: type(v) for k, v in manifest.items()} == FIELDS, "unknown or missing fields")
+    net = read_network(archive, manifest)
+    claims = []
+    proofs: list[Proof] = []
+    for fields in manifest["claims"]:
+        box = np.array([*map(numbers, fields.pop("box"))])
+        expect(box.shape == (2, net.maps[0].shape[1] - 1) and (box[0] <= box[1]).all(), "bad box")
+        word = fields.pop("neurons")
+        expect(positions(word, sum(map(len, net.maps[:-1]))), "a claim names an unknown neuron")
+        text, goals = meaning(net, fields, len(word))
+        claims.append(Claim(box, fields, in_full(net, box, word, text)))
+        for goal in goals:
+            steps = matrix(archive, f"proofs/{len(proofs)}.npy")
+            expect(steps.shape[1] == 3, "a step must have three numbers")
+            integers = [int(text, 16) for text in manifest["integers"][len(proofs)]]
+            proofs.append(Proof(box, np.array(word, int) - 1, goal, steps, integers))
+    expect(claims, "the certificate claims nothing")
+    return Certificate(net, claims, proofs)
+
+
+def read(path: str | os.PathLike[str]) -> Certificate:
+    """Return what a well-formed certificate holds. None of its proofs is checked yet."""
     try:
-        net, sentences, proofs = read(path)
+        with zipfile.ZipFile(path) as archive:
+            return read_archive(archive)
     except Unreadable:
         raise
     except Exception as error:  # zipfile, json and numpy raise many kinds on a damaged file
         raise Unreadable(f"cannot be read: {type(error).__name__} {str(error)!a:.200}") from error
-    for number, proof in enumerate(proofs):
+
+
+@np.errstate(all="ignore")  # an overflow leaves a NaN, which proves nothing
+def flaw_in(certificate: Certificate, pause: Pause = lambda: None) -> str:
+    """Say why the certificate is rejected. The text is empty if it establishes every claim."""
+    for number, proof in enumerate(certificate.proofs):
         try:
-            replay(net, proof, pause)
+            replay(certificate.net, proof, pause)
         except (Rejected, OverflowError) as flaw:
-            return net, [], f"in proof {number}, {flaw}"
-    return net, sentences, ""
+            return f"in proof {number}, {flaw}"
+    return ""
 
 
 def main(arguments: list[str]) -> int:
     try:
         expect(len(arguments) == 1, "give one argument, the path of a certificate")
-        _, established, flaw = verdict(arguments[0])
+        certificate = read(arguments[0])
+        flaw = flaw_in(certificate)
     except (Unreadable, MemoryError) as error:
         print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
         return 2
     if flaw:
         print(f"Rejected: {flaw}.\nNothing was established.")
         return 1
-    print("Accepted. Established:", *established, sep="\n- ")
+    print("Accepted. Established:", *(claim.sentence for claim in certificate.claims), sep="\n- ")
     print("Not established:", *NOT_ESTABLISHED, sep="\n- ")
     return 0
 

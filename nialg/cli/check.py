@@ -7,7 +7,7 @@ from nialg.cli.options.common import Json, Timeout, argument, option
 from nialg.cli.options.model import LowestWins, ModelOptions, Normalised
 from nialg.cli.output import print_json, show
 from nialg.errors import InputError
-from nialg.files.certificates import check_certificate
+from nialg.verify.certificate import check_certificate
 
 FORMAT = 1  # of the JSON
 
@@ -16,6 +16,9 @@ def run(
     certificate: Annotated[Path, argument("CERTIFICATE", "A file written by --certificate.")],
     model: Annotated[
         Path | None, option("The network that a certificate on a box must be about.")
+    ] = None,
+    property_file: Annotated[
+        Path | None, option("The VNN-LIB property that it must prove.", "--property")
     ] = None,
     activation: Annotated[
         str | None, option("The model's activation, if it is a state dict.", panel="Model")
@@ -33,7 +36,7 @@ def run(
         loaded = ModelOptions(
             model, activation=activation, lowest_wins=lowest_wins, normalised=normalised
         ).load()
-    report = check_certificate(certificate, model=loaded, timeout=timeout)
+    report = check_certificate(certificate, model=loaded, property=property_file, timeout=timeout)
     if json:
         print_json({"format": FORMAT, **report.to_dict()})
     else:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, cast
 
 from nialg import verify
+from nialg.arrays import check_columns
 from nialg.cli.options.common import Certificate, Everything, Json, Timeout, option
 from nialg.cli.options.data import DataOptions
 from nialg.cli.options.model import ModelOptions
@@ -16,11 +17,14 @@ from nialg.models.adapters import renamed
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
+from nialg.printing import one_line
 from nialg.regions.problem import piecewise_linear
 from nialg.regions.reachable import ReachableCode, reachable_code
+from nialg.rules.rules_file import read_rules
 from nialg.storage.writing import check_writable, write_atomically
 from nialg.verify.box.relations import RelationsReport
-from nialg.verify.box.rule import RulesReport
+from nialg.verify.box.report import ARITHMETIC
+from nialg.verify.box.rule import RulesReport, assume_same_model
 from nialg.verify.box.samples import check_sample, inside
 from nialg.verify.report import LISTED, Report
 
@@ -45,6 +49,9 @@ def run(
     rules: Annotated[
         Path | None, option("A file from 'nialg rules': does each rule hold on the box?")
     ] = None,
+    same_model: Annotated[
+        bool, option("Take --rules from another model for this one's.", "--assume-same-model")
+    ] = False,
     purity: Annotated[bool, option("Is the class a function of the word?", "--purity")] = False,
     sample: Annotated[
         Path | None, option("Inputs: which reachable words have they missed?")
@@ -74,6 +81,7 @@ def run(
             rules and (property_file or more),
             "--rules goes with --box alone: each rule names its own class, layers and strictness",
         ),
+        (same_model and not rules, "--assume-same-model goes with --rules"),
         (
             certificate and not claims,
             "--certificate is for a claim, such as --property, --rules, --relation or --purity",
@@ -95,16 +103,24 @@ def run(
             raise InputError(message)
     box, unchecked = load_box(box_file) if box_file else (None, False)
     if box_file and unchecked:
+        if not (claims or sample or output):
+            raise InputError(
+                f"{box_file} has conditions on outputs, which --box does not check. Check them "
+                "with --property, or list the words of its box with -o FILE"
+            )
         say(
             f"note: Only the box of {box_file.name} is used. Its conditions on outputs were not "
             "checked: --property checks them."
         )
     network = renamed(piecewise_linear(source.load()), source.classes)
-    label, inputs = _label(predicted, network), None
+    label = _label(predicted, network)
+    inputs = None
     if box and sample:
-        inputs = inside(box, given := reader.read(sample).inputs)
-        if left := len(given) - len(inputs):
-            say(f"note: left out {left:,} of {len(given):,} inputs, outside the box")
+        data = reader.read(sample)
+        check_columns(getattr(network, "input_names", None), data.columns, "the model's inputs")
+        inputs = inside(box, data.inputs)
+        if left := len(data.inputs) - len(inputs):
+            say(f"note: left out {left:,} of {len(data.inputs):,} inputs, outside the box")
     if output:
         check_writable(output)
 
@@ -119,7 +135,8 @@ def run(
         if box is None:
             result = verify.specification(network, cast(Path, property_file), **common)
         elif rules:
-            result = verify.rule(network, box, rules, **common)
+            saved = assume_same_model(read_rules(rules), network) if same_model else rules
+            result = verify.rule(network, box, saved, **common)
         elif purity:
             result = verify.purity(network, box, inputs=inputs, **settings)
         elif relation and len(relation) == 1:
@@ -131,7 +148,6 @@ def run(
         else:
             result = check_sample(network, box, inputs, max_degree, **settings)
 
-    say("note: This is about real arithmetic on the weights, with any normalisation folded in.")
     strict = words.strict
     if isinstance(result, RulesReport):
         strict = result.reports[0].rule.origin.strict
@@ -179,17 +195,18 @@ def _print_words(code: ReachableCode, asked: dict[str, Any] | None, everything: 
         status = "undecided" if code.undecided else "holds"
         print_json(
             asked
-            | {"status": status, "neurons": code.neurons, "words": len(code)}
+            | {"status": status, "neurons": code.neurons, "words": len(code), "arithmetic": "real"}
             | {"witnesses": [witness.to_dict() for witness in witnesses[:end]]}
             | {"undecided_count": len(code.undecided), "undecided": code.undecided[:end]}
         )
         return
     _print_list(f"Reachable words on {code.neurons} neurons", witnesses, everything)
     _print_list("Undecided", list(code.undecided), everything)
+    show(ARITHMETIC)
 
 
 def _print_list(title: str, items: list[Any], everything: bool) -> None:
     shown = items if everything else items[:LISTED]
-    show(f"{title}: {len(items):,}", *shown, sep="\n  ")
+    show(f"{title}: {len(items):,}", *map(one_line, shown), sep="\n  ")
     if len(shown) < len(items):
         show(f"  ... and {len(items) - len(shown):,} more; --all prints every one")

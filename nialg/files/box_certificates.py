@@ -1,24 +1,22 @@
-"""Writing and checking certificates of proofs on a box. docs/box-certificates.md has the format."""
+"""Writing certificates of proofs on a box. docs/box-certificates.md has the format."""
 
 import io
 import json
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from nialg import limits
 from nialg.checker import check_box
 from nialg.errors import InputError, LimitError
-from nialg.models.protocol import AnyModel
-from nialg.networks.classes import listing
+from nialg.files.certificates import check_path
 from nialg.networks.network import Network
-from nialg.regions.conditions import Condition
-from nialg.regions.problem import Problem, piecewise_linear
+from nialg.regions.conditions import Case
+from nialg.regions.problem import Problem
 from nialg.regions.search import Proof, Search
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import check_writable, write_atomically
@@ -28,9 +26,8 @@ class Certificate:
     """The claims that have been proved about one network. With no path, it keeps nothing."""
 
     def __init__(self, path: FilePath | None, source: FilePath | None = None) -> None:
-        if path is not None and not isinstance(path, str | os.PathLike):
-            raise InputError(f"expected the path of a certificate, not a {type(path).__name__}")
         if path is not None:
+            check_path(path)
             check_writable(path)
             with suppress(OSError, TypeError):
                 if source is not None and os.path.samefile(path, source):
@@ -39,12 +36,15 @@ class Certificate:
         self._claims: list[dict[str, Any]] = []
         self._proofs: list[Proof] = []
 
-    def add(self, problem: Problem, statement: dict[str, Any], searches: Sequence[Search]) -> None:
+    def add(
+        self, problem: Problem, statement: Callable[[], dict[str, Any]], searches: Sequence[Search]
+    ) -> None:
         """Keep a claim, with the finished search for each of its goals."""
         if self.wanted:
+            fields = statement()
             box = [[str(Fraction(bound)) for bound in end] for end in problem.bounds]
-            neurons = [] if "cases" in statement else (problem.kept + 1).tolist()
-            self._claims.append({"box": box, "neurons": neurons, **statement})
+            neurons = [] if problem.about == "values" else (problem.kept + 1).tolist()
+            self._claims.append({"box": box, "neurons": neurons, **fields})
             self._proofs += [search.proof() for search in searches]
             self._problem = problem
 
@@ -52,8 +52,6 @@ class Certificate:
         """Write the file, if one is wanted."""
         if self._path is None:
             return
-        if not self._claims:
-            raise InputError("there is no claim to put in the certificate")
         net = as_checked(self._problem.network, self._problem.strict)
         manifest = {
             "format": check_box.FORMAT,
@@ -86,43 +84,10 @@ def as_checked(network: Network, strict: bool) -> check_box.Network:
     return check_box.Network(maps, slopes, network.output_threshold, network.lowest_wins, strict)
 
 
-def written(condition: Condition, outputs: int) -> tuple[list[str], bool]:
-    """Return a condition as a certificate has it."""
-    weights = dict(condition.terms)
-    row = [condition.bias, *(weights.get(output, 0) for output in range(outputs))]
-    return list(map(str, row)), condition.strict
+def written(cases: Sequence[Case], outputs: int) -> list[list[tuple[list[str], bool]]]:
+    """Return cases as a certificate has them: each condition is a row, and whether it is strict."""
 
+    def row(bias: Fraction, weights: dict[int, Fraction]) -> list[str]:
+        return [str(bias), *(str(weights.get(output, 0)) for output in range(outputs))]
 
-def is_about_a_box(path: FilePath) -> bool:
-    """Whether a file looks like a certificate on a box. The checkers say what is wrong with it."""
-    with suppress(Exception):  # zipfile raises many kinds on a damaged file
-        return os.path.isfile(path) and zipfile.Path(path, "layers/1.npy").exists()
-    return False
-
-
-def box_verdict(
-    path: FilePath, model: AnyModel | None
-) -> tuple[tuple[str, ...], str, tuple[str, ...]]:
-    """Return what is established, why the certificate is rejected, and what is not established."""
-    network = None if model is None else piecewise_linear(model)
-    theirs, established, flaw = check_box.verdict(path, limits.checkpoint)
-    if network is None or flaw:
-        return tuple(established), flaw, check_box.NOT_ESTABLISHED
-    ours, caveats = as_checked(network, False), check_box.NOT_ESTABLISHED[1:-1]
-    pairs = zip(ours.maps, theirs.maps, strict=False)
-    differences = {
-        "number of layers": len(ours.maps) != len(theirs.maps),
-        **{f"layer {k}": not np.array_equal(*pair) for k, pair in enumerate(pairs, 1)},
-        "activations": ours.slopes != theirs.slopes,
-        "output threshold": ours.threshold != theirs.threshold,
-        "choice of the lowest output (--lowest-wins)": ours.lowest_wins != theirs.lowest_wins,
-    }
-    if found := [what for what, differs in differences.items() if differs]:
-        return (), f"it is about another network, which differs in its {found[0]}", caveats
-    less = " without its final softmax, sigmoid or tanh: Y_j are the values before that"
-    labels = f" (its classes, from number 0, are {listing(network.classes)})"
-    return (
-        ("the network is the given model" + labels + less * network.logits, *established),
-        "",
-        caveats,
-    )
+    return [[(row(bias, dict(terms)), strict) for terms, bias, strict in case] for case in cases]

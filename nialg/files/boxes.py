@@ -1,4 +1,4 @@
-"""Reading a box of inputs from a VNN-LIB or JSON file."""
+"""Reading a box of inputs from a VNN-LIB or JSON file, and a whole VNN-LIB property."""
 
 import json
 import re
@@ -6,7 +6,8 @@ import re
 from nialg.errors import InputError
 from nialg.files.vnnlib import exact_number, from_vnnlib, mentions_outputs, specification_from
 from nialg.networks.box import Box
-from nialg.regions.conditions import Specification
+from nialg.networks.network import Network
+from nialg.regions.conditions import ALWAYS, Condition, Specification
 from nialg.storage.reading import FilePath, about, as_json, as_text, locate, no_entries, read_bytes
 
 
@@ -56,4 +57,31 @@ def read_specification(path: FilePath) -> Specification:
     with about(file):
         data = read_bytes(file)
         no_entries(name)
-        return specification_from(as_text(data))
+        asked = specification_from(as_text(data))
+    if all(case == (ALWAYS,) for _, cases in asked.parts for case in cases):
+        raise InputError(
+            f"{path} has no condition on the outputs, so there is no property to check. "
+            "To use it as a box, pass it to --box (nialg.read_box)"
+        )
+    return asked
+
+
+def check_specification(path: FilePath, asked: Specification, network: Network) -> None:
+    """Refuse a property whose outputs are not those of the network."""
+    if asked.outputs != network.sizes[-1]:
+        raise InputError(
+            f"{path} declares {asked.outputs} outputs, but the network has {network.sizes[-1]}"
+        )
+    conditions = (each for _, cases in asked.parts for case in cases for each in case)
+    if network.logits and not all(map(_depends_on_order_alone, conditions)):
+        raise InputError(
+            f"{path} has a condition on the values of the outputs, but the model ends in a "
+            "softmax, sigmoid or tanh, which nialg leaves out. Only comparisons such as "
+            "(<= Y_0 Y_1) mean the same without it. For a property of the values before it, "
+            "export the model without it, or pass network.replace(logits=False)"
+        )
+
+
+def _depends_on_order_alone(condition: Condition) -> bool:
+    weights = [weight for _, weight in condition.terms]
+    return not weights or (len(weights) == 2 and sum(weights) == condition.bias == 0)

@@ -1,12 +1,11 @@
-"""Writing certificates, and checking them from Python. docs/certificates.md has the format."""
+"""Writing certificates of bases. docs/certificates.md has the format."""
 
 import io
 import json
 import os
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +17,9 @@ from nialg.algebra.ideal import Ideal
 from nialg.algebra.ring import neural_ideal
 from nialg.algebra.system import pack_terms
 from nialg.checker import check as checker
-from nialg.checker import check_box
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import InputError, LimitError, RingMismatchError
-from nialg.files.box_certificates import box_verdict, is_about_a_box
-from nialg.models.protocol import AnyModel
-from nialg.public import public
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import write_atomically
 
@@ -38,86 +33,6 @@ class Entry(NamedTuple):
     name: str
     code: Code
     basis: GroebnerBasis
-
-
-@public("nialg.verify")
-@dataclass(frozen=True, repr=False)
-class CertificateReport:
-    """The checker's verdict. `assert report` passes only if every claim was established.
-
-    Attributes:
-        established: Each claim as a sentence. It is empty if the certificate was rejected.
-        reason: Why the certificate was rejected. It is empty if it was accepted.
-        not_established: What a certificate of this kind leaves open.
-    """
-
-    established: tuple[str, ...]
-    reason: str
-    not_established: tuple[str, ...] = checker.NOT_ESTABLISHED
-
-    @property
-    def holds(self) -> bool:
-        """Whether the certificate was accepted."""
-        return not self.reason
-
-    @property
-    def status(self) -> str:
-        """Either "holds" or "refuted"."""
-        return "holds" if self.holds else "refuted"
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the verdict, and what it does and does not establish, ready for JSON."""
-        return {
-            "status": self.status,
-            "holds": self.holds,
-            "reason": self.reason,
-            "established": list(self.established),
-            "not_established": list(self.not_established),
-        }
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __repr__(self) -> str:
-        return checker.describe(list(self.established), self.reason, self.not_established)
-
-
-def check_certificate(
-    path: FilePath, *, model: AnyModel | None = None, timeout: float | None = None
-) -> CertificateReport:
-    """Check every claim of a certificate, with the standalone checker of its kind.
-
-    Args:
-        path: The certificate's file.
-        model: The network that a certificate on a box must be about, weight for weight.
-        timeout: Seconds after which to give up.
-
-    Returns:
-        A report that lists what was `established`, or gives the `reason` for rejecting it.
-
-    Raises:
-        InputError: The file is missing, malformed, too large or of a newer format, or there is
-            a `model` and the certificate is not about a box.
-        UndecidedError: The time ran out.
-
-    Examples:
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     write_certificate(f"{folder}/xor.zip", ["1010", "0110"])
-        ...     check_certificate(f"{folder}/xor.zip").status
-        'holds'
-    """
-    _check_path(path)
-    try:
-        with limits.time_limit(timeout):
-            if is_about_a_box(path):
-                return CertificateReport(*box_verdict(path, model))
-            established, flaw = checker.verdict(path, limits.checkpoint)
-    except (checker.Unreadable, check_box.Unreadable) as error:
-        raise InputError(f"{path}: {error}") from None
-    if model is not None:
-        raise InputError(f"{path} is about codes, and names no network: leave out the model")
-    return CertificateReport(tuple(established), flaw)
 
 
 def write_certificate(
@@ -150,6 +65,7 @@ def write_certificate(
 
     Examples:
         >>> import tempfile
+        >>> from nialg import check_certificate
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     write_certificate(f"{folder}/c.zip", ["10"], ["10", "01"], chain=True)
         ...     check_certificate(f"{folder}/c.zip").established[-1]
@@ -187,7 +103,7 @@ def write_claims(
     chains: Sequence[Sequence[int]],
 ) -> None:
     """Write the claims as they are given. `answers` and `chains` name entries by position."""
-    _check_path(path)
+    check_path(path)
     manifest = {
         "format": checker.FORMAT,
         "neurons": entries[0].code.neurons,
@@ -209,7 +125,8 @@ def write_claims(
     write_atomically(path, buffer.getvalue())
 
 
-def _check_path(path: object) -> None:
+def check_path(path: object) -> None:
+    """Refuse what is no path. `open` would take a number for a file descriptor."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a certificate, not a {type(path).__name__}")
 

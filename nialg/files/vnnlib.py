@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeAlias
 from nialg import limits
 from nialg.errors import InputError, LimitError
 from nialg.networks.box import Box
-from nialg.regions.conditions import Case, Condition, Specification
+from nialg.regions.conditions import ALWAYS, Case, Condition, Specification
 from nialg.storage.reading import about
 
 Term: TypeAlias = "str | list[Term]"
@@ -103,7 +103,7 @@ def _read(text: str, outputs: bool) -> Specification:
     parts: dict[tuple[tuple[Fraction, ...], ...], dict[Case, None]] = {}
     for atoms in _conjunction(asserted):
         limits.checkpoint()
-        case = tuple(atom for atom in atoms if isinstance(atom, Condition))
+        case = tuple(atom for atom in atoms if isinstance(atom, Condition)) or (ALWAYS,)
         parts.setdefault(_ends(atoms, len(declared["X"])), {})[case] = None
     # An empty box adds no input to a union. If all are empty, Box says why.
     full = [ends for ends in parts if all(a <= b for a, b in zip(*ends, strict=True))] or [*parts]

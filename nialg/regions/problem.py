@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import cache
 from itertools import accumulate, pairwise
 from math import ulp
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg.arrays import Floats
+from nialg.arrays import Floats, check_columns
 from nialg.codes.words import Bits, as_strings, whole_number
 from nialg.errors import InputError, LimitError
 from nialg.kernels.regions.layout import HUGE
@@ -24,11 +24,14 @@ from nialg.networks.classes import Label, decide, position_of
 from nialg.networks.exact import integers
 from nialg.networks.network import Network, evaluator
 from nialg.networks.neurons import Layers, neurons_of
-from nialg.regions.conditions import Case, Condition
+from nialg.regions.conditions import Case, Condition, winning
 from nialg.regions.witness import Point, Witness
+from nialg.storage import reading
 
 # For each hidden neuron of every layer: 1 if it fires, -1 if it is silent, 0 if that is open.
 Signs: TypeAlias = NDArray[np.int8]
+# What a proof needs to know of a model: its words, its classes too, or its outputs' values.
+About: TypeAlias = Literal["words", "classes", "values"]
 
 
 class Problem:
@@ -39,6 +42,7 @@ class Problem:
         model: AnyModel,
         box: Box,
         *,
+        about: About = "words",
         predicted: Label = None,
         layers: Layers = None,
         strict: bool = False,
@@ -46,6 +50,7 @@ class Problem:
         executor: Executor | None = None,
     ) -> None:
         self.network = network = piecewise_linear(model)
+        self.about: About = "classes" if about == "words" and predicted is not None else about
         _check_box(network, box)
         self.box, self.strict = box, bool(strict)
         self.spans = [slice(*ends) for ends in pairwise([0, *accumulate(network.sizes[1:-1])])]
@@ -57,6 +62,8 @@ class Problem:
         self.hidden = self.spans[-1].stop
         # The position of the class asked about; None if the class does not matter.
         self.winner = None if predicted is None else position_of(predicted, network.classes)
+        self.predicted = None if self.winner is None else network.classes[self.winner]
+        self.case = winning(network, self.winner)  # what the outputs of such an input meet
         self.exact, self.rounded = evaluator(network).exact, evaluator(network).rounded
         self.jobs = _cores() if jobs is None else whole_number(jobs, "jobs", 1)
         if executor is not None and not hasattr(executor, "submit"):
@@ -72,6 +79,10 @@ class Problem:
         self.outer = np.where(excess * np.sign(away) > 0, np.nextafter(nearest, away), nearest)
         self.inner = np.where(excess * np.sign(away) < 0, np.nextafter(nearest, -away), nearest)
         self._floatless = np.flatnonzero(self.inner[0] > self.inner[1]).tolist()
+
+    def counts(self, witness: Witness) -> bool:
+        """Whether an input has the class asked about, if there is one."""
+        return self.winner is None or witness.predicted == self.predicted
 
     def witness(self, point: Point) -> tuple[Witness, Bits]:
         """Return a point's word and class, and the bits of all its hidden neurons."""
@@ -146,6 +157,10 @@ def _check_box(network: Network, box: Box) -> None:
         raise InputError(
             f"the network takes {network.sizes[0]} values, but the box bounds {len(box.lower)}"
         )
+    check_columns(getattr(network, "input_names", None), box.columns, "the model's inputs")
+    if len(box.shape) > 1:
+        with reading.about("the box"):
+            network.forward(np.empty((0, *box.shape)))  # which checks the axes, as it does for data
     _check_range(network, box)
     # Flooring at 1 makes this a bound on every weight and coefficient, as well as every value.
     size = np.maximum(-box.lower, box.upper)

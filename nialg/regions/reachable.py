@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.public import public
-from nialg.regions.conditions import winning
 from nialg.regions.problem import Problem
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
@@ -99,32 +97,42 @@ def reachable_code(
         >>> code, code.witnesses["11"].point
         (Code(['01', '10', '11']), (0.0,))
     """
-    options: dict[str, Any] = {"predicted": predicted, "layers": layers, "strict": strict}
-    found: dict[str, Witness] = {}
     with limits.time_limit(timeout):
-        problem = Problem(network, box, jobs=jobs, executor=executor, **options)
-        space = Space(problem, [winning(problem.network, problem.winner)])
-        search = Search(space, watched=problem.kept, progress=progress)
-        classes = problem.network.classes
-        room = min(limits.MAX_WORDS, limits.MAX_MEMORY_BYTES // _bytes_each(problem))
-        for witness in search:
-            if problem.winner is not None and witness.predicted != classes[problem.winner]:
-                raise DisagreementError("an exact forward pass gives another class", witness)
-            if len(found) >= room and witness.word not in found:
-                raise UndecidedError(
-                    f"there are more than {room:,} words: choose a smaller box or fewer layers, "
-                    "or raise nialg.limits.MAX_WORDS and MAX_MEMORY_BYTES",
-                    ReachableCode._of(found, [*search.open(), witness.word], len(problem.kept)),
-                )
-            found.setdefault(witness.word, witness)
-    code = ReachableCode._of(found, search.open(), len(problem.kept))
-    if code.undecided:
-        raise UndecidedError(
-            f"{search.note}: {len(code):,} words are confirmed, "
-            f"and {len(code.undecided):,} words or patterns of words are undecided",
-            code,
+        problem = Problem(
+            network,
+            box,
+            predicted=predicted,
+            layers=layers,
+            strict=strict,
+            jobs=jobs,
+            executor=executor,
         )
+        code, note = list_words(problem, progress)
+    if note:
+        raise UndecidedError(note, code)
     return code
+
+
+def list_words(problem: Problem, progress: Progress) -> tuple[ReachableCode, str]:
+    """Return the reachable words and, if the list may be incomplete, why."""
+    found: dict[str, Witness] = {}
+    search = Search(Space(problem, [problem.case]), watched=problem.kept, progress=progress)
+    room = min(limits.MAX_WORDS, limits.MAX_MEMORY_BYTES // _bytes_each(problem))
+    for witness in search:
+        if not problem.counts(witness):
+            raise DisagreementError("an exact forward pass gives another class", witness)
+        if len(found) >= room and witness.word not in found:
+            return ReachableCode._of(found, [*search.open(), witness.word], len(problem.kept)), (
+                f"there are more than {room:,} words: choose a smaller box or fewer layers, "
+                "or raise nialg.limits.MAX_WORDS and MAX_MEMORY_BYTES"
+            )
+        found.setdefault(witness.word, witness)
+    code = ReachableCode._of(found, search.open(), len(problem.kept))
+    note = (
+        f"{search.note}: {len(code):,} words are confirmed, "
+        f"and {len(code.undecided):,} words or patterns of words are undecided"
+    )
+    return code, note if code.undecided else ""
 
 
 def _bytes_each(problem: Problem) -> int:

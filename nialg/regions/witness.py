@@ -9,6 +9,7 @@ from flint import fmpq
 
 from nialg.arrays import Floats
 from nialg.networks.classes import Label
+from nialg.printing import one_line
 from nialg.public import public
 
 # A coordinate is a Fraction only where no float equals it.
@@ -56,7 +57,7 @@ class Witness:
         return plain | exact
 
     def __repr__(self) -> str:
-        return f"{spelled(self.point)} gives {self.word}, class {self.predicted}"
+        return f"{spelled(self.point)} gives {self.word}, class {one_line(self.predicted)}"
 
 
 def spelled(point: Point) -> str:

@@ -1,7 +1,6 @@
 """Checks of the theorems, symbolic against bitmask. Each returns a `Report`."""
 
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
-from nialg.files.certificates import CertificateReport
 from nialg.verify.box.coverage import CoverageReport, coverage
 from nialg.verify.box.purity import PurityReport, purity
 from nialg.verify.box.relation import RelationReport, relation
@@ -9,6 +8,7 @@ from nialg.verify.box.relations import RelationsReport, relations
 from nialg.verify.box.report import InputCounterexample
 from nialg.verify.box.rule import RuleReport, RulesReport, rule
 from nialg.verify.box.specification import SpecificationReport, specification
+from nialg.verify.certificate import CertificateReport
 from nialg.verify.report import Counterexample, Report, Route
 from nialg.verify.sample.classification import ClassificationReport, classification
 from nialg.verify.sample.descending_chain import ChainReport, descending_chain

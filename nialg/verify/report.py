@@ -1,7 +1,7 @@
 """What every check returns: a verdict, its witnesses, and what was really checked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal, TypeAlias, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.text.wording import shorten
 from nialg.errors import UndecidedError
 from nialg.networks.classes import Label
+from nialg.printing import one_line
 from nialg.public import public
 
 Status: TypeAlias = Literal["holds", "refuted", "undecided"]
@@ -60,12 +61,13 @@ class Route:
 
 def merged(routes: Iterable[Route]) -> tuple[Route, ...]:
     """Add up the counts of routes that differ in nothing else."""
-    totals: dict[tuple[str, ...], Route] = {}
+    totals: dict[Route, Route] = {}
     for route in routes:
-        if known := totals.get(kind := (route.name, route.engine, route.unit, route.note)):
-            checked, total = known.checked + route.checked, known.total + route.total
-            route = Route(route.name, route.engine, checked, total, route.unit, route.note)
-        totals[kind] = route
+        kind = replace(route, checked=0, total=0)
+        known = totals.get(kind, kind)
+        totals[kind] = replace(
+            route, checked=known.checked + route.checked, total=known.total + route.total
+        )
     return tuple(totals.values())
 
 
@@ -99,7 +101,9 @@ class Counterexample:
 
     def __str__(self) -> str:
         details = {"word": self.word, "generator": self.generator, "monomial": self.monomial}
-        shown = [f"{k} {shorten(str(v))}" for k, v in details.items() if v is not None]
+        shown = [
+            f"{name} {shorten(str(value))}" for name, value in details.items() if value is not None
+        ]
         return self.reason + (f" ({'; '.join(shown)})" if shown else "")
 
 
@@ -134,8 +138,9 @@ class _Counterexamples:
     def __get__(self, report: object, _owner: type | None = None) -> tuple[Counterexample, ...]:
         if report is None:
             return ()  # the field's default
-        found = vars(report)["counterexamples"] = vars(report)["counterexamples"][:]
-        return cast(tuple[Counterexample, ...], found)
+        stored = vars(report)
+        stored["counterexamples"] = stored["counterexamples"][:]  # the slice makes them all
+        return cast(tuple[Counterexample, ...], stored["counterexamples"])
 
     def __set__(self, report: object, given: tuple[Counterexample, ...] | Witnesses) -> None:
         vars(report)["counterexamples"] = given
@@ -226,12 +231,12 @@ class Report:
             The verdict on the first line, and the evidence below it.
         """
         found = vars(self)["counterexamples"]
-        witnesses = [f"Counterexample: {witness}" for witness in found[:listed]]
-        if more := len(found) - len(witnesses):
-            witnesses.append(f"... and {more:,} more counterexamples")
+        witnesses = [f"Counterexample: {one_line(witness)}" for witness in found[:listed]]
+        if len(witnesses) < len(found):
+            witnesses.append(f"... and {len(found) - len(witnesses):,} more counterexamples")
         checked = [f"- {route}" for route in self.routes] if routes else []
         verdict = f"{self.statement()}: {self.status}" + (f" ({self.note})" if self.note else "")
-        return "\n  ".join([verdict, *self.findings(), *witnesses, *checked])
+        return "\n  ".join([one_line(verdict), *self.findings(), *witnesses, *checked])
 
     def __bool__(self) -> bool:
         if self.status == "undecided":

@@ -27,6 +27,12 @@ EXACT_SUM = [(CONDITION, 0, 0), (EXACT, 0, 0)]
 SKIP = (WORD, 0, 0)
 
 
+def verdict(path, *pause):
+    certificate = check_box.read(path)
+    flaw = check_box.flaw_in(certificate, *pause)
+    return certificate.net, [claim.sentence for claim in certificate.claims if not flaw], flaw
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(claim, *proofs, layers=MIRROR, box=(["-1"], ["1"]), table=(1,), more=(), **fields):
@@ -50,7 +56,7 @@ def write(tmp_path):
 
 @pytest.fixture
 def flaw(write):
-    return lambda *arguments, **options: check_box.verdict(write(*arguments, **options))[2]
+    return lambda *arguments, **options: verdict(write(*arguments, **options))[2]
 
 
 def never(*row, strict=False):
@@ -379,7 +385,7 @@ def test_what_is_malformed(flaw, claim, options, message):
 
 def test_limits_and_pauses(write, monkeypatch):
     path, pauses = write(zero(), [(INPUT, 1, 0)] * 1000 + [SKIP] * 1001), []
-    assert not check_box.verdict(path, lambda: pauses.append(1))[2] and len(pauses) == 2001
+    assert not verdict(path, lambda: pauses.append(1))[2] and len(pauses) == 2001
     assert check_box.MAX_BYTES == 2 * 1024**3  # as the manual says
     unpacked = sum(member.file_size for member in zipfile.ZipFile(path).infolist())
     for limit, message in (
@@ -389,14 +395,14 @@ def test_limits_and_pauses(write, monkeypatch):
     ):
         monkeypatch.setattr(check_box, "MAX_BYTES", limit)
         with pytest.raises(Unreadable, match=message):
-            check_box.verdict(path)
+            verdict(path)
     monkeypatch.setattr(check_box, "MAX_BYTES", 96_000)
-    assert not check_box.verdict(path)[2]
+    assert not verdict(path)[2]
 
 
 def test_what_is_said_to_be_established(write):
     def said(claim, proof=(SKIP,), **options):
-        (sentence,) = check_box.verdict(write(claim, proof, **options))[1]
+        (sentence,) = verdict(write(claim, proof, **options))[1]
         return sentence.removeprefix("in [-1, 1], ")
 
     twice = [[[1], [2]], [[], []]] * 2
@@ -423,15 +429,15 @@ def test_what_is_said_to_be_established(write):
 def test_the_sample_and_the_command(write, capsys, monkeypatch):
     assert check_box.main([str(SAMPLE)]) == 0
     first, *lines = capsys.readouterr().out.splitlines()
-    assert first == "Accepted. Established:" and lines[-5] == "Not established:"
-    assert len(lines) == 9 and all(line.startswith("- in [-0.1, 1]") for line in lines[:4])
+    assert first == "Accepted. Established:" and lines[-6] == "Not established:"
+    assert len(lines) == 10 and all(line.startswith("- in [-0.1, 1]") for line in lines[:4])
     assert lines[3].endswith("inputs that agree on x1 to x5 have the same class")
     assert check_box.main([str(write(zero(), []))]) == 1
     assert capsys.readouterr().out.startswith("Rejected: in proof 0")
     for arguments in [], [str(SAMPLE)] * 2, ["missing.zip"]:
         assert check_box.main(arguments) == 2
         assert ("one argument" in capsys.readouterr().err) == (len(arguments) != 1)
-    monkeypatch.setattr(check_box, "verdict", lambda _: bytearray(1 << 60))
+    monkeypatch.setattr(check_box, "read", lambda _: bytearray(1 << 60))
     assert check_box.main(["any"]) == 2 and "out of memory" in capsys.readouterr().err
     monkeypatch.setattr(sys, "argv", ["check_box.py", str(SAMPLE)])
     with pytest.raises(SystemExit, match="0"):

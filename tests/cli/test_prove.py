@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nialg import Code, Network, capture, find_rules, read_code, save_network
+from nialg import Code, Network, capture, find_rules, load_network, read_code, save_network
 
 BOX = "(declare-const X_0 Real)\n(assert (>= X_0 -1))\n(assert (<= X_0 1))\n"
 MIRROR = Network([([[1], [-1]], None), ([[1, 1]], [-0.5])], classes=["near", "far"])
@@ -173,7 +173,7 @@ def test_a_property_and_its_certificate(prove, nialg):
     save_network(MIRROR.replace(activation="leaky_relu"), "other.json")
     assert nialg("check", "c.zip", "--model", "other.json")[0] == 1
     assert nialg("check", "c.zip", "--lowest-wins")[0] == 2
-    assert "were not checked" in prove("--box", "p.vnnlib")[2]
+    assert "were not checked" in prove("--box", "p.vnnlib", "-o", "words.txt")[2]
     assert "were not checked" not in prove()[2]
     for options, message in [
         (["--box", "box.vnnlib"], "either"),
@@ -204,3 +204,54 @@ def test_rules(prove, nialg):
     assert nialg("check", "c.zip", "--model", "net.json")[0] == 0
     assert "--box alone" in prove(*asked, "--strict")[2]
     assert "overwrite" in prove(*asked, "--certificate", "rules.json")[2]
+
+
+def test_a_property_is_not_passed_as_a_box(prove):
+    Path("violated.vnnlib").write_text(f"{BOX}(declare-const Y_0 Real) (assert (>= Y_0 0))")
+    for options in [], ["--json"], ["--predicted", "far"]:
+        status, out, err = prove("--box", "violated.vnnlib", *options)
+        assert (status, out) == (2, "") and "--property" in err
+    assert prove("--box", "violated.vnnlib", "--relation", "(1-x1)*(1-x2)")[0] == 0
+
+
+def test_a_stale_certificate_fails_against_the_edited_property(prove, nialg):
+    Path("p.vnnlib").write_text(text := f"{BOX}(declare-const Y_0 Real) (assert (>= Y_0 0.75))")
+    assert nialg("prove", "net.json", "--property", "p.vnnlib", "--certificate", "c.zip")[0] == 0
+    assert nialg("check", "c.zip", "--property", "p.vnnlib", "--model", "net.json")[0] == 0
+    Path("p.vnnlib").write_text(text.replace("0.75", "0.25"))
+    status, out, _ = nialg("check", "c.zip", "--property", "p.vnnlib")
+    assert status == 1 and "another property" in out
+
+
+@pytest.mark.parametrize("options", [[], ["--purity"], ["--sample", "sample.npy"]])
+def test_every_result_says_that_it_is_about_real_arithmetic(prove, options):
+    assert "real arithmetic" in prove(*options)[1]
+    assert json.loads(prove(*options, "--json")[1])["arithmetic"] == "real"
+
+
+def test_rules_of_another_model_need_an_option(prove):
+    other = MIRROR.replace(output_threshold=0.125)
+    find_rules(capture(other, [[-0.25], [0.75]])).save("rules.json")
+    status, _, err = prove("--rules", "rules.json")
+    assert status == 2 and "--assume-same-model" in err
+    asked = "--rules", "rules.json", "--assume-same-model"
+    assert prove(*asked)[0] == 1 and "overwrite" in prove(*asked, "--certificate", "rules.json")[2]
+    assert "goes with --rules" in prove("--assume-same-model")[2]
+
+
+def test_vacuous_claims_are_undecided(prove):
+    Path("far.json").write_text('{"lower": [0.75], "upper": [1]}')
+    assert prove("--box", "far.json", "--relation", "x1", "--predicted", "near")[0] == 3
+    assert prove("--sample", "sample.npy", "--max-degree", "0")[0] == 3
+
+
+def test_a_class_name_forges_no_line(prove):
+    save_network(MIRROR.replace(classes=["near\nholds", "far"]), "net.json")
+    find_rules(capture(load_network("net.json"), [[-0.25], [0.75]])).save("rules.json")
+    for options in (
+        [],
+        ["--rules", "rules.json"],
+        ["--relation", "x1", "--predicted", "near\nholds"],
+    ):
+        out = prove(*options)[1]
+        assert "near\\nholds" in out and "\nholds" not in out

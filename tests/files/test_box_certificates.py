@@ -34,17 +34,18 @@ def test_proofs_with_ties_and_flat_regions_are_accepted(seed, tmp_path, monkeypa
     ideal = nialg.neural_ideal(nialg.Code(words, neurons=len(min(truth)[0])))
     true = [*ideal.canonical_form()[-2:], *ideal.groebner_basis()[-2:], 0]
     monkeypatch.setattr(box_relation, "_CUBES", seed % 2 * 64)  # with none, the words are listed
-    assert verify.relations(network, box, true, predicted=y, **options).holds
-    assert len(check_certificate(options["certificate"], model=network).established) == 1 + len(
-        {*true}
-    )
+    report = verify.relations(network, box, true, predicted=y, **options)
+    assert report.status == ("holds" if words else "undecided")
+    if words:
+        accepted = check_certificate(options["certificate"], model=network)
+        assert len(accepted.established) == 1 + len({*true})
 
 
 def test_the_model_must_be_the_certificates(tmp_path):
     path, two = tmp_path / "c.zip", Network([SIGN.layers[0], (np.eye(2), None)])
     assert verify.purity(two, Box([1], [2]), certificate=path)
-    assert "is that of a given file" in str(check_certificate(path))
-    assert "is that of a given file" not in str(check_certificate(path, model=two))
+    assert "network is that of a given file" in str(check_certificate(path))
+    assert "network is that of a given file" not in str(check_certificate(path, model=two))
     for other, difference in [
         (Network([([[1], [-1 - 2**-52]], None), two.layers[1]]), "layer 1"),
         (Network([*two.layers, two.layers[1]]), "number of layers"),

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import nialg
+from nialg import check_certificate
 from nialg.checker import check
 from nialg.cli import invoke
-from nialg.files.certificates import Entry, check_certificate, write_certificate, write_claims
+from nialg.files.certificates import Entry, write_certificate, write_claims
 from tests.checker import archives
 from tests.oracles import ORDERS, all_words, random_code, shared_code, xor_network
 

@@ -1,8 +1,10 @@
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
+import nialg
 from nialg import Box, InputError
 
 
@@ -58,3 +60,66 @@ def test_samples_fill_the_box():
 def test_bad_input(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_a_box_keeps_its_shape_and_is_checked_as_data_is():
+    first = np.arange(12.0).reshape(3, 2, 2)
+    last = first.transpose(1, 2, 0)
+    # The one neuron fires iff the second value, in channels-first order, is at most 2.
+    layers = [(-np.eye(12)[[1]], [2]), ([[1]], None)]
+    network = nialg.Network(layers, input_shape=(3, 2, 2))
+    for image in first, first[None], first.ravel(), first.reshape(3, 4):
+        assert nialg.verify.relation(network, Box.ball(image, 0.25), "x1").status == "refuted"
+    ball = Box.ball(last, 0.25, clip=(0, 20))
+    exact = Box(Fraction(-1, 3), last)
+    for box in ball, exact, *pickle.loads(pickle.dumps([ball, exact])):
+        assert box.shape == (2, 2, 3) and box.lower.shape == (12,) and last in box
+        with pytest.raises(InputError, match=r"the box: .* transpose"):
+            nialg.verify.relation(network, box, "x1")
+        with pytest.raises(InputError, match="transpose"):
+            box.contains([first])
+    for make in Box, Box.ball:
+        with pytest.raises(InputError, match="transpose"):
+            make(first, last + 20)
+
+
+def test_a_box_keeps_its_column_names():
+    frame = pytest.importorskip("pandas").DataFrame({"age": [1.0, 2.0], "mass": [3.0, 4.0]})
+    turned = frame[["mass", "age"]]
+    network = nialg.Network([([[1, -1]], None), ([[1]], None)])
+    vars(network)["input_names"] = ("age", "mass")
+    box = pickle.loads(pickle.dumps(Box(frame.min(), frame.max())))
+    assert box.columns == ("age", "mass") and box.contains(frame).all() and frame.iloc[0] in box
+    assert nialg.verify.relation(network, box, "x1").holds
+    assert Box(frame.min().reset_index(drop=True), 9).columns is None
+    for wrong in (
+        lambda: nialg.reachable_code(network, Box(turned.min(), turned.max())),
+        lambda: nialg.reachable_code(network, Box.ball(turned.iloc[[0]], 1)),
+        lambda: nialg.reachable_code(network, Box(0, [1, 1], columns=["mass", "age"])),
+        lambda: nialg.verify.purity(network, box, inputs=turned),
+        lambda: Box(frame.min(), turned.max()),
+        lambda: Box.ball(frame.mean(), turned.std()),
+        lambda: turned.iloc[0] in box,
+    ):
+        with pytest.raises(InputError, match="not in the order"):
+            wrong()
+    with pytest.raises(InputError, match="but names 1"):
+        Box(0, [1, 1], columns=["age"])
+
+
+class Row(list):
+    """What a box reads of a pandas row, so that this is tested where pandas is not installed."""
+
+    def __init__(self, **values):
+        super().__init__(values.values())
+        self.index = list(values)
+
+
+def test_named_bounds_in_another_order_than_the_models_are_refused():
+    network = nialg.Network([([[1, -1]], None), ([[1]], None)])
+    vars(network)["input_names"] = ("age", "mass")
+    assert nialg.verify.relation(network, Box.ball(Row(age=1, mass=3), 0.5), "x1").holds
+    with pytest.raises(InputError, match="not in the order of the model's inputs"):
+        nialg.verify.relation(network, Box.ball(Row(mass=3, age=1), 0.5), "x1")
+    with pytest.raises(InputError, match="not in the order of the other bounds"):
+        Box(Row(age=1, mass=3), Row(mass=4, age=2))

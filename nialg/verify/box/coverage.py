@@ -5,20 +5,22 @@ It has iff the sample has met every reachable word.
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
+from nialg import limits
 from nialg.codes.code import Code
 from nialg.codes.words import Words
-from nialg.errors import UndecidedError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.regions.problem import Problem
-from nialg.regions.reachable import ReachableCode, reachable_code
+from nialg.regions.reachable import ReachableCode, list_words
+from nialg.regions.rounded import rounded_passes
 from nialg.regions.search import Progress
-from nialg.verify.box.report import BoxReport, InputCounterexample
+from nialg.regions.witness import Witness
+from nialg.verify.box.report import BoxReport, InputCounterexample, against, no_input_of_class
 from nialg.verify.report import Route
 
 
@@ -32,7 +34,6 @@ class CoverageReport(BoxReport):
     reachable: ReachableCode
     missed: Code  # reachable, and not in the sample
     surplus: Code  # in the sample, and not found in the box
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     def figures(self) -> dict[str, Any]:
         counts = {name: len(getattr(self, name)) for name in ("reachable", "missed", "surplus")}
@@ -93,28 +94,44 @@ def coverage(
         >>> coverage(net, Box([-1], [1]), ["10", "01"]).missed
         Code(['11'])
     """
-    options: dict[str, Any] = {"predicted": predicted, "layers": layers, "strict": strict}
-    options |= {"jobs": jobs, "executor": executor}
-    problem = Problem(network, box, **options)
-    sample, note = Code(words, neurons=len(problem.kept)), ""
-    try:
-        reachable = reachable_code(
-            problem.network, box, timeout=timeout, progress=progress, **options
-        )
-    except UndecidedError as error:
-        reachable, note = cast(ReachableCode, error.partial), str(error)
+    problem = Problem(
+        network,
+        box,
+        predicted=predicted,
+        layers=layers,
+        strict=strict,
+        jobs=jobs,
+        executor=executor,
+    )
+    sample = Code(words, neurons=len(problem.kept))
+    with limits.time_limit(timeout):
+        reachable, note = list_words(problem, progress)
+    if not reachable and not note:
+        note = no_input_of_class(problem)
     missed = reachable - sample
     total = len(reachable) + len(reachable.undecided)
     return CoverageReport(
-        status="refuted" if missed else "undecided" if reachable.undecided else "holds",
+        status="refuted" if missed else "undecided" if note else "holds",
         note=note,
         predicted=predicted,
         reachable=reachable,
         missed=missed,
         surplus=sample - reachable,
-        counterexamples=tuple(
-            InputCounterexample._of("the sample lacks a word", reachable.witnesses[word])
-            for word in missed
-        ),
+        counterexamples=_counterexamples(problem, [reachable.witnesses[word] for word in missed]),
         routes=(Route("search", "simplex", len(reachable), total, "words or patterns"),),
     )
+
+
+def _counterexamples(problem: Problem, missed: list[Witness]) -> tuple[InputCounterexample, ...]:
+    """One for each missed word, with the precisions in which its input has another."""
+    points = [witness.point for witness in missed]
+    rounded = {each.precision: each.witnesses(points) for each in rounded_passes(problem) if points}
+    found = []
+    for k, witness in enumerate(missed):
+        fails_in = tuple(
+            precision
+            for precision, seen in rounded.items()
+            if seen[k].word != witness.word or not problem.counts(seen[k])
+        )
+        found.append(against("the sample lacks a word", witness, fails_in=fails_in or None))
+    return tuple(found)

@@ -15,36 +15,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg import limits
 from nialg.arrays import as_numbers, flatten
 from nialg.codes.words import as_rows
-from nialg.errors import DisagreementError, UndecidedError
-from nialg.files.box_certificates import Certificate
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.regions.conditions import losing
-from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
-from nialg.regions.search import Progress, Search
-from nialg.regions.space import Space
+from nialg.regions.rounded import RoundedPass
+from nialg.regions.search import Progress
 from nialg.regions.witness import Point, Witness
 from nialg.storage.reading import FilePath
-from nialg.verify.box.report import InputCounterexample, search_route
-from nialg.verify.report import Report, Route, merged
+from nialg.verify.box.claim import Claim, Tools
+from nialg.verify.box.driver import decide
+from nialg.verify.box.report import BoxReport, InputCounterexample, against
+from nialg.verify.report import Route
 
 _SEEDS = 20  # of the given inputs, those whose regions are tried
+_CROSSINGS = 2  # the inputs of each rival class towards which the centre is bisected
 
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class PurityReport(Report):
+class PurityReport(BoxReport):
     """Whether any two inputs with one word have one class."""
 
     claim = "Theorem 3.2 on the box (the class is a function of the word)"
-
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
 
 def purity(
@@ -90,93 +87,94 @@ def purity(
         >>> found.word, found.predicted, found.other.predicted
         ('1', 0, 1)
     """
-    problem = Problem(network, box, layers=layers, strict=strict, jobs=jobs, executor=executor)
+    problem = _Pure.pose(network, box, layers=layers, strict=strict, jobs=jobs, executor=executor)
     seeds = []
     if inputs is not None:
-        inside = box.contains(inputs)
-        seeds = flatten(np.atleast_2d(as_numbers(inputs, "the inputs")))[inside][:_SEEDS].tolist()
-    check = _Check(problem, progress, record := Certificate(certificate))
-    try:
-        with limits.time_limit(timeout):
-            limits.checkpoint()
-            pair = check.find_pair([tuple(map(float, seed)) for seed in seeds])
-    except UndecidedError as error:
-        return PurityReport(status="undecided", routes=check.routes(), note=str(error))
-    if pair is None:
-        record.write()
-        return PurityReport(status="holds", routes=check.routes())
-    first, second = pair
-    found = InputCounterexample._of(
-        "one word has two classes", first, other=second, other_classes=(second.predicted,)
-    )
-    return PurityReport(status="refuted", counterexamples=(found,), routes=check.routes())
+        rows = flatten(np.atleast_2d(as_numbers(inputs, "the inputs")))
+        seeds = rows[box.contains(inputs)][:_SEEDS].astype(float).tolist()
+    claim = _Pure(problem, [tuple(seed) for seed in seeds])
+    verdict, _ = decide([claim], timeout=timeout, progress=progress, certificate=certificate)
+    routes = Route("forward pass", "flint", claim.passes, claim.passes, "inputs"), *verdict.routes
+    verdict = verdict._replace(routes=tuple(route for route in routes if route.total))
+    return PurityReport(**verdict.fields())
 
 
-class _Check:
-    def __init__(self, problem: Problem, progress: Progress, record: Certificate) -> None:
-        self._problem, self._progress, self._record = problem, progress, record
-        self._searches: list[Search] = []
-        self._passes = 0
+class _Pure(Claim):
+    """Inputs with one word have one class. An input breaks this together with an earlier one."""
+
+    about = "classes"
+    unit = "claims"
+
+    def __init__(self, problem: Problem, seeds: list[Point]) -> None:
+        self.problem = problem
+        self.passes = 0
+        self._seeds = seeds
+        self._first: dict[str, Witness] = {}  # the first input that was seen with each word
+        self._table: dict[str, int] = {}  # the class of each word that lacks the centre's
 
     @cached_property
-    def _probe(self) -> Probe:
-        return Probe(self._problem)
+    def _centre(self) -> Witness:
+        box = self.problem.box
+        return self.problem.witness(tuple(((box.lower + box.upper) / 2).tolist()))[0]
 
-    def routes(self) -> tuple[Route, ...]:
-        passes = Route("forward pass", "flint", self._passes, self._passes, "inputs")
-        return merged(
-            route for route in [passes, *map(search_route, self._searches)] if route.total
-        )
+    def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
+        for stage in self._near_seeds(tools), self._by_bisection(tools), self._all(tools, progress):
+            for witness in stage:
+                self.passes += 1
+                self._first.setdefault(witness.word, witness)
+                yield witness
 
-    def find_pair(self, seeds: list[Point]) -> tuple[Witness, Witness] | None:
-        """Two inputs with one word and two classes; None only if there are no such inputs."""
-        seen: dict[str, Witness] = {}
-        for witness in self._witnesses(seeds):
-            self._passes += 1
-            if (first := seen.setdefault(witness.word, witness)).predicted != witness.predicted:
-                return first, witness
-        return None
+    def breaks(self, witness: Witness, arithmetic: Problem | RoundedPass) -> bool:
+        first = self._first.get(witness.word, witness)
+        if isinstance(arithmetic, RoundedPass):
+            (first,) = arithmetic.witnesses([first.point])
+        return first.word == witness.word and first.predicted != witness.predicted
 
-    def _witnesses(self, seeds: list[Point]) -> Iterator[Witness]:
-        problem, labels = self._problem, self._problem.network.classes
-        for seed in seeds:
-            witness, bits = problem.witness(seed)
+    def counterexample(self, witness: Witness) -> InputCounterexample:
+        first = self._first[witness.word]
+        reason = "one word has two classes"
+        return against(reason, first, other=witness, other_classes=(witness.predicted,))
+
+    def statement(self) -> dict[str, Any]:
+        return {"default": self._class_of(self._centre), "table": self._table}
+
+    def _near_seeds(self, tools: Tools) -> Iterator[Witness]:
+        """Seek another class in the region of each seed."""
+        for seed in self._seeds:
+            witness, bits = self.problem.witness(seed)
             yield witness
             region = np.where(bits, 1, -1).astype(np.int8)
-            yield from self._outside(labels.index(witness.predicted), cubes=[region])
+            cases = losing(self.problem.network, self._class_of(witness))
+            yield from tools.search(cases, cubes=[region], trial=True)
 
-        home = problem.witness(tuple(self._probe.centre.tolist()))[0]
-        default = labels.index(home.predicted)
-        for rival in sorted({*range(len(labels))} - {default}):
-            for point in islice(self._probe.candidates(lambda s: s, problem.kept[:0], rival), 2):
-                yield from self._across(home, point)
+    def _by_bisection(self, tools: Tools) -> Iterator[Witness]:
+        """Close in on the boundary between the centre's class and each other."""
+        classes = range(len(self.problem.network.classes))
+        for rival in sorted({*classes} - {self._class_of(self._centre)}):
+            points = tools.probe.candidates(lambda signs: signs, self.problem.kept[:0], rival)
+            for point in islice(points, _CROSSINGS):
+                yield from self._across(tools, point)
 
-        # List the words of the other classes than the centre's, which are mostly few. Purity
-        # then holds if each of those words implies the class that it was found with.
-        searches = [self._outside(default, watched=problem.kept, progress=self._progress)]
-        table: dict[str, int] = {}
-        for witness in searches[0]:
-            table[witness.word] = labels.index(witness.predicted)
+    def _all(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
+        """List the words of the other classes than the centre's, which are mostly few.
+
+        Purity then holds if each of those words implies the class that it was found with.
+        """
+        problem = self.problem
+        others = losing(problem.network, self._class_of(self._centre))
+        for witness in tools.search(others, watched=problem.kept, progress=progress):
+            self._table[witness.word] = self._class_of(witness)
             yield witness
-            yield from self._across(home, witness.point)
-        for winner in sorted({*table.values()}):
-            words = as_rows([word for word in table if table[word] == winner], len(problem.kept))
+            yield from self._across(tools, witness.point)
+        for winner in sorted({*self._table.values()}):
+            words = [word for word, found in self._table.items() if found == winner]
             cubes = np.zeros((len(words), problem.hidden), np.int8)
-            cubes[:, problem.kept] = np.where(words, 1, -1)
-            searches.append(self._outside(winner, cubes=list(cubes)))
-            for witness in searches[-1]:
-                yield witness
-                raise DisagreementError("the search wrongly says that a word is impure", witness)
-        if unfinished := [search for search in searches if not search.complete]:
-            raise UndecidedError(unfinished[0].note)
-        self._record.add(problem, {"default": default, "table": table}, searches)
+            cubes[:, problem.kept] = np.where(as_rows(words, len(problem.kept)), 1, -1)
+            yield from tools.search(losing(problem.network, winner), cubes=list(cubes))
 
-    def _across(self, home: Witness, point: Point) -> list[Witness]:
-        return [self._problem.witness(end)[0] for end in self._probe.across(home.point, point)]
+    def _across(self, tools: Tools, point: Point) -> list[Witness]:
+        ends = tools.probe.across(self._centre.point, point)
+        return [self.problem.witness(end)[0] for end in ends]
 
-    def _outside(self, winner: int, **options: Any) -> Search:
-        """Start a search for inputs that do not have the class at this position."""
-        cases = losing(self._problem.network, winner)
-        space = Space(self._problem, cases, record=self._record.wanted)
-        self._searches.append(search := Search(space, **options))
-        return search
+    def _class_of(self, witness: Witness) -> int:
+        return self.problem.network.classes.index(witness.predicted)

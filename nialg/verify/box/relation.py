@@ -1,10 +1,10 @@
 """Membership in the true ideal J_N(y): does a polynomial vanish at the word of every input?"""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextvars import Context
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,24 +15,23 @@ from nialg.algebra import monomials
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial
 from nialg.algebra.ring import BooleanRing
 from nialg.algebra.text.wording import shorten
-from nialg.errors import DisagreementError, UndecidedError
-from nialg.files.box_certificates import Certificate
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.public import public
-from nialg.regions.conditions import winning
-from nialg.regions.probe import Goal, Probe
 from nialg.regions.problem import Problem, Signs
-from nialg.regions.search import Progress, Search
-from nialg.regions.space import Space
-from nialg.regions.witness import Witness
+from nialg.regions.search import Progress
+from nialg.regions.witness import Point, Witness
 from nialg.storage.reading import FilePath
-from nialg.verify.box.report import BoxReport, InputCounterexample, search_route
-from nialg.verify.report import Route
+from nialg.verify.box.claim import Claim, Tools
+from nialg.verify.box.driver import decide
+from nialg.verify.box.report import BoxReport, InputCounterexample, against
 
 _CUBES = 64  # the splits of a polynomial that are made before the search
+_MANY_TERMS = 1000  # from here on a split is slow, so fewer are made and each heeds the clock
+_SHORT_TEXT = 64  # characters that are read at once, so that even a late report can name them
+_SHOWN_TERMS = 30  # printing all of a million takes seconds
 
 
 @public("nialg.verify")
@@ -43,7 +42,6 @@ class RelationReport(BoxReport):
     claim = "The relation vanishes for every input in the box"
 
     relation: Polynomial | None  # None if the time ran out while its text was being read
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     def figures(self) -> dict[str, Any]:
         return {"relation": None if self.relation is None else str(self.relation)}
@@ -97,97 +95,87 @@ def relation(
         >>> relation(net, Box([-1], [1]), "x1*x2").counterexamples[0].input.tolist()
         [0.0]
     """
-    f = None
-    try:
-        with limits.time_limit(timeout):
-            options: dict[str, Any] = {"predicted": predicted, "layers": layers, "strict": strict}
-            problem = Problem(network, box, jobs=jobs, executor=executor, **options)
-            prover = Prover(problem, record := Certificate(certificate))
-            f = prover.read(polynomial)
-            report = prover.quickly(f)
-            report = prover.search(f, progress)[0] if report is None else report
-    except UndecidedError as error:
-        report = RelationReport(status="undecided", relation=f, note=str(error))
-    if report.holds:
-        record.write()
-    return replace(report, predicted=predicted)
+    claims = relation_claims(
+        network,
+        box,
+        [polynomial],
+        predicted=predicted,
+        layers=layers,
+        strict=strict,
+        jobs=jobs,
+        executor=executor,
+    )
+    verdict, each = decide(claims, timeout=timeout, progress=progress, certificate=certificate)
+    f = each[0][0].f if each else None
+    return RelationReport(relation=f, predicted=predicted, **verdict.fields())
 
 
-class Prover:
-    """The ways to settle a relation, with what they can share between relations."""
+@dataclass(frozen=True)
+class Vanishes(Claim):
+    """The polynomial f is 0 at the word of every input of the problem's class."""
 
-    def __init__(self, problem: Problem, record: Certificate) -> None:
-        self._problem, self._record = problem, record
-        label = None if problem.winner is None else problem.network.classes[problem.winner]
-        self._report = partial(RelationReport, predicted=label)
-        case = winning(problem.network, problem.winner)
-        self._space = Space(problem, [case], record=record.wanted)
+    about = "words"
+    unit = "relations"
 
-    @cached_property
-    def _probe(self) -> Probe:
-        return Probe(self._problem)
+    problem: Problem
+    f: Polynomial
 
-    def read(self, polynomial: PolynomialLike) -> Polynomial:
-        """As an element of the words' ring, which prints factored where it can."""
-        ring = BooleanRing(len(self._problem.kept))
-        # A short text is read outside the time limit, so that every report can name it.
-        short = isinstance(polynomial, str) and len(polynomial) <= 64
-        f = Context().run(ring, polynomial) if short else ring(polynomial)
-        return f.factored() or f
+    def follows_from_bounds(self, tools: Tools) -> bool:
+        return self.goal(self._constant(tools)) is None
 
-    def quickly(self, f: Polynomial) -> RelationReport | None:
-        """Proved by bounds on the whole box, refuted by a probe, or None."""
-        limits.checkpoint()
-        problem, space, goal = self._problem, self._space, nonzero(f, self._problem)
-        if goal(space.constant) is None:
-            if self._record.wanted and not self.search(f, None)[0].holds:
-                return None  # the time ran out before the proof was recorded
-            route = Route("bounds", "numpy", 1, 1, "relations")
-            return self._report(status="holds", relation=f, routes=(route,))
-        for point in self._probe.candidates(goal, self._needed(f), problem.winner):
-            if self.breaks(f, witness := problem.witness(point)[0]):
-                return self._refutation(f, witness, Route("probe", "flint", 1, 1, "relations"))
-        return None
+    def guesses(self, tools: Tools) -> Iterable[Point]:
+        return tools.probe.candidates(self.goal, self._needed(), self.problem.winner)
 
-    def search(self, f: Polynomial, progress: Progress) -> tuple[RelationReport, bool]:
-        """Return the verdict of a search of the box, and whether it ran out of time."""
-        cubes, exact = _cubes(f, self._problem, self._space.constant)
-        # If the cubes hold more than the words where f is 1, list those words and try each.
-        watched = () if exact else self._needed(f)
-        search = Search(self._space, watched=watched, cubes=cubes, progress=progress)
-        for witness in search:
-            if self.breaks(f, witness):
-                return self._refutation(f, witness, search_route(search)), False
-            if exact:
-                raise DisagreementError(f"the search wrongly says that {f} is 1", witness)
-        routes = (search_route(search),)
-        if not search.complete:
-            report = self._report(status="undecided", relation=f, routes=routes, note=search.note)
-            return report, search.interrupted
-        if self._record.wanted:
-            statement = {"class": self._problem.winner, "relation": _products(f)}
-            self._record.add(self._problem, statement, [search])
-        return self._report(status="holds", relation=f, routes=routes), False
+    def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
+        cubes, exact = _cubes(self.f, self.problem, self._constant(tools))
+        # If the cubes hold more than the words where f is 1, list their words and try each.
+        watched = () if exact else self._needed()
+        return tools.search([self.problem.case], cubes=cubes, watched=watched, progress=progress)
 
-    def breaks(self, f: Polynomial, witness: Witness) -> bool:
-        """Whether the witness is of the class asked about, and f is 1 at its word."""
-        winner = self._problem.network.classes.index(witness.predicted)
-        return self._problem.winner in (None, winner) and f(witness.word) == 1
+    def breaks(self, witness: Witness, arithmetic: object) -> bool:
+        return self.problem.counts(witness) and self.f(witness.word) == 1
 
-    def _needed(self, f: Polynomial) -> NDArray[np.intp]:
-        needed: NDArray[np.intp] = self._problem.kept[np.array(f.variables, np.intp) - 1]
-        return needed
+    def counterexample(self, witness: Witness) -> InputCounterexample:
+        return against(f"{_brief(self.f)} is 1", witness, generator=self.f)
 
-    def _refutation(self, f: Polynomial, witness: Witness, route: Route) -> RelationReport:
-        found = InputCounterexample._of(f"{_brief(f)} is 1", witness, generator=f)
-        return self._report(status="refuted", relation=f, counterexamples=(found,), routes=(route,))
+    def statement(self) -> dict[str, Any]:
+        return {"class": self.problem.winner, "relation": _products(self.f)}
+
+    def goal(self, signs: Signs) -> Signs | None:
+        """Return the signs with any more that f = 1 needs, or None if they make f zero."""
+        rest = restricted(self.f, signs[self.problem.kept])
+        if not rest:
+            return None
+        factors = rest.factored()
+        return _with_factors(signs, factors, self.problem) if factors else signs
+
+    def _constant(self, tools: Tools) -> Signs:
+        return tools.space([self.problem.case]).constant
+
+    def _needed(self) -> NDArray[np.intp]:
+        """The positions of f's variables among the hidden neurons."""
+        return np.asarray(self.problem.kept[np.array(self.f.variables, np.intp) - 1])
+
+
+def relation_claims(
+    network: AnyModel, box: Box, polynomials: Iterable[PolynomialLike], **options: Any
+) -> Iterator[Vanishes]:
+    """Read each polynomial in the ring of the words, where it prints factored if it can."""
+    problem = Vanishes.pose(network, box, **options)
+    ring = BooleanRing(len(problem.kept))
+    for count, given in enumerate(polynomials, 1):
+        short = isinstance(given, str) and len(given) <= _SHORT_TEXT
+        f = Context().run(ring, given) if short else ring(given)  # a new context has no deadline
+        yield Vanishes(problem, f.factored() or f)
+        if count % 256 == 0:  # so that a short list is always read to its end
+            limits.checkpoint()
 
 
 def _brief(f: Polynomial) -> str:
-    """The first terms of f. Printing all of a million takes seconds."""
-    if f.factored() or f.term_count <= 30:
+    """The first terms of f, in about 100 characters."""
+    if f.factored() or f.term_count <= _SHOWN_TERMS:
         return shorten(str(f))
-    start = str(Polynomial(f.ring, f.terms[:30]))
+    start = str(Polynomial(f.ring, f.terms[:_SHOWN_TERMS]))
     cut = max(start.rfind(" + ", 0, 100), start.find(" + "))
     return f"{start[:cut]} + ... ({f.term_count:,} terms)"
 
@@ -206,7 +194,7 @@ def restricted(f: Polynomial, word: Signs) -> Polynomial:
         if f.on_mask & off or f.off_mask & on:
             return Polynomial(f.ring, ())
         return PseudoMonomial(f.ring, f.on_mask & ~on, f.off_mask & ~off)
-    if f.term_count > 1000:
+    if f.term_count > _MANY_TERMS:
         limits.checkpoint()
     counts = Counter(term & ~on for term in f.terms if not term & off)
     return Polynomial(f.ring, (term for term, count in counts.items() if count % 2))
@@ -215,36 +203,30 @@ def restricted(f: Polynomial, word: Signs) -> Polynomial:
 def _with_factors(signs: Signs, factors: PseudoMonomial, problem: Problem) -> Signs:
     must_fire, must_not = monomials.to_rows([factors.on_mask, factors.off_mask], len(problem.kept))
     wanted = signs.copy()
-    wanted[problem.kept[must_fire]], wanted[problem.kept[must_not]] = 1, -1
+    wanted[problem.kept[must_fire]] = 1
+    wanted[problem.kept[must_not]] = -1
     return wanted
-
-
-def nonzero(f: Polynomial, problem: Problem) -> Goal:
-    """Return the goal of making f equal to 1."""
-
-    def goal(signs: Signs) -> Signs | None:
-        if not (rest := restricted(f, signs[problem.kept])):
-            return None
-        return _with_factors(signs, factors, problem) if (factors := rest.factored()) else signs
-
-    return goal
 
 
 def _cubes(f: Polynomial, problem: Problem, known: Signs) -> tuple[list[Signs], bool]:
     """Cover the words where f is 1 with a few cubes, and say whether it is 1 all over each."""
-    stack, cubes, exact = [(f, known)], [], True
-    room = min(_CUBES, _CUBES * 1000 // max(f.term_count, 1))
+    stack = [(f, known)]
+    cubes = []
+    exact = True
+    room = min(_CUBES, _CUBES * _MANY_TERMS // max(f.term_count, 1))
     while stack:
         rest, signs = stack.pop()
-        if not (rest := restricted(rest, signs[problem.kept])):
+        rest = restricted(rest, signs[problem.kept])
+        if not rest:
             continue
         if factors := rest.factored():
             cubes.append(_with_factors(signs, factors, problem))
         elif room:
             room -= 1
             for sign in 1, -1:
-                stack.append((rest, half := signs.copy()))
+                half = signs.copy()
                 half[problem.kept[rest.variables[0] - 1]] = sign
+                stack.append((rest, half))
         else:
             cubes.append(signs)
             exact = False

@@ -2,26 +2,22 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from nialg import limits
 from nialg.algebra.polynomial import Polynomial, PolynomialLike
-from nialg.errors import InputError, UndecidedError
-from nialg.files.box_certificates import Certificate
+from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.public import public
-from nialg.regions.problem import Problem
 from nialg.regions.search import Progress
 from nialg.storage.reading import FilePath
-from nialg.verify.box.relation import Prover, RelationReport
-from nialg.verify.box.report import BoxReport, InputCounterexample
-from nialg.verify.box.turns import take_turns
-from nialg.verify.report import Status, merged, worst
+from nialg.verify.box.driver import decide
+from nialg.verify.box.relation import RelationReport, relation_claims
+from nialg.verify.box.report import BoxReport
+from nialg.verify.report import Status
 
 
 @public("nialg.verify")
@@ -32,7 +28,6 @@ class RelationsReport(BoxReport):
     claim = "Each relation vanishes for every input in the box"
 
     reports: tuple[RelationReport, ...]
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     @property
     def proved(self) -> tuple[Polynomial, ...]:
@@ -98,7 +93,7 @@ def relations(
 
     Returns:
         A report with the polynomials `proved`, `refuted` and `undecided`, and in `reports` the
-        verdict of `relation` on each.
+        verdict of `relation` on each. With no polynomial, it is undecided.
 
     Raises:
         InputError: The network is of another kind, the box does not fit it, or an argument
@@ -113,33 +108,19 @@ def relations(
     """
     if isinstance(polynomials, str) or not isinstance(polynomials, Iterable):
         raise InputError(f"expected a collection of polynomials, not {polynomials!r:.60}")
-    asked: list[Polynomial] = []
-    verdicts: dict[Polynomial, RelationReport] = {}
-    late, unread = "the time limit was reached", True
-    with suppress(UndecidedError), limits.time_limit(timeout):
-        options: dict[str, Any] = {"predicted": predicted, "layers": layers, "strict": strict}
-        problem = Problem(network, box, jobs=jobs, executor=executor, **options)
-        prover = Prover(problem, record := Certificate(certificate))
-        for polynomial in polynomials:
-            asked.append(f := prover.read(polynomial))
-            verdicts[f] = RelationReport(
-                status="undecided", relation=f, note=late, predicted=predicted
-            )
-            if len(asked) % 256 == 0:
-                limits.checkpoint()
-        unread = False
-        take_turns(prover, verdicts, timeout is not None, progress)
-    if unread:
-        note = f"{late} after reading {len(asked):,} of the polynomials"
-        return RelationsReport(status="undecided", predicted=predicted, reports=(), note=note)
-    reports = tuple(verdicts[f] for f in asked)
-    if (status := worst(report.status for report in reports)) == "holds":
-        record.write()
-    return RelationsReport(
-        status=status,
+    claims = relation_claims(
+        network,
+        box,
+        polynomials,
         predicted=predicted,
-        reports=reports,
-        counterexamples=tuple(found for report in reports for found in report.counterexamples),
-        routes=merged(route for report in reports for route in report.routes),
-        note=next((report.note for report in reports if report.note), ""),
+        layers=layers,
+        strict=strict,
+        jobs=jobs,
+        executor=executor,
     )
+    whole, each = decide(claims, timeout=timeout, progress=progress, certificate=certificate)
+    reports = tuple(
+        RelationReport(relation=claim.f, predicted=predicted, **verdict.fields())
+        for claim, verdict in each
+    )
+    return RelationsReport(reports=reports, predicted=predicted, **whole.fields())

@@ -1,68 +1,62 @@
 """Rules on a whole box: does every input that matches a rule have the rule's class?"""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from nialg import limits
 from nialg.codes.words import neuron_numbers
-from nialg.errors import DisagreementError, InputError, UndecidedError
-from nialg.files.box_certificates import Certificate
+from nialg.errors import InputError
+from nialg.models.adapters import as_model
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
+from nialg.networks.network import Network
+from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import losing
 from nialg.regions.problem import Problem, Signs
-from nialg.regions.search import Progress, Search
-from nialg.regions.space import Space
+from nialg.regions.search import Progress
+from nialg.regions.witness import Witness
+from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule
 from nialg.rules.rules_file import read_rules
 from nialg.storage.reading import FilePath
-from nialg.verify.box.report import InputCounterexample, search_route
-from nialg.verify.box.turns import take_turns
-from nialg.verify.report import Report, Route, Status, merged, worst
-
-_LATE = "the time limit was reached"
+from nialg.verify.box.claim import Claim, Tools
+from nialg.verify.box.driver import decide
+from nialg.verify.box.report import BoxReport, InputCounterexample, against
+from nialg.verify.report import Status
 
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RuleReport(Report):
+class RuleReport(BoxReport):
     """The verdict on one rule.
 
     Attributes:
         rule: The rule.
         vacuous: True if no input in the box matches it, False if one does, and None if that was
-            left open.
+            left open. Only a rule that some input matches can hold.
     """
 
     claim = "Every input in the box that matches the rule has its class"
 
     rule: Rule
     vacuous: bool | None = None
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     def figures(self) -> dict[str, Any]:
         return {"rule": self.rule.to_dict(), "vacuous": self.vacuous}
 
     def findings(self) -> list[str]:
-        lines = [f"Rule: {self.rule.in_words()}"]
-        if self.vacuous:
-            lines.append("It holds vacuously: no input in the box matches it.")
-        elif self.holds and self.vacuous is None:
-            lines.append("Whether any input in the box matches it was left open.")
-        return lines
+        return [f"Rule: {one_line(self.rule.in_words())}"]
 
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RulesReport(Report):
+class RulesReport(BoxReport):
     """The verdict on each of several rules.
 
     Attributes:
@@ -72,16 +66,15 @@ class RulesReport(Report):
     claim = "Every input in the box that matches a rule has that rule's class"
 
     reports: tuple[RuleReport, ...]
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     @property
     def proved(self) -> tuple[Rule, ...]:
-        """The rules that hold, apart from those shown to be vacuous."""
+        """The rules that hold, each of which some input matches."""
         return self._with("holds")
 
     @property
     def vacuous(self) -> tuple[Rule, ...]:
-        """The rules that hold only because no input in the box matches them."""
+        """The rules that say nothing, because no input in the box matches them."""
         return tuple(report.rule for report in self.reports if report.vacuous)
 
     @property
@@ -138,13 +131,12 @@ def rule(
     Returns:
         For one rule, a report whose `vacuous` says whether no input matches it. Its counterexample
         matches the rule and has another class. For several, a report with the rules `proved`,
-        `vacuous`, `refuted` and `undecided`, and in `reports` the verdict on each.
+        `vacuous`, `refuted` and `undecided`, and in `reports` the verdict on each. A vacuous
+        rule is undecided, and so are several if all of them are vacuous.
 
     Raises:
-        InputError: The network is of another kind, or the box or a rule does not fit it.
-
-    Warns:
-        AssumptionWarning: The rules were found on another model, or on words from no known one.
+        InputError: The network is of another kind, the box or a rule does not fit it, or the
+            rules are not known to have been found on it.
 
     Examples:
         >>> from nialg import Network, capture, find_rules
@@ -155,32 +147,57 @@ def rule(
         >>> rule(net, Box([1], [2]), rules).findings()
         ['1 proved, 1 vacuous (no input in the box matches), 0 refuted, 0 undecided.']
     """
-    source = rule if isinstance(rule, str | os.PathLike) else None
-    record = Certificate(certificate, source=source)
-    asked = _listed(rule)
-    verdicts = {r: RuleReport(status="undecided", rule=r, note=_LATE) for r in asked}
-    with suppress(UndecidedError), limits.time_limit(timeout):
-        origin = asked[0].origin
-        options: dict[str, Any] = {"jobs": jobs, "executor": executor, "strict": origin.strict}
-        layers = origin.check_model(Problem(network, box, **options).network)
-        problem = Problem(network, box, layers=layers, **options)
-        prover = _Prover(problem, record, list(verdicts))
-        if isinstance(rule, Rule):
-            verdicts[rule] = prover.search(rule, progress)[0]
-        else:
-            take_turns(prover, verdicts, timeout is not None, progress)
-    reports = tuple(verdicts[each] for each in asked)
-    if (status := worst(report.status for report in reports)) == "holds":
-        record.write()
-    if isinstance(rule, Rule):
-        return reports[0]
-    return RulesReport(
-        status=status,
-        reports=reports,
-        counterexamples=tuple(found for report in reports for found in report.counterexamples),
-        routes=merged(route for report in reports for route in report.routes),
-        note=next((report.note for report in reports if report.note), ""),
+    rules = _listed(rule)
+    origin = rules[0].origin
+    problem = _Predicts.pose(
+        network, box, layers=origin.layers, strict=origin.strict, jobs=jobs, executor=executor
     )
+    _check_neurons(origin, problem.network)
+    _check_model(origin, problem.network)
+    whole, each = decide(
+        [_Predicts(problem, one) for one in rules],
+        timeout=timeout,
+        progress=progress,
+        certificate=certificate,
+        source=rule if isinstance(rule, str | os.PathLike) else None,
+    )
+    reports = tuple(RuleReport(rule=claim.rule, **verdict._asdict()) for claim, verdict in each)
+    return reports[0] if isinstance(rule, Rule) else RulesReport(reports=reports, **whole.fields())
+
+
+@dataclass(unsafe_hash=True)
+class _Predicts(Claim):
+    """Every input that matches the rule has its class."""
+
+    about = "classes"
+    unit = "rules"
+
+    problem: Problem
+    rule: Rule
+
+    def __post_init__(self) -> None:
+        self._winner = position_of(self.rule.predicted, self.problem.network.classes)
+        self.premise: Signs = np.zeros(self.problem.hidden, np.int8)
+        kept = self.problem.kept
+        for sign, neurons in (1, self.rule.on), (-1, self.rule.off):
+            self.premise[kept[np.array(neuron_numbers(neurons, len(kept)), np.intp) - 1]] = sign
+
+    def follows_from_bounds(self, tools: Tools) -> bool:
+        return bool((self.premise * tools.space([self.problem.case]).constant < 0).any())
+
+    def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
+        cases = losing(self.problem.network, self._winner)
+        return tools.search(cases, cubes=[self.premise], progress=progress)
+
+    def breaks(self, witness: Witness, arithmetic: object) -> bool:
+        matches = self.rule.pseudo_monomial(witness.word) == 1
+        return matches and witness.predicted != self.rule.predicted
+
+    def counterexample(self, witness: Witness) -> InputCounterexample:
+        return against(f'the rule "{self.rule.in_words()}" is broken', witness)
+
+    def statement(self) -> dict[str, Any]:
+        return {"class": self._winner, "rule": [[self.rule.on, self.rule.off]]}
 
 
 def _listed(given: Any) -> list[Rule]:
@@ -194,54 +211,34 @@ def _listed(given: Any) -> list[Rule]:
     return rules
 
 
-class _Prover:
-    """The searches for some rules, which share the network's bounds for each class."""
+def _check_neurons(origin: Origin, network: Network) -> None:
+    """Refuse rules whose neurons are not laid out as the network's are."""
+    widths = tuple(network.sizes[layer] for layer in origin.layers)
+    if origin.sites is not None:
+        raise InputError(
+            "these rules are about sites chosen with --at (at=), and a proof needs the hidden "
+            "layers of a dense network: capture the words without that option"
+        )
+    if widths != origin.widths:
+        raise InputError(
+            f"the rules are about layers with {origin.widths} neurons, but the network's layers "
+            f"{origin.layers} have {widths}"
+        )
 
-    def __init__(self, problem: Problem, record: Certificate, rules: list[Rule]) -> None:
-        self._problem, self._record, network = problem, record, problem.network
-        self._winners = {r.predicted: position_of(r.predicted, network.classes) for r in rules}
-        self._anywhere, self._losing = Space(problem, [()]), dict[int, Space]()
-        self._proved: dict[Rule, RuleReport] = {}
 
-    def _cube(self, rule: Rule) -> Signs:
-        cube, kept = np.zeros(self._problem.hidden, np.int8), self._problem.kept
-        for sign, neurons in (1, rule.on), (-1, rule.off):
-            cube[kept[np.array(neuron_numbers(neurons, len(kept)), np.intp) - 1]] = sign
-        return cube
+def _check_model(origin: Origin, network: Network) -> None:
+    """Refuse rules that are not known to have been found on this network."""
+    if origin.fingerprint != as_model(network).fingerprint():
+        cause = "were found on another model, or with other options such as --lowest-wins"
+        unknown = "do not say which model they were found on"
+        raise InputError(
+            f"these rules {unknown if origin.fingerprint is None else cause}, so their neurons and "
+            "classes need not be this network's. If they are, say so with --assume-same-model "
+            "(rules.assume_same_model())"
+        )
 
-    def quickly(self, rule: Rule) -> RuleReport | None:
-        """Return a verdict if bounds alone show that no input matches the rule."""
-        limits.checkpoint()
-        if self._record.wanted or (self._cube(rule) * self._anywhere.constant >= 0).all():
-            return None
-        route = Route("bounds", "numpy", 1, 1, "rules")
-        return RuleReport(status="holds", rule=rule, vacuous=True, routes=(route,))
 
-    def search(self, rule: Rule, progress: Progress) -> tuple[RuleReport, bool]:
-        """Return the verdict of a search of the box, and whether it ran out of time."""
-        if rule not in self._proved:
-            report, interrupted = self._prove(rule, progress)
-            if not report.holds:
-                return report, interrupted
-            self._proved[rule] = report
-        search = Search(self._anywhere, cubes=[self._cube(rule)])
-        vacuous = False if next(iter(search), None) else search.complete or None
-        return replace(self._proved[rule], vacuous=vacuous), search.interrupted
-
-    def _prove(self, rule: Rule, progress: Progress) -> tuple[RuleReport, bool]:
-        problem, winner = self._problem, self._winners[rule.predicted]
-        if winner not in self._losing:
-            cases = losing(problem.network, winner)
-            self._losing[winner] = Space(problem, cases, record=self._record.wanted)
-        search = Search(self._losing[winner], cubes=[self._cube(rule)], progress=progress)
-        witness = next(iter(search), None)
-        report = RuleReport(status="holds", rule=rule, routes=(search_route(search),))
-        if witness:
-            if witness.predicted == rule.predicted or not rule.pseudo_monomial(witness.word):
-                raise DisagreementError("the search wrongly says that a rule is broken", witness)
-            found = InputCounterexample._of(f'the rule "{rule.in_words()}" is broken', witness)
-            return replace(report, status="refuted", vacuous=False, counterexamples=(found,)), False
-        if not search.complete:
-            return replace(report, status="undecided", note=search.note), search.interrupted
-        self._record.add(problem, {"class": winner, "rule": [[rule.on, rule.off]]}, [search])
-        return report, False
+def assume_same_model(rules: Iterable[Rule], network: Network) -> list[Rule]:
+    """Return the rules as if they had been found on this network."""
+    fingerprint = as_model(network).fingerprint()
+    return [replace(each, origin=replace(each.origin, fingerprint=fingerprint)) for each in rules]

@@ -1,31 +1,30 @@
 """A VNN-LIB property: does any input in its boxes meet its conditions on the outputs?"""
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
 from typing import Any
 
 from nialg import limits
-from nialg.errors import DisagreementError, InputError, UndecidedError
-from nialg.files.box_certificates import Certificate, written
-from nialg.files.boxes import read_specification
+from nialg.files.box_certificates import written
+from nialg.files.boxes import check_specification, read_specification
 from nialg.models.protocol import AnyModel
 from nialg.public import public
-from nialg.regions.conditions import ALWAYS, Case, Condition
+from nialg.regions.conditions import Case
 from nialg.regions.probe import near_faces
 from nialg.regions.problem import Problem
-from nialg.regions.search import Progress, Search
-from nialg.regions.space import Space
-from nialg.regions.witness import Witness, spelled
+from nialg.regions.rounded import RoundedPass
+from nialg.regions.search import Progress
+from nialg.regions.witness import Point, Witness, spelled
 from nialg.storage.reading import FilePath
-from nialg.verify.box.report import InputCounterexample, portion, search_route
-from nialg.verify.report import Report, Route, merged
+from nialg.verify.box.claim import Claim, Tools
+from nialg.verify.box.driver import decide
+from nialg.verify.box.report import BoxReport, InputCounterexample, against
 
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SpecificationReport(Report):
+class SpecificationReport(BoxReport):
     """The verdict on a VNN-LIB property.
 
     Attributes:
@@ -35,7 +34,6 @@ class SpecificationReport(Report):
     claim = "No input meets the conditions of the property"
 
     outputs: tuple[float, ...] | None = None
-    counterexamples: tuple[InputCounterexample, ...] = ()
 
     @property
     def answer(self) -> str:
@@ -46,10 +44,9 @@ class SpecificationReport(Report):
         return {"answer": self.answer, "outputs": self.outputs and list(self.outputs)}
 
     def findings(self) -> list[str]:
-        there = (
-            f"; the counterexample's outputs are {spelled(self.outputs)}" if self.outputs else ""
-        )
-        return [f"Answer: {self.answer}{there}"]
+        if self.outputs is None:
+            return [f"Answer: {self.answer}"]
+        return [f"Answer: {self.answer}; the counterexample's outputs are {spelled(self.outputs)}"]
 
 
 def specification(
@@ -93,75 +90,52 @@ def specification(
         ...     specification(net, f"{folder}/p.vnnlib").answer
         'unsat'
     """
-    record, searches = Certificate(certificate, source=path), list[Search]()
-
-    def report(**fields: Any) -> SpecificationReport:
-        fields.setdefault("routes", merged(map(search_route, searches)))
-        return SpecificationReport(**fields)
-
-    try:
-        with limits.time_limit(timeout):
-            parts = _parts(network, path, partial(Problem, jobs=jobs, executor=executor))
-            for problem, cases in parts:
-                for point in near_faces(problem, cases):
-                    witness = problem.witness(point)[0]
-                    if problem.meets(witness.point, cases):
-                        route = Route("probe", "flint", 1, 1, "properties")
-                        return report(routes=(route,), **_refutation(problem, witness))
-            for problem, cases in parts:
-                space = Space(problem, cases, record=record.wanted)
-                searches.append(search := Search(space, progress=portion(progress, len(parts))))
-                for witness in search:
-                    if not problem.meets(witness.point, cases):
-                        raise DisagreementError("the witness meets no case of the file", witness)
-                    return report(**_refutation(problem, witness))
-                if search.complete:
-                    outputs = problem.network.sizes[-1]
-                    rows = [[written(each, outputs) for each in case] for case in cases]
-                    record.add(problem, {"cases": rows}, [search])
-    except UndecidedError as error:
-        return report(status="undecided", note=str(error))
-    if notes := [search.note for search in searches if not search.complete]:
-        return report(status="undecided", note=notes[0])
-    record.write()
-    return report(status="holds")
+    whole, each = decide(
+        _claims(network, path, jobs=jobs, executor=executor),
+        timeout=timeout,
+        progress=progress,
+        certificate=certificate,
+        source=path,
+        jointly=True,
+    )
+    outputs = next((claim.outputs for claim, verdict in each if verdict.counterexamples), None)
+    return SpecificationReport(outputs=outputs, **whole.fields())
 
 
-def _parts(
-    network: AnyModel, path: FilePath, pose: partial[Problem]
-) -> list[tuple[Problem, list[Case]]]:
-    """Read the file's boxes, each with its cases, and refuse a file that does not fit."""
-    asked, parts = read_specification(path), []
-    if not any(chain(*(cases for _, cases in asked.parts))):
-        raise InputError(
-            f"{path} has no condition on the outputs, so there is no property to check. "
-            "To use it as a box, pass it to --box (nialg.read_box)"
-        )
-    for box, cases in asked.parts:
-        limits.checkpoint()
-        network = (problem := pose(network, box)).network
-        if asked.outputs != network.sizes[-1]:
-            raise InputError(
-                f"{path} declares {asked.outputs} outputs, but the network has {network.sizes[-1]}"
-            )
-        if problem.network.logits and not all(map(_is_comparison, chain(*cases))):
-            raise InputError(
-                f"{path} has a condition on the values of the outputs, but the model ends in a "
-                "softmax, sigmoid or tanh, which nialg leaves out. Only comparisons such as "
-                "(<= Y_0 Y_1) mean the same without it. For a property of the values before it, "
-                "export the model without it, or pass network.replace(logits=False)"
-            )
-        parts.append((problem, [case or (ALWAYS,) for case in cases]))
-    return parts
+@dataclass(eq=False)
+class _Avoids(Claim):
+    """No input in one of a property's boxes meets any of its cases."""
+
+    about = "values"
+    unit = "properties"
+
+    problem: Problem
+    cases: tuple[Case, ...]
+    outputs: tuple[float, ...] | None = None  # at the counterexample
+
+    def guesses(self, tools: Tools) -> Iterable[Point]:
+        return near_faces(self.problem, self.cases)
+
+    def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
+        return tools.search(self.cases, progress=progress)
+
+    def breaks(self, witness: Witness, arithmetic: Problem | RoundedPass) -> bool:
+        return arithmetic.meets(witness.point, self.cases)
+
+    def counterexample(self, witness: Witness) -> InputCounterexample:
+        self.outputs = tuple(self.problem.exact.values([witness.point])[-1][0].tolist())
+        return against("an input meets the conditions", witness)
+
+    def statement(self) -> dict[str, Any]:
+        return {"cases": written(self.cases, self.problem.network.sizes[-1])}
 
 
-def _is_comparison(condition: Condition) -> bool:
-    """Whether a condition depends only on the order of two outputs."""
-    weights = [weight for _, weight in condition.terms]
-    return len(weights) == 2 and sum(weights) == condition.bias == 0
-
-
-def _refutation(problem: Problem, witness: Witness) -> dict[str, Any]:
-    found = InputCounterexample._of("an input meets the conditions", witness)
-    outputs = tuple(problem.exact.values([witness.point])[-1][0].tolist())
-    return {"status": "refuted", "counterexamples": (found,), "outputs": outputs}
+def _claims(network: AnyModel, path: FilePath, **options: Any) -> Iterator[_Avoids]:
+    """Yield a claim for each of the file's boxes, unless the file does not fit the network."""
+    asked = read_specification(path)
+    for number, (box, cases) in enumerate(limits.timed(asked.parts)):
+        problem = _Avoids.pose(network, box, **options)
+        network = problem.network  # so that a torch module is converted once
+        if number == 0:
+            check_specification(path, asked, network)
+        yield _Avoids(problem, cases)

@@ -11,8 +11,8 @@ import nialg
 from nialg import BooleanRing, Box, DisagreementError, InputError, Network, UndecidedError, verify
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
+from nialg.verify.box import driver
 from nialg.verify.box import relation as box_relation
-from nialg.verify.box import turns as box_turns
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import run_out_after, without_exact_decisions
 
@@ -71,7 +71,7 @@ def test_small_networks_against_elimination(seed, method):
     asked = [a * b, c * d * rest[0], a + c, a * b + ring.product(rest)]
     asked += [*ideal.canonical_form()[-2:], *ideal.groebner_basis()[-2:]]
     report = verify.relations(network, box, asked, predicted=y, layers=layers, strict=strict)
-    assert report.proved == tuple(f for f in asked if not any(map(f, words)))
+    assert report.proved == tuple(f for f in asked if words and not any(map(f, words)))
     assert report.refuted == tuple(f for f in asked if any(map(f, words)))
     for f, found in zip(report.refuted, report.counterexamples, strict=True):
         check(network, box, found.witness, strict, part)
@@ -117,7 +117,7 @@ def test_a_wrong_goal_is_caught(monkeypatch):
     ],
 )
 def test_what_a_polynomial_asks_of_the_open_neurons(text, signs, wanted):
-    found = box_relation.nonzero(BooleanRing(4)(text), Problem(NET, LINE))(np.int8(signs))
+    found = box_relation.Vanishes(Problem(NET, LINE), BooleanRing(4)(text)).goal(np.int8(signs))
     assert wanted == (None if found is None else found.tolist())
 
 
@@ -178,31 +178,31 @@ def test_sorting(monkeypatch):
     ]
     report = verify.relations(NET, LINE, asked[1:4])
     assert report.status == "undecided" and "neither confirmed" in report.note
-    assert verify.relations(NET, LINE, asked[2:4]).holds and verify.relations(NET, LINE, []).holds
+    assert verify.relations(NET, LINE, asked[2:4]).holds
     report = verify.relations(NET, LINE, asked, timeout=0)
     assert len(report.undecided) == 5 and "time limit" in report.note
 
 
 def test_a_search_that_uses_up_its_turn_gets_a_longer_one(monkeypatch):
-    monkeypatch.setattr(box_turns, "_FIRST_TURN", 1e-9)
+    monkeypatch.setattr(driver, "_FIRST_TURN", 1e-9)
     shares = []
     report = verify.relations(NET, LINE, ["x2*x4", "x4*(1-x1)"], timeout=60, progress=shares.append)
     assert report.holds and shares == [0.5, 0.5]
 
 
 def test_a_hard_relation_leaves_time_for_the_others(monkeypatch):
-    search, turns = box_relation.Prover.search, []
+    search, turns = box_relation.Vanishes.suspects, []
 
-    def endless(prover, f, progress):
-        turns.append(str(f))
+    def endless(claim, tools, progress):
+        turns.append(str(claim.f))
         while len(turns) == 1:
             try:
                 nialg.limits.checkpoint()
             except UndecidedError:
                 break
-        return search(prover, f, progress)
+        return search(claim, tools, progress)
 
-    monkeypatch.setattr(box_relation.Prover, "search", endless)
+    monkeypatch.setattr(box_relation.Vanishes, "suspects", endless)
     assert verify.relations(NET, LINE, ["x2*x4", "x4*(1-x1)"], timeout=20).holds
     assert turns[:2] == ["x2*x4", "x4*(1-x1)"]
 
@@ -220,18 +220,29 @@ def test_importing_the_checks_loads_no_solver():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def test_a_claim_about_one_class_says_so():
-    net, box = nialg.Network([([[1]], [0]), ([[1]], [0])]), nialg.Box([0], [1])
-    several = verify.relations(net, box, ["1"], predicted=0)
-    one, words = (
-        verify.relation(net, box, "1", predicted=0),
-        verify.coverage(net, box, [], predicted=0),
-    )
-    for report in several, *several.reports, one, words:
-        assert (report.status, report.predicted) == ("holds", 0)
-        assert "only inputs of class 0 (there may be none)" in report.to_dict()["claim"]
-        assert "only inputs of class 0 (there may be none): holds" in str(report)
+@pytest.mark.parametrize(("y", "status"), [(0, "undecided"), (1, "holds")])
+def test_a_claim_about_a_class_holds_only_if_some_input_has_it(y, status, method, tmp_path):
+    net, box = nialg.Network([([[1]], [0]), ([[1]], [0])]), nialg.Box([0], [1])  # always class 1
+    several = verify.relations(net, box, ["1-x1"], predicted=y, certificate=tmp_path / "c.zip")
+    by_bounds = verify.relation(net, box, "0", predicted=y)
+    words = verify.coverage(net, box, ["1"], predicted=y)
+    for report in several, *several.reports, by_bounds, words:
+        assert (report.status, report.predicted) == (status, y)
+        assert f"only inputs of class {y}: {status}" in str(report)
+        assert ("no input in the box has the class 0" in report.note) == (y == 0)
+    assert (tmp_path / "c.zip").exists() == (y == 1)
     assert "class" not in verify.relation(net, box, "1").to_dict()["claim"]
+
+
+def test_a_class_that_only_one_point_has_is_found(method):
+    net = Network([([[3], [-3]], [-1, 1]), ([[-1, -1]], None)])  # class 1 at x = 1/3 alone
+    assert verify.relation(net, LINE, "1-x1", predicted=1).holds
+
+
+def test_no_relation_is_no_pass(tmp_path):
+    report = verify.relations(NET, LINE, [], certificate=tmp_path / "c.zip")
+    assert (report.status, report.note) == ("undecided", "there is no claim to check")
+    assert not list(tmp_path.iterdir())
 
 
 def test_reading_counts_against_the_time_limit():

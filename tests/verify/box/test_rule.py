@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nialg
-from nialg import AssumptionWarning, Box, InputError, Network, verify
+from nialg import Box, InputError, Network, verify
 from nialg.regions.search import Search
 from nialg.regions.witness import Witness
 from nialg.rules.origin import Origin
@@ -14,10 +14,9 @@ from nialg.rules.rules import Rule
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import run_out_after, without_exact_decisions
 
-pytestmark = pytest.mark.filterwarnings("ignore:these rules do not say")
 LINE = Box([-1], [1])
 SIGN = Network([([[1], [-1]], None), ([[1, -1]], None)], classes=["low", "high"])  # high is x >= 0
-BOTH = Origin((1,), (2,))
+BOTH = Origin.of(nialg.capture(SIGN, [[1]]))
 
 
 @pytest.mark.parametrize("seed", range(600, 620))
@@ -26,6 +25,7 @@ def test_small_networks_against_elimination(seed, tmp_path):
     random, last = np.random.default_rng(seed), len(network.activations)
     layers = (last,) if seed % 3 == 0 else tuple(range(1, last + 1))
     origin = Origin(layers, tuple(network.sizes[k] for k in layers), strict)
+    origin = replace(origin, fingerprint=nialg.capture(network, box.sample(1)).fingerprint)
     part, rules, expected = slice(-origin.neurons, None), [], []
     truth = outcomes(network, box, strict)
     for _ in range(6):
@@ -33,13 +33,15 @@ def test_small_networks_against_elimination(seed, tmp_path):
         on, off = (tuple((np.flatnonzero(pattern == sign) + 1).tolist()) for sign in (1, -1))
         rules.append(rule := Rule(on, off, int(random.choice(network.classes)), origin))
         classes = {y for word, y in truth if rule.pseudo_monomial(word[part])}
-        expected.append(("holds" if classes <= {rule.predicted} else "refuted", not classes))
+        status = "holds" if classes == {rule.predicted} else "refuted" if classes else "undecided"
+        expected.append((status, not classes))
     report = verify.rule(network, box, rules)
     assert [(each.status, each.vacuous) for each in report.reports] == expected
     for rule, found in zip(report.refuted, report.counterexamples, strict=True):
         check(network, box, found.witness, strict, part)
         assert rule.pseudo_monomial(found.word) and found.predicted != rule.predicted
-    if true := [*report.proved, *report.vacuous]:
+    if report.proved:
+        true = [*report.proved, *report.vacuous]
         assert verify.rule(network, box, true, certificate=tmp_path / "c.zip")
         assert len(nialg.check_certificate(tmp_path / "c.zip").established) == len({*true})
 
@@ -50,11 +52,8 @@ def test_one_rule_and_what_its_report_says():
     assert (report.status, report.vacuous, sum(shares)) == ("holds", False, 1)
     assert report.findings() == ["Rule: if x1 fires, the class is high"]
     report = pickle.loads(pickle.dumps(verify.rule(SIGN, LINE, Rule((), (1, 2), "high", BOTH))))
-    assert (
-        report
-        and "vacuously" in str(report)
-        and json.loads(json.dumps(report.to_dict()))["vacuous"]
-    )
+    assert report.status == "undecided" and "says nothing" in str(report)
+    assert json.loads(json.dumps(report.to_dict()))["vacuous"]
     report = verify.rule(SIGN, LINE, Rule((2,), (), "low", BOTH))
     assert report.counterexamples[0].input.tolist() == [0] and report.vacuous is False
 
@@ -62,22 +61,33 @@ def test_one_rule_and_what_its_report_says():
 def test_a_saved_file_and_another_model(tmp_path):
     nialg.find_rules(nialg.capture(SIGN, [[-1], [0], [1]])).save(path := tmp_path / "rules.json")
     assert verify.rule(SIGN, LINE, path).proved == tuple(nialg.read_rules(path))
-    with pytest.warns(AssumptionWarning, match="another model"):
-        assert verify.rule(SIGN.replace(output_threshold=0.5), LINE, path).refuted
+    with pytest.raises(InputError, match=r"another model.*--assume-same-model"):
+        verify.rule(SIGN.replace(output_threshold=0.5), LINE, path)
     with pytest.raises(InputError, match="overwrite"):
         verify.rule(SIGN, LINE, path, certificate=path)
 
 
 @pytest.mark.parametrize("fingerprint", ["", "~"], ids=["sorts first", "sorts last"])
 def test_any_other_fingerprint_is_another_model(fingerprint):
-    with pytest.warns(AssumptionWarning, match="another model"):
+    with pytest.raises(InputError, match="another model"):
         verify.rule(SIGN, LINE, Rule((1,), (), "high", replace(BOTH, fingerprint=fingerprint)))
 
 
 def test_rules_from_bare_words_are_not_placed_in_silence():
     rules = nialg.find_rules(nialg.Capture.from_words(["10", "01"], ["high", "low"]))
-    with pytest.warns(AssumptionWarning, match=r"taken to be the neurons of the layers \[1\]"):
+    with pytest.raises(InputError, match="do not say which model"):
         verify.rule(SIGN, LINE, rules)
+
+
+def test_rules_that_are_all_vacuous_are_no_pass(tmp_path):
+    # Bounds show that the first matches nothing, and only a search shows it of the second.
+    box, path = Box([0], [1]), tmp_path / "c.zip"
+    empty = [Rule((), (1,), "low", BOTH), Rule((), (1, 2), "high", BOTH)]
+    for where, rules in (Box([1], [2]), empty), (box, empty), (LINE, empty[1:]):
+        report = verify.rule(SIGN, where, rules, certificate=path)
+        assert (report.status, report.vacuous) == ("undecided", tuple(rules)) and not path.exists()
+    report = verify.rule(SIGN, box, [*empty, Rule((1,), (), "high", BOTH)], certificate=path)
+    assert report.holds and not report.note and len(nialg.check_certificate(path).established) == 3
 
 
 def test_what_is_left_open(monkeypatch):
@@ -87,8 +97,8 @@ def test_what_is_left_open(monkeypatch):
         with pytest.MonkeyPatch.context() as patch:
             run_out_after(patch, checkpoints)
             report = verify.rule(SIGN, Box([0.5], [1]), rule)
-        seen.add((report.status, report.vacuous, "left open" in str(report)))
-    assert seen == {("undecided", None, False), ("holds", None, True), ("holds", False, False)}
+        seen.add((report.status, report.vacuous))
+    assert seen == {("undecided", None), ("holds", False)}
     without_exact_decisions(monkeypatch)
     assert "neither confirmed" in verify.rule(SIGN, LINE, [rule]).note
 

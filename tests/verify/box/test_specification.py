@@ -31,7 +31,9 @@ def ask(request, tmp_path, monkeypatch):
         (proof := tmp_path / "proof.zip").unlink(missing_ok=True)
         report = verify.specification(network, tmp_path / "p.vnnlib", certificate=proof, **options)
         assert proof.exists() == report.holds
-        assert not report.holds or nialg.check_certificate(proof, model=network)
+        assert not report.holds or nialg.check_certificate(
+            proof, model=network, property=tmp_path / "p.vnnlib"
+        )
         return report
 
     return ask
@@ -240,5 +242,5 @@ def test_a_file_with_too_few_outputs_is_refused(ask):
 
 def test_a_false_witness_of_the_search_refutes_nothing(ask, monkeypatch):
     monkeypatch.setattr(Search, "__iter__", lambda _: iter([Witness((Fraction(0),), "11", 0)]))
-    with pytest.raises(nialg.DisagreementError, match="meets no case"):
+    with pytest.raises(nialg.DisagreementError, match="wrongly"):
         ask(f"{LINE} (assert (>= Y_0 1.5))")

@@ -79,5 +79,5 @@ def test_purity_with_three_classes(monkeypatch):
 def test_a_false_witness_of_the_search_refutes_no_purity(monkeypatch):
     # The centre has class 1. Each search gives this input, which has class 0 like all of its word.
     monkeypatch.setattr(Search, "__iter__", lambda _: iter([Witness((-0.5,), "01", 0)]))
-    with pytest.raises(DisagreementError, match="wrongly says that a word is impure"):
+    with pytest.raises(DisagreementError, match="wrongly says that a claim is broken"):
         verify.purity(SIGN, LINE)

@@ -1,0 +1,196 @@
+"""Checking a certificate, and that it is about the user's model and property."""
+
+import os
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from nialg import limits
+from nialg.checker import check, check_box
+from nialg.errors import InputError
+from nialg.files.box_certificates import as_checked, written
+from nialg.files.boxes import check_specification, read_specification
+from nialg.files.certificates import check_path
+from nialg.models.protocol import AnyModel
+from nialg.networks.classes import listing
+from nialg.networks.network import Network
+from nialg.printing import one_line
+from nialg.public import public
+from nialg.regions.conditions import Specification
+from nialg.regions.problem import About, piecewise_linear
+from nialg.storage.reading import FilePath
+from nialg.verify.report import PRINTED, Report
+
+
+@public("nialg.verify")
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CertificateReport(Report):
+    """The checker's verdict. It holds if every claim was established, and is otherwise refuted.
+
+    Attributes:
+        established: Each claim as a sentence. It is empty if the certificate was rejected.
+        reason: Why the certificate was rejected. It is empty if it was accepted.
+        not_established: What a certificate of this kind leaves open.
+    """
+
+    claim = "The certificate proves its claims"
+
+    established: tuple[str, ...]
+    reason: str
+    not_established: tuple[str, ...] = check.NOT_ESTABLISHED
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        status = "refuted" if state["reason"] else "holds"  # which released pickles do not store
+        super().__setstate__({"status": status, "counterexamples": (), **state})
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            "reason": self.reason,
+            "established": list(self.established),
+            "not_established": list(self.not_established),
+        }
+
+    def to_text(self, *, listed: int | None = PRINTED, routes: bool = True) -> str:
+        return check.describe(list(self.established), self.reason, self.not_established)
+
+
+def check_certificate(
+    path: FilePath,
+    *,
+    model: AnyModel | None = None,
+    property: FilePath | None = None,
+    timeout: float | None = None,
+) -> CertificateReport:
+    """Check every claim of a certificate, with the standalone checker of its kind.
+
+    Args:
+        path: The certificate's file.
+        model: The network that a certificate on a box must be about, weight for weight.
+        property: The VNN-LIB file whose boxes and conditions the claims must be.
+        timeout: Seconds after which to give up.
+
+    Returns:
+        A report that lists what was `established`, or gives the `reason` for rejecting it.
+
+    Raises:
+        InputError: A file is missing, malformed, too large or of a newer format, or there is a
+            `model` or a `property` and the certificate is not about a box.
+        UndecidedError: The time ran out.
+
+    Examples:
+        >>> import tempfile
+        >>> from nialg import write_certificate
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     write_certificate(f"{folder}/xor.zip", ["1010", "0110"])
+        ...     check_certificate(f"{folder}/xor.zip").status
+        'holds'
+    """
+    check_path(path)
+    try:
+        with limits.time_limit(timeout):
+            if _is_about_a_box(path):
+                return _check_on_box(check_box.read(path), model, property)
+            established, flaw = check.verdict(path, limits.checkpoint)
+    except (check.Unreadable, check_box.Unreadable) as error:
+        raise InputError(f"{path}: {error}") from None
+    if model is not None or property is not None:
+        raise InputError(
+            f"{path} is about codes, and names no network: leave out the model and the property"
+        )
+    return _report(established, flaw, check.NOT_ESTABLISHED)
+
+
+def _report(established: Iterable[str], flaw: str, caveats: Iterable[str]) -> CertificateReport:
+    return CertificateReport(
+        status="refuted" if flaw else "holds",
+        established=() if flaw else tuple(established),
+        reason=flaw,
+        not_established=tuple(caveats),
+    )
+
+
+def _is_about_a_box(path: FilePath) -> bool:
+    """Whether a file looks like a certificate on a box. The checkers say what is wrong with it."""
+    with suppress(Exception):  # zipfile raises many kinds on a damaged file
+        return os.path.isfile(path) and zipfile.Path(path, "layers/1.npy").exists()
+    return False
+
+
+def _check_on_box(
+    certificate: check_box.Certificate, model: AnyModel | None, property: FilePath | None
+) -> CertificateReport:
+    """Compare the certificate with the user's files, and then replay it, which takes far longer."""
+    established = []
+    caveats = list(check_box.NOT_ESTABLISHED)
+    flaw = ""
+    if model is not None:
+        network = piecewise_linear(model)
+        flaw = _other_network(certificate.net, network)
+        established.append(_same_network(network))
+        caveats.remove(check_box.WHICH_NETWORK)
+        caveats.remove(check_box.WHICH_NAMES)
+    if property is not None:
+        asked = read_specification(property)
+        if model is not None and not flaw:
+            check_specification(property, asked, network)
+        flaw = flaw or _other_property(certificate.claims, asked)
+        established.append(f"the claims are those of the property {one_line(property)}")
+        caveats.remove(check_box.WHICH_PROPERTY)
+    established += [claim.sentence for claim in certificate.claims]
+    return _report(established, flaw or check_box.flaw_in(certificate, limits.checkpoint), caveats)
+
+
+def about(claim: check_box.Claim) -> About:
+    """Return what must be known of a model for a certificate's claim to be about it."""
+    if "cases" in claim.fields:
+        return "values"
+    return "words" if "relation" in claim.fields and claim.fields["class"] is None else "classes"
+
+
+def _same_network(network: Network) -> str:
+    labels = one_line(listing(network.classes))
+    sentence = f"the network is the given model (its classes, from number 0, are {labels})"
+    if network.logits:
+        sentence += " without its final softmax, sigmoid or tanh: Y_j are the values before that"
+    return sentence
+
+
+def _other_network(theirs: check_box.Network, network: Network) -> str:
+    """Say how a certificate's network differs from the user's, if it does."""
+    ours = as_checked(network, theirs.strict)
+    pairs = zip(ours.maps, theirs.maps, strict=False)
+    differences = {
+        "number of layers": len(ours.maps) != len(theirs.maps),
+        **{f"layer {k}": not np.array_equal(*pair) for k, pair in enumerate(pairs, 1)},
+        "activations": ours.slopes != theirs.slopes,
+        "output threshold": ours.threshold != theirs.threshold,
+        "choice of the lowest output (--lowest-wins)": ours.lowest_wins != theirs.lowest_wins,
+    }
+    found = [what for what, differs in differences.items() if differs]
+    return f"it is about another network, which differs in its {found[0]}" if found else ""
+
+
+def _other_property(claims: list[check_box.Claim], asked: Specification) -> str:
+    """Say how a certificate's claims differ from a property, if they do. Order plays no part."""
+    if any(about(claim) != "values" for claim in claims):
+        return "it is about words or classes, and not about a property"
+    theirs = {(tuple(claim.box.flat), _as_set(claim.fields["cases"])) for claim in claims}
+    ours = set()
+    for box, cases in asked.parts:
+        lower, upper = box.exact or (box.lower.tolist(), box.upper.tolist())
+        ours.add(((*lower, *upper), _as_set(written(cases, asked.outputs))))
+    if {box for box, _ in ours} != {box for box, _ in theirs}:
+        return "it is about another property, which differs in its bounds on the inputs"
+    return "" if ours == theirs else "it is about another property, which differs in its conditions"
+
+
+def _as_set(cases: list[Any]) -> frozenset[object]:
+    """Return written cases by their values. As in the checker, only `true` makes a row strict."""
+    return frozenset(
+        frozenset((*map(Fraction, row), strict is True) for row, strict in case) for case in cases
+    )
