@@ -30,7 +30,6 @@ from .errors import NialgError as NialgError
 from .errors import RingMismatchError as RingMismatchError
 from .errors import UndecidedError as UndecidedError
 from .files.boxes import read_box as read_box
-from .files.certificates import check_certificate as check_certificate
 from .files.certificates import write_certificate as write_certificate
 from .files.codes import read_code as read_code
 from .files.data.reading import Data as Data
@@ -60,5 +59,6 @@ from .topology.convexity import Convexity as Convexity
 from .topology.convexity import Wheel as Wheel
 from .topology.convexity import convexity as convexity
 from .topology.simplicial import SimplicialComplex as SimplicialComplex
+from .verify.certificate import check_certificate as check_certificate
 
 __version__: str

@@ -31,11 +31,11 @@ def verify(nialg):
 
 def test_a_normalised_box_is_not_read_as_raw_inputs(nialg, shared):
     model = shared / "data/networks/ACASXU_experimental_v2a_1_1.nnet"
-    line = "prove", model, "--box", shared / "data/acasxu/prop_4.vnnlib"
+    line = "prove", model, "--box", shared / "data/acasxu/prop_4.vnnlib", "--relation", "0"
     status, out, error = nialg(*line)
     assert (status, out) == (2, "") and "--normalised" in error
     # Once the box is read, the polynomial 0 vanishes on it.
-    assert nialg(*line, "--normalised", "--relation", "0")[0] == 0
+    assert nialg(*line, "--normalised")[0] == 0
 
 
 def test_data_in_other_units_is_refused(nialg, shared):
