@@ -1,89 +1,123 @@
-"""Growing one rule in a single call. `rules/growing.py` explains the method.
+"""Growing one rule, a literal at a time. The same source runs on numpy, or `compiled` by numba.
+
+A word that fails just one of a rule's literals is a *near miss*. New inputs resemble training
+words with a bit changed, so near misses show which new inputs a rule will match. The weights below
+were chosen on MNIST, with the last 10,000 of its training images held out.
 
 The sets of words, the literals and `by_limb` are laid out as in `rules/counting.py`.
 """
 
-import math
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg.kernels.counting import Array, add_firing
-from nialg.kernels.jit import kernel
+Sets = NDArray[np.uint64]
+Counts = NDArray[np.int64]
 
-Integers = NDArray[np.int64]
+# A growing rule keeps six sets of words. The first four are those that it matches among: the words
+# that no rule covers yet, those that just one does, all of the class's own, and the other classes'.
+# The last two are its near misses in the class, and in the other classes.
+WANTED, ONCE, OWN, OTHERS, NEAR_OWN, NEAR_OTHERS = range(6)
 
-_WANTED, _OWN, _OTHERS, _NEAR_OWN, _NEAR_OTHERS = 0, 2, 3, 4, 5  # rows of the state
+# What a word of each set is worth, in whole numbers so that sums are exact.
+_GOOD = np.array([1000, 300, 1, 0, 2, 0])
+_BAD = np.array([0, 0, 0, 100, 0, 3])
+_MARGIN = np.array([60, 20, 5, 0, 1, -20])
+
+_TOLL = 0.1  # what a literal costs even if it loses no good word
 
 
-@kernel
 def grow(
-    literals: Array,
-    by_limb: Array,
-    state: Array,
-    weights: Integers,
-    toll: float,
-    precision: float,
-    margin: bool,
-    product: Integers,
-    length: int,
-) -> int:
-    """Extend product[:length], to which `state` is narrowed already, and return its new length.
+    literals: Sets, by_limb: Sets, state: Sets, literal: int, precision: float, margin: bool
+) -> list[int]:
+    """Add literals until the rule is precise, and then any that give it a `margin`.
 
-    The rows of `weights` say what a word of each set is worth as good, as bad, and to the margin.
+    The rule begins with `literal`, which is -1 for the constant 1. `state` has the six sets.
     """
-    neurons = by_limb.shape[1] - 1
-    used = np.zeros(neurons, np.bool_)
-    for k in range(length):
-        used[product[k] >> 1] = True
+    product = []
     while True:
-        firing = np.zeros((len(state), neurons + 1), np.int64)
+        if literal >= 0:
+            product.append(literal)
+            state = _narrowed(state, literals[literal])
+        firing = _count_firing(state, by_limb)
+        own = firing[OWN, -1]
+        if own / (own + firing[OTHERS, -1]) < precision:
+            useful, merits = useful_literals(firing)
+            literal = int(useful[merits.argmax()])
+            continue
+        if not margin:
+            return product
+        # A rule that is only just precise has many near misses in other classes.
+        worth = _weigh(_MARGIN, firing)
+        gains = (worth - worth[-1]) * (_by_literal(firing[WANTED]) > 0)
+        for used in product:
+            gains[used] = 0
+        literal = int(gains.argmax())
+        if gains[literal] < -_MARGIN[NEAR_OTHERS]:  # less than one near miss
+            return product
+
+
+def useful_literals(firing: Counts) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Return the literals that keep a wanted word and drop another class's, and their merits.
+
+    A literal's merit is the log of the factor by which it cuts the bad words, for each unit of the
+    log of the factor by which it cuts the good ones.
+    """
+    others = _by_literal(firing[OTHERS])
+    useful = np.flatnonzero((_by_literal(firing[WANTED]) > 0) & (others < others[-1]))
+    good = _weigh(_GOOD, firing)
+    bad = _weigh(_BAD, firing) + _BAD[OTHERS]  # one word more, so that it is never 0
+    return useful, np.log(bad[-1] / bad[useful]) / (np.log(good[-1] / good[useful]) + _TOLL)
+
+
+def _narrowed(state: Sets, kept: Sets) -> Sets:
+    """Keep these words in every set. Those that the rule matched until now become near misses."""
+    narrowed = state & kept
+    for near, matched in (NEAR_OWN, OWN), (NEAR_OTHERS, OTHERS):
+        # numba compiles a ufunc with an output far sooner than an assignment to a slice.
+        np.bitwise_or(narrowed[near], state[matched] & ~kept, narrowed[near])
+    return narrowed
+
+
+def _count_firing(state: Sets, by_limb: Sets) -> Counts:
+    """Count each set's words at which each neuron fires. A last column has the set's size."""
+    by_neuron = by_limb.T.copy()
+    return np.array([np.bitwise_count(by_neuron & words).sum(axis=1) for words in state], np.int64)
+
+
+def _by_literal(firing: Counts) -> Counts:
+    """Turn a count for each neuron into one for each literal. The last entry stays the total."""
+    counts = np.repeat(firing, 2)[:-1]
+    np.subtract(firing[-1], firing[:-1], counts[1::2])
+    return counts
+
+
+def _weigh(weights: Counts, firing: Counts) -> Counts:
+    """What the words that each literal keeps are worth."""
+    worth = weights[0] * firing[0]
+    for row in range(1, len(weights)):
+        if weights[row]:
+            np.add(worth, weights[row] * firing[row], worth)
+    return _by_literal(worth)
+
+
+@cache
+def compiled() -> Callable[[Sets, Sets, Sets, int, float, bool], list[int]]:
+    """Return `grow` as a kernel. This loads numba, and takes seconds if its cache is cold."""
+    from numba.extending import overload, register_jitable
+
+    from nialg.kernels.counting import add_firing
+    from nialg.kernels.jit import kernel
+
+    def count_firing(state, by_limb):  # type: ignore[no-untyped-def]
+        firing = np.zeros((len(state), by_limb.shape[1]), np.int64)
         add_firing(state, by_limb, 0, firing)
-        own, others = firing[_OWN, neurons], firing[_OTHERS, neurons]
-        precise = own / (own + others) >= precision
-        if precise and not margin:
-            return length
-        all_good, all_bad, all_worth = _worths(firing, weights, 2 * neurons)
-        best, highest = -1, -math.inf
-        for literal in range(2 * neurons):
-            if used[literal >> 1] or not _count(firing, _WANTED, literal):
-                continue
-            good, bad, worth = _worths(firing, weights, literal)
-            if not precise and _count(firing, _OTHERS, literal) < others:
-                merit = math.log(all_bad / bad) / (math.log(all_good / good) + toll)
-            elif precise and worth - all_worth >= -weights[2, _NEAR_OTHERS]:
-                merit = worth - all_worth
-            else:
-                continue
-            if merit > highest:
-                best, highest = literal, merit
-        if best < 0:
-            return length
-        product[length], used[best >> 1] = best, True
-        length += 1
-        for b in range(state.shape[1]):
-            holds = literals[best, b]
-            near_own, near_others = state[_OWN, b] & ~holds, state[_OTHERS, b] & ~holds
-            for s in range(_NEAR_OTHERS + 1):
-                state[s, b] &= holds
-            state[_NEAR_OWN, b] |= near_own
-            state[_NEAR_OTHERS, b] |= near_others
+        return firing
 
-
-@kernel
-def _count(firing: Integers, row: int, literal: int) -> int:
-    """Count the words of one set at which a literal is 1. The last column has the set's size."""
-    count: int = firing[row, literal >> 1]
-    return firing[row, -1] - count if literal & 1 else count
-
-
-@kernel
-def _worths(firing: Integers, weights: Integers, literal: int) -> tuple[int, int, int]:
-    """Weigh the words that a literal keeps: as good, as bad, and for the margin."""
-    good, bad, worth = 0, weights[1, _OTHERS], 0
-    for s in range(_NEAR_OTHERS + 1):
-        count = _count(firing, s, literal)
-        good += weights[0, s] * count
-        bad += weights[1, s] * count
-        worth += weights[2, s] * count
-    return good, bad, worth
+    # numba has no bitwise_count, and `add_firing` also skips the empty limbs of a set.
+    overload(_count_firing)(lambda state, by_limb: count_firing)
+    for helper in useful_literals, _narrowed, _by_literal, _weigh:
+        register_jitable(helper)
+    return kernel(grow)

@@ -65,7 +65,9 @@ class WordSets:
 
     def matching(self, product: Sequence[int]) -> Packed:
         """Return the set of words at which one product is 1."""
-        found: Packed = np.bitwise_and.reduce(self.literals[[-1, *product]], axis=0)
+        found: Packed = self.literals[-1].copy()
+        for literal in product:
+            found &= self.literals[literal]
         return found
 
     def split(self, sets: Packed, first: int = 0) -> Counts:
@@ -108,7 +110,7 @@ class WordSets:
                 counts[at : at + step] = np.bitwise_count(common).sum(axis=1)
         return counts
 
-    def is_long(self, work: int = 0) -> bool:
+    def is_long(self, work: int) -> bool:
         """Note some work, and say whether there has been enough to make numba worth loading."""
         self._work += work
         return self._work > _NUMPY_WORK

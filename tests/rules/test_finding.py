@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -67,7 +69,7 @@ def test_the_rules_depend_on_nothing_but_the_training_words():
 
 @pytest.mark.parametrize("precision, most", [(1, None), (0.9, None), (1.0, 4), (0.7, 4)])
 @pytest.mark.parametrize("neurons", [1, 9, 70])
-def test_the_kernel_grows_the_same_rules_as_numpy(neurons, precision, most, monkeypatch):
+def test_the_same_rules_grow_compiled_and_interpreted(neurons, precision, most, monkeypatch):
     random = np.random.default_rng(neurons)
     points = random.normal(size=(2000, 4))
     rows = points @ random.normal(size=(4, neurons)) > random.normal(size=neurons)
@@ -78,6 +80,17 @@ def test_the_kernel_grows_the_same_rules_as_numpy(neurons, precision, most, monk
         train = Capture.from_words(rows, classes)
         found.append(find_rules(train, max_rules=most, precision=precision))
     assert found[0] == found[1] and len(found[0]) > 1
+
+
+def test_a_small_search_does_not_wait_for_numba():
+    script = """
+import sys, nialg, numpy as np
+rows = np.random.default_rng(0).random((500, 20)) < 0.5
+seen = nialg.Capture.from_words(rows, rows[:, :3].sum(axis=1))
+assert nialg.find_rules(seen) and nialg.find_rules(seen, max_rules=3)
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_short_list_has_so_many_rules_for_each_class():
