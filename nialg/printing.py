@@ -12,6 +12,7 @@ def one_line(name: object) -> str:
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 0) -> str:
     """One line for each row, aligned on the right but for the last `left` columns."""
+    rows = [list(map(one_line, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     pads = [str.rjust] * (len(widths) - left) + [str.ljust] * left
     lines = (zip(pads, row, widths, strict=True) for row in rows)

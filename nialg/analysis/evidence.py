@@ -23,6 +23,10 @@ from nialg.rules.origin import Origin
 from nialg.rules.phrases import counted
 
 _SHOWN = 12  # relations that a printed table lists
+_NO_P_VALUES = (
+    'the positions of one input are not independent, so pool="each" gives no p-values: '
+    'capture with another pool, such as "max"'
+)
 _COLUMNS = ("breaks", "expected", "log_p_values", "held_out_breaks")
 
 
@@ -33,9 +37,21 @@ def checked_level(level: float) -> float:
     return float(level)
 
 
+def significant_rows(found: "Evidence", level: float = 0.05) -> Bits:
+    """Mark the relations that chance does not explain. Without p-values there are none."""
+    bound = math.log(checked_level(level)) - math.log(max(1, found.candidates))
+    return (found.log_p_values <= bound) & found._has_p_values
+
+
+@public("nialg")
 @dataclass(frozen=True, eq=False, repr=False)
 class Products(PackedSequence[PseudoMonomial]):
-    """A sequence of pseudo-monomials in a given order, each held as a row of literals."""
+    """The `relations` of an `Evidence`: a sequence of pseudo-monomials, in the table's order.
+
+    Attributes:
+        ring: The ring that they are in.
+        factors: A row for each, in which 2j is x(j+1), 2j + 1 is 1-x(j+1), and -1 is padding.
+    """
 
     ring: BooleanRing
     factors: Factors
@@ -60,8 +76,8 @@ class Evidence(Value):
 
     The null model is that the words are drawn independently, and that some two of a relation's
     factors are independent on the words at which its other factors are 1. So from degree 3, a
-    relation gets no credit for what its own lower-degree parts explain. Words that depend on each
-    other, such as the tokens of one text, make the p-values too small.
+    relation gets no credit for what its own lower-degree parts explain. The positions of one input
+    are not drawn independently, so for a capture with pool="each" every p-value is NaN.
 
     Attributes:
         relations: The pseudo-monomials.
@@ -100,6 +116,10 @@ class Evidence(Value):
         return np.exp(self.log_p_values)
 
     @property
+    def _has_p_values(self) -> bool:
+        return self.origin is None or self.origin.pool != "each"
+
+    @property
     def degrees(self) -> Counts:
         """The degree of each relation."""
         return np.asarray((self.relations.factors >= 0).sum(axis=1))
@@ -124,13 +144,11 @@ class Evidence(Value):
             A table of those relations.
 
         Raises:
-            InputError: The level is not above 0 and below 1.
+            InputError: The level is not above 0 and below 1, or the words are of pool="each".
         """
-        return self[self._passing(level)]
-
-    def _passing(self, level: float) -> Bits:
-        bound = math.log(checked_level(level)) - math.log(max(1, self.candidates))
-        return self.log_p_values <= bound
+        if not self._has_p_values:
+            raise InputError(_NO_P_VALUES)
+        return self[significant_rows(self, level)]
 
     def broken_by(self, word: Word) -> "Evidence":
         """Select the relations that one word breaks.
@@ -160,8 +178,8 @@ class Evidence(Value):
                 "degree": relation.degree,
                 "breaks": int(self.breaks[k]),
                 "expected": float(self.expected[k]),
-                "p_value": math.exp(self.log_p_values[k]),
-                "log_p_value": float(self.log_p_values[k]),
+                "p_value": math.exp(self.log_p_values[k]) if self._has_p_values else None,
+                "log_p_value": float(self.log_p_values[k]) if self._has_p_values else None,
                 "held_out_breaks": None if held_out is None else int(held_out[k]),
             }
             for k, relation in enumerate(self.relations)
@@ -179,12 +197,13 @@ class Evidence(Value):
         """
         settings = ("inputs", "held_out_inputs", "max_degree", "exceptions", "candidates")
         names = self.origin and self.origin.names
+        significant = int(significant_rows(self, level).sum())
         return {
             **{name: getattr(self, name) for name in settings},
             **({"names": list(names)} if names else {}),
             "relation_count": len(self),
             "level": level,
-            "significant_count": int(self._passing(level).sum()),
+            "significant_count": significant if self._has_p_values else None,
             "relations": self[:listed].to_records(),
         }
 
@@ -201,17 +220,20 @@ class Evidence(Value):
         return self._table(listed, level).to_text()
 
     def _table(self, listed: int | None, level: float) -> Table:
-        passing, allowed = self._passing(level), counted(self.exceptions, "exception")
+        passing = significant_rows(self, level)
+        allowed = counted(self.exceptions, "exception")
+        verdict = f"{passing.sum():,} significant at level {level} (*)"
         summary = (
             f"{counted(len(self), 'relation')} up to degree {self.max_degree}, with "
             f"{f'at most {allowed}' if self.exceptions else 'no exception'} in "
             f"{counted(self.inputs, 'word')}; "
-            f"{passing.sum():,} significant at level {level} (*)."
+            f"{verdict if self._has_p_values else _NO_P_VALUES}."
         )
         held_out = [] if self.held_out_breaks is None else [f"in {self.held_out_inputs:,} held out"]
         cells = [["", "breaks", "by chance", "p-value", *held_out, "relation", "in words"]]
         for row, passes in zip(self[:listed].to_records(), passing, strict=False):
-            p_value = f"{Decimal(row['log_p_value']).exp():.2g}" if row["degree"] > 1 else "-"
+            tested = row["degree"] > 1 and self._has_p_values
+            p_value = f"{Decimal(row['log_p_value']).exp():.2g}" if tested else "-"
             expected = f"{row['expected']:,.1f}" if row["degree"] > 1 else "-"
             cells.append(
                 ["*" if passes else "", f"{row['breaks']:,}", expected, p_value]

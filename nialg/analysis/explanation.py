@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from nialg.analysis.evidence import Evidence
+from nialg.analysis.evidence import Evidence, significant_rows
 from nialg.analysis.relations import find_relations
 from nialg.codes import subsets
 from nialg.codes.words import as_strings, whole_number
 from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
+from nialg.printing import one_line
 from nialg.public import public
 from nialg.rules import phrases
 from nialg.rules.origin import Origin
@@ -62,13 +63,13 @@ class Explanation:
         }
 
     def __repr__(self) -> str:
-        lines = [f"Input {self.index} has class {self.predicted}."]
+        lines = [f"Input {self.index} has class {one_line(self.predicted)}."]
         if self.rules is not None:
             rules = [rule.in_words() for rule in self.rules[:_SHOWN]]
             lines += _listed("It matches", len(self.rules), "rule", rules)
-        real = len(self.broken.significant())
+        passing = significant_rows(self.broken)
         relations = [
-            relation.in_words() + (" (significant)" if k < real else "")
+            relation.in_words() + (" (significant)" if passing[k] else "")
             for k, relation in enumerate(self.broken[:_SHOWN])
         ]
         lines += _listed("It breaks", len(self.broken), "relation", relations)

@@ -26,6 +26,7 @@ from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, position_of
 from nialg.networks.neurons import Layers, Neuron
 from nialg.networks.values import Value
+from nialg.printing import one_line
 from nialg.public import public
 
 
@@ -72,7 +73,7 @@ class FeatureMap(Value):
     def __repr__(self) -> str:
         state = "" if self.state == "varies" else f" ({self.state})"
         counts = f"{sum(self.active_by_class):,} of {sum(self.inputs_by_class):,}"
-        return f"<FeatureMap of {self.name}: active on {counts} inputs{state}>"
+        return f"<FeatureMap of {one_line(self.name)}: active on {counts} inputs{state}>"
 
 
 @public("nialg")

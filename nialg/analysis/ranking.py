@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg.analysis import chance
-from nialg.analysis.evidence import Evidence
+from nialg.analysis.evidence import Evidence, significant_rows
 from nialg.analysis.relations import find_relations
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
@@ -69,7 +69,7 @@ def rank_relations(
         searched = 2
         for k in large:
             table = find_relations(parts[k], max_degree=2)
-            found[k] = table[(table.degrees == 1) | _significant(table)]
+            found[k] = table[(table.degrees == 1) | significant_rows(table, LEVEL)]
 
     tested = WordSets(test)
     rankings = [
@@ -92,11 +92,6 @@ def _all_within(parts: list[Capture], degree: int, most: int) -> list[Evidence |
     return found
 
 
-def _significant(table: Evidence) -> Bits:
-    """Mark the significant rows, which lead a table from `find_relations`."""
-    return np.arange(len(table)) < len(table.significant(LEVEL))
-
-
 def _rank(table: Evidence | None, width: int, tested: WordSets, own: Capture) -> Ranking:
     if not table:
         counts, floats = np.zeros(0, np.int64), np.zeros(0)
@@ -107,5 +102,9 @@ def _rank(table: Evidence | None, width: int, tested: WordSets, own: Capture) ->
     # The last ties keep the order of the canonical form.
     order = np.lexsort([*(~factors & 1).T, *(factors >> 1).T, inside, -outside, table.degrees])
     padded = np.pad(factors, [(0, 0), (0, width - factors.shape[1])], constant_values=-1)
-    evidence = table.expected[order], table.log_p_values[order], _significant(table)[order]
+    evidence = (
+        table.expected[order],
+        table.log_p_values[order],
+        significant_rows(table, LEVEL)[order],
+    )
     return Ranking(padded[order], inside[order], outside[order], *evidence)

@@ -38,7 +38,8 @@ def find_relations(
     divisors is. With no exceptions, the relations are the canonical form of the words' code.
 
     Most such relations hold by chance, because their neurons rarely fire. Call `significant` on
-    the result to keep those that chance does not explain.
+    the result to keep those that chance does not explain. A capture with pool="each" gets no
+    p-values, because the positions of one input are not independent.
 
     Args:
         words: A capture, or words in any form that `Code` accepts. Repeated words count.
@@ -85,6 +86,8 @@ def find_relations(
             rows = degrees == degree
             expected[rows], log_p[rows] = chance.judge(sets, products[rows, :degree], breaks[rows])
         order = np.lexsort([*products.T[::-1], degrees, log_p])
+        if origin.pool == "each":  # the positions of one input are no independent draws
+            log_p[:] = np.nan
         return Evidence(
             relations=Products(origin.ring, products[order]),
             breaks=breaks[order],

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from nialg.analysis.evidence import checked_level
+from nialg.analysis.evidence import checked_level, significant_rows
 from nialg.analysis.relations import find_relations
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.common import Everything, Json, Timeout, option
@@ -11,6 +11,7 @@ from nialg.cli.summaries import describe, summarise_neurons
 from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import listing
+from nialg.printing import one_line
 
 
 def run(
@@ -30,15 +31,16 @@ def run(
     grouping = train.grouping(by)
     if only is not None:
         train, test = _of_class(train, only, by), test and _of_class(test, only, by)
-        heading += f"\nOnly the inputs of class {only} are used."
+        heading += f"\nOnly the inputs of class {one_line(only)} are used."
         if not len(train):
-            raise InputError(f"no input in DATA has the class {only}")
+            raise InputError(f"no input in DATA has the class {one_line(only)}")
     with progress("Searching"):
         found = find_relations(
             train, max_degree=max_degree, exceptions=exceptions, held_out=test, timeout=timeout
         )
     if json:
-        count = None if everything else len(found.significant(level))
+        every_row = everything or train.pool == "each"  # which has no significant rows to choose
+        count = None if every_row else int(significant_rows(found, level).sum())
         head = {"format": 1, "class": only, "by": grouping}
         print_json(head | summarise_neurons(train) | found.to_dict(listed=count, level=level))
     else:

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from nialg.networks.capture import Capture
+from nialg.printing import one_line
 from nialg.rules.phrases import counted
 
 
@@ -28,7 +29,8 @@ def describe_neurons(seen: Capture) -> str:
         else:
             meaning = f"{f'units 0..{len(rest)}' if rest else 'unit 0'} of layer {layer}"
         spans.append(f"{'..'.join(f'x{end}' for end in ends)} = {meaning}")
-    return f"Neurons: {', '.join(spans)}" + (f" (pool: {seen.pool})" if seen.pool else "")
+    pool = f" (pool: {seen.pool})" if seen.pool else ""
+    return one_line(f"Neurons: {', '.join(spans)}{pool}")
 
 
 def describe_inputs(seen: Capture) -> str:

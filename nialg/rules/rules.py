@@ -5,10 +5,12 @@ other class y, and so lies in the neural ideal J_C(y). The other classes' rules 
 an ideal inside J_C(y), which accepts more words. `proofs/rule_ideals.py` has the statement.
 """
 
+import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
@@ -21,13 +23,20 @@ from nialg.codes.words import Bits, Words, pack, unpack
 from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, listing, position_of
-from nialg.printing import Table, share
+from nialg.printing import Table, one_line, share
 from nialg.public import public
 from nialg.rules import phrases
 from nialg.rules.counting import WordSets, literals_of
 from nialg.rules.origin import Origin
+from nialg.storage.writing import write_atomically
 
 _SHOWN = 20  # rules that a printed table lists
+
+# The rules file is JSON. Each rule is one line, with the fields of its claim and of its counts.
+KIND = "nialg rules"
+FORMAT = 1
+CLAIM = ("predicted", "on", "off")
+COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
 
 
 @public("nialg")
@@ -81,9 +90,9 @@ class Rule:
     def in_words(self) -> str:
         """Say the rule in a sentence, with the neurons' names if they have any."""
         if not (self.on or self.off):
-            return f"the class is always {self.predicted}"
+            return f"the class is always {one_line(self.predicted)}"
         condition = phrases.condition(self.on, self.off, self.origin.names)
-        return f"if {condition}, the class is {self.predicted}"
+        return f"if {condition}, the class is {one_line(self.predicted)}"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the rule and its figures, ready for JSON."""
@@ -227,6 +236,19 @@ class Rules(Sequence[Rule]):
         check_capture(held_out, self.origin, self.classes, self.by)
         return with_held_out(self, held_out)
 
+    def assume_same_model(self) -> "Rules":
+        """Let the rules be tried on words from another model or preprocessing, on purpose.
+
+        Use it to compare two copies of one model, such as a quantised one. You vouch that each
+        neuron means the same in both.
+
+        Returns:
+            The same rules, with an origin that has no fingerprint and no preprocessing.
+        """
+        origin = replace(self.origin, fingerprint=None, preprocessing=None)
+        rules = tuple(replace(rule, origin=origin) for rule in self)
+        return replace(self, _rules=rules, origin=origin)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules to a JSON file, from which `read_rules` gives them back.
 
@@ -236,9 +258,19 @@ class Rules(Sequence[Rule]):
         Raises:
             InputError: The file cannot be written.
         """
-        from nialg.rules.rules_file import write_rules
-
-        write_rules(self, path)
+        head = {
+            "kind": KIND,
+            "format": FORMAT,
+            "classes": self.classes,
+            "by": self.by,
+            "origin": asdict(self.origin),
+            "training": vars(self.training),
+            "held_out": self.held_out and vars(self.held_out),
+        }
+        above = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
+        rows = ({name: getattr(rule, name) for name in CLAIM + COUNTS} for rule in self)
+        listed = ",\n".join(map(json.dumps, rows))
+        write_atomically(Path(path), f'{{\n{above}"rules": [\n{listed}\n]}}\n'.encode())
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return one dictionary for each rule, as `pandas.DataFrame` and JSON take them."""

@@ -1,9 +1,7 @@
-"""The rules file: JSON, with one rule on each line, under a record of what its neurons mean."""
+"""Reading the file that `Rules.save` writes, with every field checked."""
 
-import json
 from collections.abc import Collection
-from dataclasses import asdict, fields
-from pathlib import Path
+from dataclasses import fields
 from typing import Any
 
 from nialg.algebra.text.names import checked
@@ -11,32 +9,10 @@ from nialg.codes.words import neuron_count, neuron_numbers, whole_number
 from nialg.errors import InputError
 from nialg.networks.classes import Label, position_of
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule, Rules, Score
+from nialg.rules.rules import CLAIM, COUNTS, FORMAT, KIND, Rule, Rules, Score
 from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
-from nialg.storage.writing import write_atomically
 
-_KIND, _FORMAT = "nialg rules", 1
-_OPTIONAL = {"site_layers": int, "earlier_fingerprints": str}  # lists in the origin
 _HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
-_CLAIM = ("predicted", "on", "off")
-_COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
-
-
-def write_rules(rules: Rules, path: FilePath) -> None:
-    """Write rules to a file."""
-    head = {
-        "kind": _KIND,
-        "format": _FORMAT,
-        "classes": rules.classes,
-        "by": rules.by,
-        "origin": {k: v for k, v in asdict(rules.origin).items() if v or k not in _OPTIONAL},
-        "training": vars(rules.training),
-        "held_out": rules.held_out and vars(rules.held_out),
-    }
-    above = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
-    rows = (json.dumps({name: getattr(rule, name) for name in _CLAIM + _COUNTS}) for rule in rules)
-    listed = ",\n".join(rows)
-    write_atomically(Path(path), f'{{\n{above}"rules": [\n{listed}\n]}}\n'.encode())
 
 
 def read_rules(path: FilePath) -> Rules:
@@ -64,12 +40,12 @@ def read_rules(path: FilePath) -> Rules:
     with about(file):
         no_entries(entry)
         document = as_json(read_bytes(file))
-        if not isinstance(document, dict) or document.get("kind") != _KIND:
+        if not isinstance(document, dict) or document.get("kind") != KIND:
             raise InputError("this is not a rules file: write one with nialg rules -o FILE")
-        if (version := document.get("format")) != _FORMAT:
+        if (version := document.get("format")) != FORMAT:
             raise InputError(
                 f"the rules are in format {version!r:.20}, and this release reads format "
-                f"{_FORMAT}: upgrade nialg"
+                f"{FORMAT}: upgrade nialg"
             )
         return _rules(_object(document, _HEAD))
 
@@ -86,7 +62,7 @@ def _rules(document: dict[str, Any]) -> Rules:
     rules = []
     for number, entry in enumerate(_list(document, "rules", dict), 1):
         with about(f"rule {number}"):
-            rules.append(_rule(_object(entry, _CLAIM, _COUNTS), classes, origin))
+            rules.append(_rule(_object(entry, CLAIM, COUNTS), classes, origin))
     held_out = None if document["held_out"] is None else _score(document, "held_out")
     training = _score(document, "training")
     return Rules(tuple(rules), classes, document["by"], origin, training, held_out)
@@ -122,7 +98,7 @@ def _rule(entry: dict[str, Any], classes: tuple[Label, ...], origin: Origin) -> 
     )
     if both := set(on) & set(off):
         raise InputError(f"neuron {min(both)} cannot be both on and off")
-    counts = {k: whole_number(entry[k], f'"{k}"') for k in _COUNTS if entry.get(k) is not None}
+    counts = {k: whole_number(entry[k], f'"{k}"') for k in COUNTS if entry.get(k) is not None}
     for prefix in "", "held_out_":
         if counts.get(f"{prefix}exceptions", 0) > counts.get(f"{prefix}support", 0):
             raise InputError(f'"{prefix}exceptions" cannot be more than "{prefix}support"')

@@ -153,6 +153,14 @@ def test_rules_are_not_applied_to_other_neurons_in_silence():
         rules.fire(capture(Network([(np.eye(2), None), (np.eye(2), None)]), CORNERS))
 
 
+@pytest.mark.filterwarnings("error")
+def test_rules_can_be_tried_on_another_model_on_purpose():
+    rules = find_rules(capture(xor_network(), CORNERS)).assume_same_model()
+    other = capture(Network([(np.eye(2), None), (np.eye(2), None)]), CORNERS)
+    assert np.array_equal(rules.fire(other), rules.fire(other.words))
+    assert {rule.origin.fingerprint for rule in rules} == {None}
+
+
 @pytest.mark.parametrize(
     "call",
     [
