@@ -14,12 +14,18 @@ from nialg.cli.summaries import describe, summarise_neurons
 from nialg.errors import DisagreementError, InputError
 from nialg.networks.capture import Capture
 from nialg.rules.finding import find_rules
-from nialg.rules.rules import Rules, Score
+from nialg.rules.rules import Rules
 from nialg.rules.rules_file import read_rules
-from nialg.verify.report import Report
+from nialg.verify.report import Report, Status, worst
+from nialg.verify.sample.classification import refuse_repeats
 from nialg.verify.sample.rule_ideals import rule_ideals
 
 _FIGURES = ("coverage", "precision")
+_OUTCOMES = {
+    "holds": "met",
+    "refuted": "refuted",
+    "undecided": "undecided, as the rules match no input or tell no two classes apart",
+}
 
 
 def run(
@@ -58,18 +64,22 @@ def run(
         raise InputError(f"the saved rules are by {rules.by!r}: leave out --by, or find new ones")
     train, test = given.captures(output)
     tested = train if test is None else test
+    if required and test is not None:
+        refuse_repeats(train, test)
     with limits.time_limit(timeout):
         if rules is None:
             least = 1.0 if precision is None else precision
             rules, check = _find(train, test, given.samples.by, max_rules, least)
         else:
             rules = rules.tested_on(tested)
-            _warn_if_not_held_out(rules)
         told = None if index is None else explain(tested, index, train, rules=rules, by=rules.by)
+    verdicts = {name: _verdict(rules, name, least) for name, least in required.items()}
+    status = worst([*verdicts.values(), *([] if check is None else [check.status])])
+    if saved and required and status == "holds":
+        _refuse_training_inputs(rules, None if test is None else train)
     if output:
         rules.save(output)
-    unmet = [name for name, least in required.items() if _below(rules.held_out, name, least)]
-    status = "refuted" if unmet else "holds" if check is None else check.status
+    unmet = [name for name, verdict in verdicts.items() if verdict != "holds"]
     if json:
         print_json(
             {"format": 1, "status": status, "holds": status == "holds"}
@@ -87,8 +97,9 @@ def run(
     if told:
         parts.append(repr(told))
     if required:
-        figures = ", ".join(f"{name} of at least {required[name]}" for name in unmet or required)
-        parts.append(f"Required and {'refuted' if unmet else 'met'}: {figures}.")
+        named = [name for name in required if verdicts[name] == status] or required
+        figures = ", ".join(f"{name} of at least {required[name]}" for name in named)
+        parts.append(f"Required and {_OUTCOMES[status]}: {figures}.")
     show(*parts, sep="\n\n")
     return status
 
@@ -115,13 +126,33 @@ def _find(
     return rules, check
 
 
-def _warn_if_not_held_out(rules: Rules) -> None:
-    same = all(rule.support == rule.held_out_support for rule in rules)
-    if same and rules.held_out == rules.training:
-        say(
-            "warning: every count equals that on the rules' training inputs. If these are the "
-            "same inputs, then they are not held out, and the figures show nothing new."
+def _refuse_training_inputs(rules: Rules, data: Capture | None) -> None:
+    """Refuse to pass saved rules on inputs that may be among those that they were found on.
+
+    A rules file holds no words. So the tested inputs must exceed one of its counts, or `data`,
+    which they are known not to repeat, must be the training inputs.
+    """
+    if _within_training(rules) and not (data and rules.tested_on(data).held_out == rules.training):
+        raise InputError(
+            "these inputs may not be held out: every count fits the rules' own training inputs. "
+            "To tell them apart, give the training inputs as DATA, and these as --test"
         )
+
+
+def _within_training(rules: Rules) -> bool:
+    """Whether no count on the tested inputs is above the same count on the training inputs."""
+    old = rules.training
+    new = rules.held_out or old
+    counts = [
+        (new.exact, old.exact),
+        (new.matched - new.exact, old.matched - old.exact),
+        (new.inputs - new.matched, old.inputs - old.matched),
+    ]
+    for rule in rules:
+        if rule.support:  # a rule that was typed into the file has no counts
+            counts.append((rule.held_out_support or 0, rule.support))
+            counts.append((rule.held_out_exceptions or 0, rule.exceptions))
+    return all(tested <= trained for tested, trained in counts)
 
 
 def _required(texts: list[str]) -> dict[str, float]:
@@ -141,7 +172,10 @@ def _required(texts: list[str]) -> dict[str, float]:
     return required
 
 
-def _below(score: Score | None, name: str, least: float) -> bool:
-    """Rules that match nothing have no precision, so they meet no requirement on it."""
-    figure = getattr(score, name)
-    return figure is None or figure < least
+def _verdict(rules: Rules, name: str, least: float) -> Status:
+    """Compare one held-out figure with its least value. Vacuous rules never pass."""
+    figure = getattr(rules.held_out, name)
+    if figure is not None and figure < least:
+        return "refuted"
+    tested = any(rule.held_out_support and (rule.on or rule.off) for rule in rules)
+    return "holds" if tested else "undecided"

@@ -1,5 +1,6 @@
 """`nialg verify`: the theorems on one network and its data."""
 
+import re
 from typing import Annotated, Any
 
 from nialg import verify
@@ -8,19 +9,15 @@ from nialg.cli.options.checks import CheckOptions
 from nialg.cli.options.common import Certificate, Everything, Json, option
 from nialg.cli.output import print_json, say, show
 from nialg.cli.summaries import describe, summarise, summarise_neurons
-from nialg.errors import InputError, UndecidedError
-from nialg.verify.report import worst
-from nialg.verify.sample.network import NetworkReport
-
-_FINDINGS = ("coverage", "purity")
-_NEEDS_TEST = "--require coverage needs --test: the codes cover their own inputs"
+from nialg.verify.sample.classification import findings_of
+from nialg.verify.sample.network import NetworkReport, checked_requirements
 
 
 def run(
     given: CaptureOptions,
     checks: CheckOptions,
     require: Annotated[
-        list[str] | None, option("Exit with status 1 unless these hold: coverage,purity.")
+        list[str] | None, option("Exit with status 0 only if these hold: coverage,purity.")
     ] = None,
     certificate: Certificate = None,
     json: Json = False,
@@ -34,65 +31,48 @@ def run(
 
     The checks are Theorem 3.2, Lemma 3.5 and Theorem 3.6 of the neural-ideals paper.
     """
-    required = " ".join(require or ()).lower().replace(",", " ").split()
-    if unknown := set(required) - set(_FINDINGS):
-        raise InputError(f"--require takes coverage and purity, not {min(unknown)!r}")
+    # An empty --require, as from an unset variable of the shell, is refused as an unknown name.
+    names = [name for text in require or () for name in re.split(r"[,\s]+", text.strip().lower())]
+    required = checked_requirements(names, has_test=given.samples.test is not None)
     by = given.samples.by
-    if "coverage" in required and not given.samples.test and by == "predicted":
-        raise InputError(_NEEDS_TEST)
     train, test = given.captures(certificate)
-    if "coverage" in required and test is None and train.predicted is None:
-        raise InputError(_NEEDS_TEST)
     steps = len(train.classes) if len(train.classes) > 1 else None  # a bar of one step would stand
     with checks.keywords(steps) as settings:
-        report = verify.network(train, test, by=by, **settings)
-    statuses = [report.status]
-    if certificate and report.status != "refuted":
-        try:
-            report.write_certificate(certificate)
-        except UndecidedError:
-            say("undecided: no certificate was written, because the work did not finish")
-            statuses.append("undecided")
-
-    found = report.classification
-    if "purity" in required:
-        for caveat in found.caveats:
-            say(f"warning: {caveat}")
-    unmet = [name for name in required if found.status == "refuted" and not getattr(found, name)]
-    status = "refuted" if unmet else worst(statuses)
+        report = verify.network(train, test, by=by, require=required, **settings)
+    if certificate and report.membership.holds:
+        report.write_certificate(certificate)
+    elif certificate:
+        say("undecided: no certificate was written, because the work did not finish")
     listed: dict[str, Any] = {"listed": None} if everything else {}
     if json:
         print_json(
             report.to_dict(**listed)
-            | {"status": status, "holds": status == "holds", "required": required}
             | {"by": train.grouping(by), **summarise_neurons(train), "train": summarise(train)}
             | ({} if test is None else {"test": summarise(test)})
         )
     else:
         show(report.summary())
-        if unmet:
-            show(f"Required and refuted: {', '.join(unmet)}.")
         if advice := _next_step(report, held_out=test is not None):
             show(f"What to try next: {advice}.")
         details = "--verbose adds each check, counterexamples and a table of the classes."
         if verbose or everything:
             details = report.to_text(**listed)
         show("", describe(train, test), "", details)
-    return status
+    return report.status
 
 
 def _next_step(report: NetworkReport, *, held_out: bool) -> str:
     """Return the command or option that is most likely to help, if there is one."""
-    found, several = report.classification, len(report.classes) > 1
-    if report.status == "undecided":
+    coverage, purity = (each.status for each in findings_of(report.classification).values())
+    if not report.membership.holds:
         return "a longer --timeout, the default --engines, or fewer inputs or neurons"
-    if not found.coverage and not held_out:  # codes by predicted class cover their own inputs
+    if coverage == "refuted" and not held_out:  # codes by predicted class cover their own inputs
         return "leave out --by label, since the uncovered inputs are ones that the model gets wrong"
-    if not found.coverage and several:
+    if coverage == "refuted" and len(report.classes) > 1:
         return "`nialg rules` on the same files finds rules for each class, which fit new words too"
-    if not found.coverage:
+    if coverage == "refuted":
         return "`nialg relations` on the same files finds short relations, which fit new words"
-    if not found.purity:
+    if purity == "refuted":
         return (
             "words with more neurons, if the model has any, or `nialg rules` for the other inputs"
         )

@@ -48,13 +48,21 @@ def test_the_gate(nialg, files, required, unmet):
         assert (status, json.loads(out)["unmet"]) == (len(unmet), unmet)
 
 
-def test_rules_that_match_nothing_meet_no_requirement(nialg, files):
-    Capture.from_words(["1", "1"], [0, 1]).save("shared.npz")
-    status, out, err = nialg(
-        "rules", "shared.npz", "--test", "shared.npz", "--require", "precision=0"
-    )
-    assert (status, out.splitlines()[-1]) == (1, "Required and refuted: precision of at least 0.0.")
-    assert "no rule matches 2 of the inputs" in err
+@pytest.mark.parametrize(
+    "classes, required, status",
+    [
+        ([0, 1], "precision=0", 3),  # there is no rule
+        ([0, 1], "coverage=0", 3),
+        ([0, 1], "coverage=0.5", 1),
+        ([0, 0], "coverage=1,precision=1", 3),  # the one rule has no condition
+    ],
+)
+def test_vacuous_rules_pass_no_gate(nialg, classes, required, status):
+    Capture.from_words(["1", "1"], classes).save("a.npz")
+    Capture.from_words(["0", "1"], classes).save("b.npz")
+    assert nialg("rules", "a.npz", "-o", "r.json")[0] == 3
+    for source in ["a.npz", "--test", "b.npz"], ["b.npz", "--rules", "r.json"]:
+        assert nialg("rules", *source, "--require", required)[0] == status
 
 
 def test_saved_rules_warn_of_another_scaling(nialg, files):
@@ -68,17 +76,39 @@ def test_rules_saved_by_label_do_not_answer_for_the_predicted_class(nialg, files
     np.save("y.npy", [1, 0, 0, 1] * 20)  # the model gets every input wrong
     data = "rules", "xor.json", "all.npy", "--labels", "y.npy"
     assert nialg(*data, "--by", "label", "-o", "r.json")[0] == 0
-    gate = *data, "--rules", "r.json", "--require", "precision=1"
+    np.save("more.npy", [[0, 1]] * 50)
+    np.save("z.npy", [0] * 50)
+    gate = (
+        "rules",
+        "xor.json",
+        "more.npy",
+        "--labels",
+        "z.npy",
+        "--rules",
+        "r.json",
+        "--require",
+        "precision=1",
+    )
     assert nialg(*gate)[0] == nialg(*gate, "--by", "label")[0] == 0
     status, _, err = nialg(*gate, "--by", "predicted")
     assert status == 2 and "the saved rules are by 'label'" in err
 
 
-def test_saved_rules_warn_of_their_own_training_inputs(nialg, files):
-    nialg("rules", "xor.json", "all.npy", "-o", "r.json")
-    for data in "all.npy", "half.npy":
-        _, _, err = nialg("rules", "xor.json", data, "--rules", "r.json")
-        assert ("not held out" in err) == (data == "all.npy")
+def test_training_inputs_pass_no_gate(nialg):
+    rows = np.random.default_rng(0).random((300, 20)) < 0.5
+    seen = Capture.from_words(rows, rows[:, 0].astype(int))
+    parts = {"train": seen[:200], "mixed": seen[199::-1], "some": seen[5:99:3], "new": seen[200:]}
+    for name, part in parts.items():
+        part.save(f"{name}.npz")
+    nialg("rules", "train.npz", "-o", "r.json")
+    saved, gate = ("--rules", "r.json"), ("--require", "precision=1")
+    for name in parts:
+        for source in [], saved:
+            status, _, err = nialg("rules", "train.npz", "--test", f"{name}.npz", *source, *gate)
+            assert (status, "not held out" in err) == ((0, False) if name == "new" else (2, True))
+        # The file's counts alone cannot tell perfect new inputs from old ones.
+        status, _, err = nialg("rules", f"{name}.npz", *saved, *gate)
+        assert status == 2 and "give the training inputs as DATA" in err
 
 
 def test_relations(nialg, files):

@@ -28,9 +28,9 @@ def test_the_two_questions_are_kept_apart(verify):
 
 def test_the_answers_lead_and_the_details_come_on_request(verify):
     brief = verify("--require", "purity")[1].splitlines()
-    assert brief[0] == "Do algebra and bitmasks agree? Yes." and len(brief) <= 12
-    assert "For 2 of 2 tested inputs the word was seen in another class" in brief[3]
-    assert brief[4] == "Required and refuted: purity." and "`nialg rules`" in brief[5]
+    assert brief[0] == "Do algebra and bitmasks agree? Yes." and len(brief) <= 14
+    assert brief[4].startswith("  Purity: refuted. For 2 of 2 tested inputs")
+    assert brief[6] == "Required and refuted: purity." and "`nialg rules`" in brief[7]
     for flag in "--verbose", "--all":
         full = verify("--require", "purity", flag)[1]
         assert full.splitlines()[:-1][: len(brief) - 1] == brief[:-1]
@@ -44,20 +44,21 @@ def test_the_answers_lead_and_the_details_come_on_request(verify):
 def test_misclassified_inputs_are_not_taken_for_new_ones(verify):
     np.save("labels.npy", [0, 0])
     out = verify("--by", "label", "--labels", "labels.npy")[1]
-    assert "For 1 of 2 tested inputs the word was never seen in their class" in out
+    assert "Coverage: refuted. For 1 of 2 tested inputs" in out
     assert "the model gets wrong" in out and "new words" not in out.lower()
 
 
 @pytest.mark.parametrize(
     ("options", "status", "word"),
     [
-        (["--require", "coverage", "--test", "data.npy"], 0, "holds"),
-        (["--require", "coverage,Purity", "--test", "data.npy"], 1, "refuted"),
-        (["--require", "purity", "--require", "coverage", "--test", "data.npy"], 1, "refuted"),
+        (["--require", "coverage", "--test", "new.npy"], 0, "holds"),
+        (["--require", "coverage,Purity", "--test", "new.npy"], 1, "refuted"),
+        (["--require", "purity", "--require", "coverage", "--test", "new.npy"], 1, "refuted"),
         (["--require", "purity", "--timeout", 0], 3, "undecided"),
     ],
 )
 def test_statuses(verify, options, status, word):
+    np.save("new.npy", [[0.1], [0.2], [0.9]])
     returned, out, _ = verify(*options, "--json")
     assert (returned, json.loads(out)["status"]) == (status, word)
 
@@ -80,6 +81,8 @@ def test_routes_that_disagree_give_status_4(verify, monkeypatch):
         (["--by", "label"], [[0.0]], "needs labels"),
         (["--require", "coverage"], [[0.0]], "needs --test"),
         (["--layers", "1", "--layers=0"], [[0.0]], "more than once"),
+        (["--require", "coverage", "--test", "data.npy"], [[0.0]], "not held out"),
+        (["--require", ""], [[0.0]], "takes coverage and purity"),
         (["--require", "beauty"], [[0.0]], "beauty"),
     ],
 )
@@ -103,14 +106,16 @@ def test_the_network_of_the_paper_on_all_of_mnist(nialg, shared, layers, words, 
         *("--test", mnist / "t10k-images-idx3-ubyte.gz", "--scale", 255, "--layers", layers),
         *("--test-labels", mnist / "t10k-labels-idx1-ubyte.gz", "--json"),
         *("--activation", "relu"),
+        *("--require", "purity"),
     )
     report = json.loads(out)
-    assert (status, report["format"], report["test"]["accuracy"]) == (0, 1, 0.9716)
+    assert (status, report["format"], report["test"]["accuracy"]) == (1, 1, 0.9716)
     assert report["membership"]["holds"] is report["chain"]["holds"] is True
     assert report["code_sizes"] == words
     found = report["classification"]
     assert [found[name] for name in ("inputs", "covered", "shared", "exact")] == [10_000, *counts]
     if layers == "1,2":
+        assert (found["training_shared"], report["counterexample_count"]) == (4, 1)
         sizes = [11769, 10066, 11083, 10416, 9734, 10711, 11502, 12541, 10475, 11112]
         routes = {r["name"]: r["checked"] for r in found["routes"] if not r["note"]}
         assert report["basis_sizes"] == sizes

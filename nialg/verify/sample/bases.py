@@ -23,8 +23,13 @@ from nialg.verify.sample.certification import basis_flaw
 # None or "auto", "all", one engine's name, or several.
 Engines: TypeAlias = str | Iterable[str] | None
 
-_SAMPLED_WORDS, _SAMPLED_BITS = 48, 1 << 16  # of the sub-code for a second opinion
-_DENSE_WORDS, _SYMPY_WORDS, _SYMPY_NEURONS = 256, 12, 10  # of the sub-codes under "all"
+# A second opinion must not cost more than the check, so each engine gets a sub-code that it
+# finishes in a moment: flint by default, and under "all" also galois and the far slower sympy.
+_SAMPLED_WORDS = 48
+_SAMPLED_BITS = 1 << 16  # words times neurons
+_DENSE_WORDS = 256
+_SYMPY_WORDS = 12
+_SYMPY_NEURONS = 10
 
 
 @dataclass(frozen=True)
@@ -52,9 +57,8 @@ class Bases:
         self._names = names
         named = [engines or "auto"] if isinstance(engines, str | None) else engines
         self.choice = tuple(dict.fromkeys(named)) if isinstance(named, Iterable) else ()
-        if self.choice not in (("auto",), ("all",)) and not (
-            self.choice and set(self.choice) <= set(groebner.ENGINES)
-        ):
+        self._automatic = self.choice in (("auto",), ("all",))
+        if not (self._automatic or (self.choice and set(self.choice) <= set(groebner.ENGINES))):
             names = ", ".join(groebner.ENGINES)
             raise InputError(f'engines must be "auto", "all" or among {names}, not {engines!r}')
         self._known: dict[Code, Certified] = {}
@@ -71,9 +75,7 @@ class Bases:
 
         Return None if flint computed every basis already, or if the user named the engines.
         """
-        if self.choice not in (("auto",), ("all",)):
-            return None
-        if all("flint" in self._running(code) for code in codes):
+        if not self._automatic or all("flint" in self._running(code) for code in codes):
             return None
         generator = np.random.default_rng(0)
         room = min(_SAMPLED_WORDS, _SAMPLED_BITS // codes[0].neurons)

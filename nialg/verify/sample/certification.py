@@ -19,9 +19,9 @@ from nialg.codes.words import as_strings
 from nialg.errors import DisagreementError, LimitError, UndecidedError
 from nialg.verify.report import Counterexample
 from nialg.verify.sample import bitmask, symbolic
-from nialg.verify.sample.rows import Rows
+from nialg.verify.sample.bitmask import Rows
 
-_PARTIAL_SOLUTIONS = 1 << 21
+_PARTIAL_SOLUTIONS = 1 << 21  # that listing the zeros may try, after which the check is undecided
 
 
 def find_flaw(

@@ -5,11 +5,11 @@ forward direction is true for the code of all inputs, so an uncovered input only
 incomplete the sample is. The converse can fail on real-valued inputs: classes may share a word.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Any, NamedTuple, cast
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +18,33 @@ from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
 from nialg.codes.code import Code
 from nialg.codes.words import Bits
-from nialg.errors import UndecidedError
+from nialg.errors import InputError, UndecidedError
 from nialg.jobs import run_jobs
 from nialg.networks.capture import Capture, aligned
+from nialg.printing import one_line, share
 from nialg.public import public
-from nialg.verify.report import LISTED, Counterexample, Report, Route, Witnesses, merged
+from nialg.verify.report import (
+    LISTED,
+    Counterexample,
+    Report,
+    Route,
+    Status,
+    Witnesses,
+    merged,
+    worst,
+)
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Engines, enforce_checkable
+from nialg.verify.sample.bitmask import Rows
 from nialg.verify.sample.membership_criterion import check_membership
-from nialg.verify.sample.rows import Rows
+
+FINDINGS = ("coverage", "purity")
 
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ClassificationReport(Report):
-    """What `classification` returns.
+    """What `classification` returns. Its status is that of coverage and purity together.
 
     Attributes:
         covered: For each test input, whether its word is in the code of its predicted class.
@@ -47,7 +59,9 @@ class ClassificationReport(Report):
     shared: Bits
     training_shared: int | None = None
     _by_label: bool = False  # whether codes of labels are tested on predicted classes
-    _lone_code: bool = False  # whether only one of several classes has training inputs
+    _lone_code: bool = False  # whether all the training inputs have one class, or none
+    _repeats: bool = False  # whether the test inputs are the training inputs, or seem to be
+    _clash: Counterexample | None = None  # two training or two test inputs that refute purity
 
     @property
     def exact(self) -> Bits:
@@ -58,72 +72,112 @@ class ClassificationReport(Report):
 
     @property
     def coverage(self) -> bool:
-        """Whether every test input is covered. An undecided report raises `UndecidedError`."""
-        return bool(self) or bool(self.covered.all())
+        """Whether every test input is covered. If that is undecided, it raises `UndecidedError`."""
+        return self._decided(coverage_of(self))
 
     @property
     def purity(self) -> bool:
-        """Whether no test input is shared. An undecided report raises `UndecidedError`."""
-        return bool(self) or not self.shared.any()
+        """Whether no word is known in two classes, among the test and the training inputs.
+
+        With one class, or with no covered test input, it raises `UndecidedError`.
+        """
+        return self._decided(purity_of(self))
+
+    def _decided(self, finding: "Finding") -> bool:
+        if finding.status == "undecided":
+            raise UndecidedError(f"undecided, so neither true nor false. {finding.evidence}", self)
+        return finding.status == "holds"
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        """Where purity holds on the test inputs, the reasons not to rely on it, as sentences."""
-        if self.status == "undecided" or not self.purity:
+        """Where purity holds but most test inputs took no part in it, a sentence that says so."""
+        if purity_of(self).status != "holds" or 2 * self.covered.sum() >= len(self.covered):
             return ()
-        said = []
-        if self.training_shared:
-            said.append(
-                "Purity holds on the test inputs but fails on the training inputs: for "
-                f"{self.training_shared:,} of them the word is shared with another class."
-            )
-        if self._lone_code:
-            said.append("Purity says little here: all the training inputs have the same class.")
-        if 2 * (covered := self.covered.sum()) < len(self.covered):
-            verb = "is" if covered == 1 else "are"
-            few = f"only {covered:,} of {len(self.covered):,} test inputs {verb} covered. The rest"
-            if not covered:
-                few = "no test input is covered. They"
-            said.append(
-                f"Purity says little here: {few} pass only because their word is in no "
-                "class's code."
-            )
-        return tuple(said)
+        return ("Purity rests on the covered inputs alone: the others' words are in no code.",)
 
     def figures(self) -> dict[str, Any]:
-        """Return the counts, `coverage`, `purity` (None if undecided) and the caveats."""
-        decided = self.status != "undecided"
+        """Return the counts, `coverage` and `purity` (None if undecided), and the caveats."""
+        truth = {"holds": True, "refuted": False, "undecided": None}
         return {
             "inputs": len(self.covered),
             **{name: int(getattr(self, name).sum()) for name in ("covered", "shared", "exact")},
-            **{name: getattr(self, name) if decided else None for name in ("coverage", "purity")},
+            **{name: truth[finding.status] for name, finding in findings_of(self).items()},
             "training_shared": self.training_shared,
             "caveats": list(self.caveats),
         }
 
     def findings(self) -> list[str]:
-        """Return the counts and the caveats as sentences."""
-        total = len(self.covered)
-        lines = [
-            f"{name} {chosen.sum():,} of {total:,} inputs ({chosen.mean():.1%}): {meaning}."
-            for name, chosen, meaning in [
-                ("Covered:", self.covered, "their own class's ideal vanishes on them"),
-                ("Shared: ", self.shared, "another class's ideal vanishes on them"),
-                ("Exact:  ", self.exact, "their own class's ideal does, and no other"),
-            ]
-        ]
-        sampled = "Coverage measures the sample; Theorem 3.2 takes the code of all inputs."
-        return [*lines, *remarks(self, sampled)]
+        """Return the verdicts on coverage and on purity, with their counts, as sentences."""
+        verdicts = (
+            f"{name.capitalize()}: {finding.status}. {finding.evidence}"
+            for name, finding in findings_of(self).items()
+        )
+        return [*verdicts, *self.caveats, _count(self.exact, "their own class alone")]
 
 
-def remarks(found: ClassificationReport, if_unseen: str) -> list[str]:
-    """Return what a reader of the counts must know. `if_unseen` explains the uncovered inputs."""
+class Finding(NamedTuple):
+    """The verdict on coverage or on purity, in the words of every report, command and page."""
+
+    status: Status
+    evidence: str
+    by_construction: bool = False  # whether it holds only because nothing was held out
+
+
+def findings_of(found: ClassificationReport) -> dict[str, Finding]:
+    """The verdicts on coverage and on purity, by name."""
+    return {"coverage": coverage_of(found), "purity": purity_of(found)}
+
+
+def coverage_of(found: ClassificationReport) -> Finding:
+    """Whether every test input is covered."""
+    count = _count(found.covered, "their own class")
     if found._by_label:  # a misclassified input is uncovered too, however large the sample
-        return [
-            "A code holds the inputs of one label, but an input's own class is the predicted one.",
-            *found.caveats,
-        ]
-    return [*([] if found.covered.all() else [if_unseen]), *found.caveats]
+        count += " A code holds one label, but an input's own class is the predicted one."
+    if not found.routes:
+        return _unfinished(count)
+    if not found.covered.all():
+        sampled = " New words show that the codes are incomplete; they refute no theorem."
+        return Finding("refuted", count if found._by_label else count + sampled)
+    if found._repeats:
+        why = "They repeat the training inputs, so held-out inputs may fail."
+        return Finding("holds", f"{count} {why}", by_construction=not found._by_label)
+    return Finding("holds", count)
+
+
+def purity_of(found: ClassificationReport) -> Finding:
+    """Whether no word is known in two classes, where some input could have shown one."""
+    count = _count(found.shared, "another class")
+    if not found.routes:
+        return _unfinished(count)
+    if found._clash:
+        among = f" ({found.training_shared:,} training inputs do)" if found.training_shared else ""
+        count += f" But inputs of two classes share a word{among}: {found._clash.reason}."
+    if found.shared.any() or found.training_shared or found._clash:
+        return Finding("refuted", count)
+    if found._lone_code:
+        return Finding("undecided", "The training inputs make one code, so no word can be shared.")
+    if not found.covered.any():
+        return Finding("undecided", "No tested word is in any code, so none could be shared.")
+    return Finding("holds", count)
+
+
+def _unfinished(count: str) -> Finding:
+    return Finding("undecided", f"{count} That is by lookup alone: the algebra did not finish.")
+
+
+def _count(marked: Bits, owner: str) -> str:
+    part = int(marked.sum())
+    inputs = f"{part:,} of {len(marked):,} tested inputs ({share(part, len(marked))})"
+    return f"For {inputs} the word is in the code of {owner}."
+
+
+def refuse_repeats(train: Capture, test: Capture) -> None:
+    """Refuse test inputs that are not held out, before anything is required of them."""
+    if bitmask.repeats(bitmask.words_of(train), bitmask.words_of(test)):
+        raise InputError(
+            "the test inputs are not held out: by their words, they repeat the training inputs. "
+            "Give other inputs as test (--test), or more of them if these are new"
+        )
 
 
 class ClassAnswers(NamedTuple):
@@ -148,7 +202,8 @@ def classification(
     """Check that each test input's word is in the code of its predicted class, and of no other.
 
     This is Theorem 3.2 of arXiv 2609.30279 for codes that come from a sample. The theorem takes
-    the code of all inputs, so a failure of coverage does not refute it.
+    the code of all inputs, so a failure of coverage does not refute it. Any two inputs with one
+    word and two classes refute purity, be they test or training inputs.
 
     Args:
         train: The capture that the codes come from.
@@ -160,7 +215,8 @@ def classification(
         progress: A function that is called with 1 as each class is finished.
 
     Returns:
-        A report with `covered`, `shared`, `exact`, `coverage`, `purity` and `caveats`.
+        A report with `covered`, `shared`, `exact`, `coverage`, `purity` and `caveats`. It is
+            undecided if nothing refutes it, but the training inputs have only one class.
 
     Raises:
         InputError: The captures differ in neurons, classes or `strict`, or an option is invalid.
@@ -174,33 +230,21 @@ def classification(
         >>> report.status, report.coverage, report.purity
         ('refuted', True, False)
     """
-    train, test = aligned(train, train if test is None else test)
-    enforce_size(train, test, by)
-    job = partial(_answer, Bases(engines).choice, train.names, bitmask.words_of(test))
-    rows, groups = bitmask.words_of(train), bitmask.inputs_by_class(train, by)
-    codes = (rows[group].code() for group in groups)
-    arguments = list(zip(codes, bitmask.inputs_by_class(test), strict=True))
+    trial = Trial(train, test, by)
+    job = partial(_answer, Bases(engines).choice, trial.train.names, trial.test_rows)
+    codes = (trial.train_rows[group].code() for group in trial.groups)
+    arguments = list(zip(codes, trial.own, strict=True))
     try:
-        return conclude(train, test, by, run_jobs(job, arguments, executor, timeout, progress))[0]
+        return trial.conclude(run_jobs(job, arguments, executor, timeout, progress))
     except UndecidedError as error:
-        return unconfirmed(train, test, by, bitmask.class_members(train, test, by), str(error))
-
-
-def enforce_size(train: Capture, test: Capture, by: str) -> None:
-    """Refuse, before any algebra, captures that are too large to check."""
-    what = f"bytes of answers for {len(test):,} test inputs and {len(test.classes):,} classes"
-    advice = "test fewer inputs (--test)"
-    limits.enforce("MAX_MEMORY_BYTES", 2 * len(test) * len(test.classes), what, advice)
-    for y, group in zip(train.classes, bitmask.inputs_by_class(train, by), strict=True):
-        if len(group) > limits.MAX_CHECKED_WORDS:
-            words, _ = bitmask.words_of(train)[group].distinct()
-            enforce_checkable(len(words), f"class {y}")
+        return trial.unconfirmed(bitmask.class_members(trial.train, trial.test, by), str(error))
 
 
 def answer(bases: Bases, rows: Rows, code: Code, own: NDArray[np.intp]) -> ClassAnswers:
     """Evaluate one class's basis on every test word. `own` lists the inputs of that class."""
     nonzero, routes = check_membership(bases, code, rows)
-    certified, first = bases.of(code), nonzero[own]
+    certified = bases.of(code)
+    first = nonzero[own]
     for position in np.unique(first[first >= 0][:LISTED]):  # those that a report lists by default
         symbolic.generator(certified.basis, position)
     return ClassAnswers(nonzero < 0, certified.basis, first, (*certified.routes, *routes))
@@ -212,52 +256,120 @@ def _answer(
     return answer(Bases(engines, names), rows, code, own)
 
 
-def unconfirmed(
-    train: Capture, test: Capture, by: str, members: Bits, why: str
-) -> ClassificationReport:
-    """An undecided report with the counts of `members`, a test inputs x classes table."""
-    covered, shared = bitmask.covered_and_shared(test, members)
-    return ClassificationReport(
-        status="undecided",
-        note=f"{why}; the counts are by bitmask alone",
-        covered=covered,
-        shared=shared,
-        training_shared=bitmask.shared_inputs(train, by),
-        _by_label=(train.grouping(by), test.grouping()) == ("label", "predicted"),
-        _lone_code=len(np.unique(train.class_of(by))) == 1 < len(train.classes),
-    )
+class Trial:
+    """Codes from the training inputs, to be tried on the test inputs.
 
+    Attributes:
+        groups: For each class, the training inputs that make its code.
+        own: For each class, the test inputs that the model gives it.
+        repeats: Whether the test inputs are the training inputs, or seem to be.
+    """
 
-def conclude(
-    train: Capture, test: Capture, by: str, answers: Sequence[ClassAnswers]
-) -> tuple[ClassificationReport, Bits]:
-    """The finished report and the test inputs x classes table, from the answers of each class."""
-    members = np.column_stack([each.members for each in answers])
-    report, first = unconfirmed(train, test, by, members, ""), np.empty(len(test), int)
-    for inputs, each in zip(bitmask.inputs_by_class(test), answers, strict=True):
-        first[inputs] = each.first
-    words, own, failing = bitmask.words_of(test), bitmask.class_numbers(test), ~report.exact
-    generators = [lru_cache(None)(each.basis.__getitem__) for each in answers]  # long, so shared
+    def __init__(self, train: Capture, test: Capture | None, by: str) -> None:
+        self.train, self.test = aligned(train, train if test is None else test)
+        self.by = by
+        self.train_rows = bitmask.words_of(self.train)
+        self.test_rows = bitmask.words_of(self.test)
+        self.groups = bitmask.inputs_by_class(self.train, by)
+        self.own = bitmask.inputs_by_class(self.test)
+        self._enforce_size()
+        self.repeats = test is None or bitmask.repeats(self.train_rows, self.test_rows)
 
-    def witness(index: int) -> Counterexample:
-        y, covered = test.classes[own[index]], report.covered[index]
-        rivals = tuple(test.classes[k] for k in np.flatnonzero(members[index]) if k != own[index])
-        faults = [] if covered else ["its ideal does not vanish on it"]
-        if rivals:
-            faults.append(f"the word is in the code of class {', '.join(map(str, rivals))}")
-        return Counterexample(
-            reason=f"input {index} is of class {y}, but {' and '.join(faults)}",
-            index=index,
-            word=words.word(index),
-            predicted=y,
-            generator=None if covered else generators[own[index]](int(first[index])),
-            other_classes=rivals,
+    def _enforce_size(self) -> None:
+        """Refuse, before any algebra, captures that are empty or too large to check."""
+        if not len(self.train):
+            raise InputError("there are no training inputs to make the codes from")
+        inputs = len(self.test)
+        classes = self.train.classes
+        what = f"bytes of answers for {inputs:,} test inputs and {len(classes):,} classes"
+        advice = "test fewer inputs (--test)"
+        limits.enforce("MAX_MEMORY_BYTES", 2 * inputs * len(classes), what, advice)
+        for y, group in zip(classes, self.groups, strict=True):
+            if len(group) > limits.MAX_CHECKED_WORDS:
+                words, _ = self.train_rows[group].distinct()
+                enforce_checkable(len(words), f"class {one_line(y)}")
+
+    def unconfirmed(self, members: Bits, why: str) -> ClassificationReport:
+        """An undecided report with the counts of `members`, a test inputs x classes table."""
+        covered, shared = bitmask.covered_and_shared(self.test, members)
+        return ClassificationReport(
+            status="undecided",
+            note=f"{why}; the counts are by bitmask alone",
+            covered=covered,
+            shared=shared,
+            training_shared=len(bitmask.shared_inputs(self.train, self.by)),
+            _by_label=self.train.grouping(self.by) != self.test.grouping(),
+            _lone_code=sum(len(group) > 0 for group in self.groups) == 1,
+            _repeats=self.repeats,
         )
 
-    return replace(
-        report,
-        status="refuted" if failing.any() else "holds",
-        note="",
-        counterexamples=cast(Any, Witnesses(witness, np.flatnonzero(failing).tolist())),
-        routes=merged(route for each in answers for route in each.routes),
-    ), members
+    def conclude(self, answers: Sequence[ClassAnswers]) -> ClassificationReport:
+        """The finished report, from the answers of each class."""
+        found = self.unconfirmed(np.column_stack([each.members for each in answers]), "")
+        found = replace(found, routes=merged(route for each in answers for route in each.routes))
+        if not found.shared.any():
+            in_training = _clash(self.train, self.by, "training")
+            found = replace(found, _clash=in_training or _clash(self.test, "predicted", "test"))
+        status, note = verdict(found, FINDINGS)
+        witnesses = self.witnesses(found, answers, FINDINGS)
+        return replace(found, status=status, note=note, counterexamples=witnesses)
+
+    def witnesses(
+        self, found: ClassificationReport, answers: Sequence[ClassAnswers], names: Collection[str]
+    ) -> Any:
+        """The counterexamples to the named findings, each made when it is read."""
+        classes = self.test.classes
+        own = bitmask.class_numbers(self.test)
+        first = np.empty(len(own), int)
+        for inputs, each in zip(self.own, answers, strict=True):
+            first[inputs] = each.first
+        generators = [cache(each.basis.__getitem__) for each in answers]  # long, so shared
+
+        def witness(index: int) -> Counterexample:
+            if found._clash and index == len(own):
+                return found._clash
+            y = classes[own[index]]
+            accepting = (z for z, each in zip(classes, answers, strict=True) if each.members[index])
+            rivals = tuple(z for z in accepting if z != y)
+            covered = found.covered[index]
+            faults = [] if covered else ["its ideal does not vanish on it"]
+            if rivals:
+                faults.append(f"the word is in the code of class {', '.join(map(str, rivals))}")
+            return Counterexample(
+                reason=one_line(f"input {index} is of class {y}, but {' and '.join(faults)}"),
+                index=index,
+                word=self.test_rows.word(index),
+                predicted=y,
+                generator=None if covered else generators[own[index]](int(first[index])),
+                other_classes=rivals,
+            )
+
+        # The clash, if there is one, has the place after the last test input.
+        uncovered = np.append(~found.covered, False) & ("coverage" in names)
+        shared = np.append(found.shared, found._clash is not None) & ("purity" in names)
+        return Witnesses(witness, np.flatnonzero(uncovered | shared).tolist())
+
+
+def verdict(found: ClassificationReport, names: Collection[str]) -> tuple[Status, str]:
+    """The status of the named findings together, and a note if it is undecided."""
+    status = worst(findings_of(found)[name].status for name in names)
+    return status, "purity was not put to the test" if status == "undecided" else ""
+
+
+def _clash(seen: Capture, by: str, kind: str) -> Counterexample | None:
+    """An input whose word another class has in the same capture, or None if there is none."""
+    shared = bitmask.shared_inputs(seen, by)
+    if not len(shared):
+        return None
+    index = shared[0]
+    y = seen.class_of()[index].item()
+    same_word = (seen.packed == seen.packed[index]).all(axis=1)
+    rival = np.argmax(same_word & (seen.class_of(by) != y))
+    z = seen.class_of(by)[rival].item()
+    reason = f"{kind} input {index} is of class {y}, but {kind} input {rival} puts its word in"
+    return Counterexample(
+        reason=one_line(f"{reason} class {z}"),
+        word=bitmask.words_of(seen).word(index),
+        predicted=y,
+        other_classes=(z,),
+    )

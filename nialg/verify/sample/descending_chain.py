@@ -77,6 +77,9 @@ def descending_chain(
         raise RingMismatchError(f"the codes have different numbers of neurons: {widths}")
     chain = [Code([], neurons=widths[0]) if code is None else code for code in given]
     bases = Bases(engines)
+    if len(chain) == 1:
+        note = "a chain of one code has no step to check"
+        return ChainReport(status="undecided", sizes=(len(chain[0]),), note=note)
     try:
         with limits.time_limit(timeout):
             return check_chain(bases, chain)
@@ -108,8 +111,10 @@ def compare_step(
     smaller: Certified, larger: Certified
 ) -> tuple[Counterexample | None, list[Route]]:
     """Check one inclusion by every route. Return a witness against it or None, and the routes."""
-    basis, solved = larger.basis, symbolic.solve(smaller.basis)
-    if (zeros := Code(solved)) != smaller.code:
+    basis = larger.basis
+    solved = symbolic.solve(smaller.basis)
+    zeros = Code(solved)
+    if zeros != smaller.code:
         reason = "a basis's zeros differ from the stored words"
         stray = Counterexample(reason=reason, word=min(zeros ^ smaller.code))
         raise DisagreementError(str(stray), stray)

@@ -20,8 +20,8 @@ from nialg.public import public
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Certified, Engines, on_sub_code
+from nialg.verify.sample.bitmask import Rows
 from nialg.verify.sample.certification import find_flaw
-from nialg.verify.sample.rows import Rows
 
 Generators: TypeAlias = Ideal | Polynomial | str | Iterable[Polynomial | str]
 
@@ -92,7 +92,8 @@ def membership_criterion(
         words = as_rows(words)
         code = words[:0]
     code = code if isinstance(code, Code) else Code(code)
-    rows, bases = Rows.of(as_rows(words, code.neurons)), Bases(engines)
+    rows = Rows.of(as_rows(words, code.neurons))
+    bases = Bases(engines)
     report = MembershipReport(status="holds", members=bitmask.members(code, rows))
     try:
         with limits.time_limit(timeout):
@@ -108,7 +109,8 @@ def check_membership(bases: Bases, code: Code, rows: Rows) -> tuple[NDArray[np.i
     """Run `compare_membership` on the code's basis, and again on a second opinion if one is due."""
     first, routes = compare_membership(bases.of(code), rows)
     if opinion := bases.second_opinion([code]):
-        small = opinion[0].of(opinion[1][0])
+        flint, (sub_code,) = opinion
+        small = flint.of(sub_code)
         routes += on_sub_code([*small.routes, *compare_membership(small, rows)[1]])
     return first, routes
 

@@ -16,7 +16,7 @@ from nialg.codes.words import Bits, as_strings, unpack
 from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
-from nialg.printing import share
+from nialg.printing import one_line, share
 from nialg.public import public
 from nialg.rules.rules import Rules, check_capture
 from nialg.verify.report import Counterexample, Report, Route, merged
@@ -24,7 +24,10 @@ from nialg.verify.sample import matching
 from nialg.verify.sample.bases import Bases
 
 _ROWS = 1 << 14  # words unpacked at once
-_DIVIDED_WORDS, _DIVIDED_GENERATORS, _DIVIDED_CLASSES = 48, 64, 16
+# Division is a second opinion only, so it is kept to what flint does in a moment.
+_DIVIDED_WORDS = 48
+_DIVIDED_GENERATORS = 64
+_DIVIDED_CLASSES = 16
 
 
 @public("nialg.verify")
@@ -53,7 +56,8 @@ class RuleIdealsReport(Report):
         """Return the counts as a sentence."""
         if self.exact is None:
             return []
-        exact, inputs = self.exact.sum(), len(self.exact)
+        exact = self.exact.sum()
+        inputs = len(self.exact)
         return [
             f"Exact: {exact:,} of {inputs:,} test inputs ({share(exact, inputs)}): their own "
             "class's rule ideal vanishes on them, and no other."
@@ -77,7 +81,8 @@ def rule_ideals(
 
     Returns:
         A report, which is refuted if a rule has an exception in `train`. It then has one
-        counterexample for each class whose words match a rule of another class.
+        counterexample for each class whose words match a rule of another class. It is undecided
+        if the rules are vacuous there: none matches an input, or no word has another class.
 
     Raises:
         InputError: A capture is empty, has other classes, or was made in another way.
@@ -96,7 +101,8 @@ def rule_ideals(
         raise InputError("the rules must come from find_rules or read_rules")
     for seen in [train] if test is None else [train, test]:
         check_capture(seen, rules.origin, rules.classes, rules.by)
-    if unknown := set(train.class_of(rules.by).tolist()) - set(rules.classes):
+    classes = train.class_of(rules.by)
+    if unknown := set(classes.tolist()) - set(rules.classes):
         raise InputError(f"the rules have no class {min(unknown)!r}, so it has no rule ideal")
     witnesses: list[Counterexample] = []
     routes: list[Route] = []
@@ -104,19 +110,23 @@ def rule_ideals(
     note = ""
     try:
         with limits.time_limit(timeout):
-            inside, classes = _accepted(rules, train, routes), train.class_of(rules.by)
-            tested = None if test is None else _accepted(rules, test, routes)
+            inside = _accepted(rules, train, routes)
+            accepted = None if test is None else _accepted(rules, test, routes)
             for position, y in enumerate(limits.timed(rules.classes)):
-                generators, members = _generators(rules, y), np.flatnonzero(classes == y)
-                if len(outside := members[~inside[members, position]]):
+                generators = _generators(rules, y)
+                members = np.flatnonzero(classes == y)
+                outside = members[~inside[members, position]]
+                if len(outside):
                     witnesses.append(_witness(train, int(outside[0]), y, generators))
                 elif len(members) and sum(r.name == "division" for r in routes) < _DIVIDED_CLASSES:
                     sample = members[:: -(-len(members) // _DIVIDED_WORDS)]
                     routes.append(_divide(generators, train[sample].words))
-            if test is not None and tested is not None:
+            if test is not None and accepted is not None:
                 labels = test.class_of(rules.by)
                 own = np.column_stack([labels == y for y in rules.classes])
-                accepted, exact = tested, (tested == own).all(axis=1) & own.any(axis=1)
+                exact = (accepted == own).all(axis=1) & own.any(axis=1)
+            if not witnesses and (inside.all() or (classes == classes[0]).all()):
+                note = "the rules are vacuous: they tell no two classes of these inputs apart"
     except UndecidedError as error:
         note = str(error)
     return RuleIdealsReport(
@@ -134,7 +144,8 @@ def _accepted(rules: Rules, seen: Capture, routes: list[Route]) -> Bits:
 
     The ideals share their generators, so each is evaluated once, and confirmed by bitmasks.
     """
-    classes, place = len(rules.classes), {y: k for k, y in enumerate(rules.classes)}
+    classes = len(rules.classes)
+    place = {y: k for k, y in enumerate(rules.classes)}
     positions = np.array([place[rule.predicted] for rule in rules], np.intp)
     system = System.of([rule.pseudo_monomial for rule in rules], seen.width)
     nonzero = np.zeros((classes, len(seen)), bool)
@@ -164,7 +175,9 @@ def _generators(rules: Rules, y: Label) -> Sequence[Polynomial]:
     """The generators of the rule ideal, which must be the polynomials that were evaluated."""
     generators = rules.ideal(y).generators()
     if list(generators) != [rule.pseudo_monomial for rule in rules if rule.predicted != y]:
-        raise DisagreementError(f"the other classes' rules do not generate the ideal of class {y}")
+        raise DisagreementError(
+            f"the other classes' rules do not generate the ideal of class {one_line(y)}"
+        )
     return generators
 
 
@@ -173,7 +186,7 @@ def _witness(
 ) -> Counterexample:
     word = as_strings(train[[index]].words)[0]
     return Counterexample(
-        reason=f"input {index} has class {y}, but matches a rule of another class",
+        reason=f"input {index} has class {one_line(y)}, but matches a rule of another class",
         index=index,
         word=word,
         generator=next(g for g in generators if g(word)),

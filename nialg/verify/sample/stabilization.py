@@ -20,8 +20,8 @@ from nialg.public import public
 from nialg.verify.report import Report, merged
 from nialg.verify.sample import bitmask, symbolic
 from nialg.verify.sample.bases import Bases, Engines
+from nialg.verify.sample.bitmask import Rows
 from nialg.verify.sample.membership_criterion import check_membership, evaluate
-from nialg.verify.sample.rows import Rows
 
 
 @public("nialg.verify")
@@ -34,7 +34,8 @@ class StabilizationReport(Report):
         least_sufficient: The least N0 such that any N0 of the inputs give the full ideal.
         growth: `growth[k]` is the number of distinct words among the first k + 1.
         good_turing: The share of inputs whose word occurs once, which is Good and Turing's
-            estimate of the chance that the next word is new.
+            estimate of the chance that the next word is new. It is None for the positions of
+            pool="each", which are not independent.
         held_out: The number of held-out words.
         misses: How many of them are outside the code.
         confidence: The confidence of `unseen_bound`.
@@ -45,7 +46,7 @@ class StabilizationReport(Report):
     index: int
     least_sufficient: int
     growth: NDArray[np.int64]
-    good_turing: float
+    good_turing: float | None
     held_out: int
     misses: int
     confidence: float = 0.95
@@ -58,15 +59,16 @@ class StabilizationReport(Report):
         return clopper_pearson(self.misses, self.held_out, self.confidence)
 
     @property
-    def unseen_estimate(self) -> float:
+    def unseen_estimate(self) -> float | None:
         """The estimated chance that the next word is new, which is never above `unseen_bound`.
 
         It is `good_turing`, unless the held-out words rule that out. Then it is the share of
         them that are new.
         """
-        if self.unseen_bound is None or self.good_turing <= self.unseen_bound:
+        bound = self.unseen_bound
+        if self.good_turing is None or bound is None or self.good_turing <= bound:
             return self.good_turing
-        return min(self.misses / self.held_out, self.unseen_bound)  # a low confidence can undercut
+        return min(self.misses / self.held_out, bound)  # a low confidence can undercut
 
     def figures(self) -> dict[str, Any]:
         """Return the attributes and estimates, with at most 50 points of the growth curve."""
@@ -85,8 +87,9 @@ class StabilizationReport(Report):
         lines = [
             f"{len(self.growth):,} inputs give {self.growth.max(initial=0):,} words; the last "
             f"new one is input {self.index:,}. Any {self.least_sufficient:,} inputs give them all.",
-            f"Chance that the next word is new ({source} estimate): {self.unseen_estimate:.1%}.",
         ]
+        if (estimate := self.unseen_estimate) is not None:
+            lines.append(f"Chance that the next word is new ({source} estimate): {estimate:.1%}.")
         if (bound := self.unseen_bound) is not None:
             lines.append(
                 f"{self.misses:,} of {self.held_out:,} held-out words are new, so that chance is "
@@ -110,7 +113,8 @@ def stabilization(
     Args:
         words: The word of each input, in order and with repeats.
         held_out: Further words, for an upper limit on the chance of a new word. They must be
-            independent draws from the same source, whose inputs took no part in training.
+            independent draws from the same source, whose inputs took no part in training. Words
+            that repeat `words` give no limit.
         confidence: The confidence of that limit, between 0 and 1.
         engines: "auto" (the default), "all", or the names of the engines that compute the bases.
         timeout: Seconds after which the report is "undecided".
@@ -129,9 +133,14 @@ def stabilization(
     """
     if not (isinstance(confidence, float) and 0 < confidence < 1):
         raise InputError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}")
-    rows, bases = Rows.of(as_rows(words)), Bases(engines)
+    rows = Rows.of(as_rows(words))
+    bases = Bases(engines)
     unseen = Rows.of(as_rows([] if held_out is None else held_out, rows.neurons))
+    if bitmask.repeats(rows, unseen):
+        unseen = unseen[:0]
     report = replace(count_growth(rows, unseen), confidence=confidence)
+    if not len(rows):
+        return replace(report, note="there are no words, so no chain of ideals")
     try:
         with limits.time_limit(timeout):
             new = evaluate(bases.of(rows.code()).system, unseen) >= 0
@@ -188,7 +197,7 @@ def clopper_pearson(misses: int, trials: int, confidence: float) -> float:
     k = np.arange(misses + 1)
     log_binomials = np.append(0, np.log((trials - k[:-1]) / k[1:]).cumsum())
     low, high = 0.0, 1.0
-    for _ in range(50):
+    for _ in range(50):  # halvings, down to the precision of a float
         p = (low + high) / 2
         tail = np.exp(log_binomials + k * np.log(p) + (trials - k) * np.log1p(-p)).sum()
         low, high = (p, high) if tail > 1 - confidence else (low, p)

@@ -24,7 +24,7 @@ from nialg.codes.words import Bits, as_strings, distinct_rows, unpack
 from nialg.errors import DisagreementError
 from nialg.verify.report import Counterexample
 
-_DIVIDE_IN_FULL = 1000  # words
+_DIVIDE_IN_FULL = 1000  # words up to which dividing every generator is quick
 _PACKED_DIVISION = 256  # words beyond which the compiled division is worth loading
 _DIVISION_WORK = 300_000  # additions after which no further seeded generator is started
 _COMPARED_COEFFICIENTS = 1 << 11  # of the generators that `check_handed_out` compares
@@ -42,10 +42,8 @@ def solve(basis: GroebnerBasis) -> Bits:
     """The common zeros of a lex basis, by back-substitution."""
     # In a reduced basis, a variable that is a leader occurs nowhere else. So solve for the other
     # variables first, and then read all of those off their tails at once.
-    neurons, linear = (
-        basis.ring.neurons,
-        np.array([t.bit_count() == 1 for t in basis.leaders], bool),
-    )
+    neurons = basis.ring.neurons
+    linear = np.array([t.bit_count() == 1 for t in basis.leaders], bool)
     given = [neurons - t.bit_length() for t in compress(basis.leaders, linear)]
     others = np.delete(np.arange(neurons), given)
     heads, support = (
@@ -65,11 +63,14 @@ def nonzero_witness(
     generators: Sequence[Polynomial], rows: Bits, first: NDArray[np.int64]
 ) -> Counterexample | None:
     """The first word at which `evaluate` found a generator to be 1, or None."""
-    if not len(found := np.flatnonzero(first >= 0)):
+    found = np.flatnonzero(first >= 0)
+    if not len(found):
         return None
-    word, g = as_strings(rows[found[:1]])[0], generator(generators, first[found[0]])
+    (word,) = as_strings(rows[found[:1]])
     reason = "a generator does not vanish at a word of the code"
-    return Counterexample(reason=reason, word=word, generator=g)
+    return Counterexample(
+        reason=reason, word=word, generator=generator(generators, first[found[0]])
+    )
 
 
 def generator(generators: Sequence[Polynomial], position: int) -> Polynomial:
@@ -106,13 +107,15 @@ def divide(
     The dimensions are the certified numbers of standard monomials of the two bases.
     """
     complete = len(divisor.support) == divisor_dimension
-    parts, neurons = (divisor.leaders, divisor.support, divisor.tails), divisor.ring.neurons
+    parts = divisor.leaders, divisor.support, divisor.tails
+    neurons = divisor.ring.neurons
     packed = complete and divisor_dimension > _PACKED_DIVISION
     divider = PackedDivider(*parts, neurons) if packed else Divider(*parts, complete=complete)
     in_full = max(dimension, divisor_dimension) <= _DIVIDE_IN_FULL
-    count, terms = 0, tuple[int, ...]()
-    for position in range(len(basis)) if in_full else _seeded(len(basis)):
-        count, terms = count + 1, _terms(basis, position)
+    count = 0
+    terms: tuple[int, ...] = ()
+    for count, position in enumerate(range(len(basis)) if in_full else _seeded(len(basis)), 1):
+        terms = _terms(basis, position)
         if divider.normal_form(terms):
             g = generator(basis, position)
             return count, Counterexample(reason="a remainder is left", generator=g)
@@ -151,7 +154,8 @@ def surplus(candidates: set[int], order: monomials.Order, rows: Bits) -> int:
 def order_flaw(basis: GroebnerBasis) -> Counterexample | None:
     """Why the monomials of a basis are not arranged in its order, or None if they are."""
     key = monomials.sort_key(basis.order, basis.ring.neurons)
-    leaders, support = list(map(key, basis.leaders)), list(map(key, basis.support))
+    leaders = list(map(key, basis.leaders))
+    support = list(map(key, basis.support))
     if any(a >= b for keys in (leaders, support) for a, b in pairwise(keys)):
         return Counterexample(reason=f"the monomials do not increase in {basis.order}")
     for position, last in enumerate(highest_bits(basis.tails).tolist()):
@@ -171,6 +175,7 @@ def most_lacking(words: Bits, blocks: Iterable[Bits]) -> int:
     least = count = int(np.bitwise_count(literals[0]).sum())
     step = max(1, _FACTORS // (words.shape[1] + literals.shape[1]))
     for start in limits.timed(range(0, len(words), step)):
-        values = Products.of(block := words[start : start + step], ~block).values(literals)
+        block = words[start : start + step]
+        values = Products.of(block, ~block).values(literals)
         least = min(least, int(np.bitwise_count(values).sum(axis=1).min()))
     return count - least

@@ -34,9 +34,10 @@ def test_division_is_reported_as_far_as_it_went(size, in_full):
 
 
 def test_all_engines_and_a_chain_of_one():
-    report = verify.descending_chain([["101"]], engines="all")
+    assert verify.descending_chain([["101"]]).status == "undecided"
+    report = verify.descending_chain([["101"], ["101"]], engines="all")
     assert report.holds
-    assert {route.engine for route in report.routes} == {"bits", "flint", "sympy", "galois"}
+    assert {route.engine for route in report.routes} > {"bits", "flint", "sympy", "galois"}
 
 
 def test_an_empty_list_is_the_empty_code():

@@ -12,8 +12,8 @@ from nialg.verify.sample import certification, symbolic
 from nialg.verify.sample import descending_chain as chain
 from nialg.verify.sample import stabilization as growth
 from nialg.verify.sample.bases import Bases, Certified
+from nialg.verify.sample.bitmask import Rows
 from nialg.verify.sample.membership_criterion import compare_membership
-from nialg.verify.sample.rows import Rows
 
 
 def dropped(basis, position):

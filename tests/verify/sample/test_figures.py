@@ -7,7 +7,7 @@ The word is the input's quadrant, and the class is its larger coordinate. Class 
 import pytest
 from scipy.stats import beta
 
-from nialg import Capture, LimitError, Network, capture, limits, verify
+from nialg import Capture, DisagreementError, LimitError, Network, capture, limits, verify
 from nialg.verify.sample import network as pipeline
 
 POINTS = {"a": [1, -1], "b": [2, 1], "c": [-1, 1], "d": [1, 2], "e": [-1, -1]}
@@ -61,9 +61,6 @@ def test_in_words():
         "5 words against 2 codes.",
         "2 chains of 3 codes.",
         "Does the ideal predict the class? No. It fails on coverage and purity.",
-        "Covered: 4 of 5 inputs (80.0%): their own class's ideal vanishes on them.",
-        "Shared: 1 of 5 inputs (20.0%): another class's ideal vanishes on them.",
-        "Exact: 3 of 5 inputs (60.0%): their own class's ideal does, and no other.",
     } <= set(lines)
     assert lines.count("- lookup (bitmask): 10 of 10 words") == 1
     assert [witness.reason for witness in report.classification.counterexamples] == [
@@ -73,15 +70,15 @@ def test_in_words():
 
 
 @pytest.mark.parametrize(
-    ("inputs", "answer", "listed"),
+    ("train", "inputs", "answer", "listed"),
     [
-        ("ac", "Yes.", 0),
-        ("aeeee", "No. It fails on coverage.", 3),
-        ("ab", "No. It fails on purity.", 1),
+        ("ac", "aac", "Yes.", 0),
+        ("ac", "aeeee", "No. It fails on coverage.", 3),
+        ("abcd", "ab", "No. It fails on purity.", 1),
     ],
 )
-def test_the_answer_names_what_fails(inputs, answer, listed):
-    text = str(verify.network(TRAIN, seen(inputs)))
+def test_the_answer_names_what_fails(train, inputs, answer, listed):
+    text = str(verify.network(seen(train), seen(inputs)))
     assert f"Does the ideal predict the class? {answer}\n" in text
     assert text.count("Counterexample:") == listed
 
@@ -110,7 +107,7 @@ def test_a_bound_by_label_needs_test_labels():
         assert [each.held_out for each in report.stabilization] == held_out
 
 
-def test_a_refuted_chain_refutes_the_whole(monkeypatch):
+def test_codes_that_do_not_grow_are_a_bug(monkeypatch):
     honest = pipeline.chain_codes
 
     def out_of_order(*arguments):
@@ -118,35 +115,13 @@ def test_a_refuted_chain_refutes_the_whole(monkeypatch):
         return [second, first, whole]
 
     monkeypatch.setattr(pipeline, "chain_codes", out_of_order)
-    report = verify.network(TRAIN, TEST)
-    assert (report.status, report.chain.status) == ("refuted", "refuted")
-    assert [witness.word for witness in report.counterexamples] == ["11", "01"]
-
-
-@pytest.mark.parametrize("check", [verify.classification, verify.network])
-@pytest.mark.parametrize(
-    ("train", "test", "shared", "caveats"),
-    [
-        ("abcd", "ac", 2, ["fails on the training inputs: for 2 of them"]),
-        ("ac", "aee", 0, ["only 1 of 3 test inputs is covered"]),
-        ("abcdd", "e", 3, ["for 3 of them", "no test input is covered"]),
-        ("ac", "ae", 0, []),
-        ("abcd", "b", 2, []),  # purity fails outright
-    ],
-)
-def test_a_pass_of_purity_says_what_it_hides(check, train, test, shared, caveats):
-    whole = check(seen(train), seen(test))
-    report = getattr(whole, "classification", whole)
-    assert report.training_shared == report.to_dict()["training_shared"] == shared
-    assert report.to_dict()["caveats"] == list(report.caveats)
-    for expected, said in zip(caveats, report.caveats, strict=True):
-        assert expected in said and said in str(whole)
-        assert whole is report or said in whole.summary()
+    with pytest.raises(DisagreementError, match="do not grow"):
+        verify.network(TRAIN, TEST)
 
 
 def test_an_incomplete_sample_is_not_held_against_the_theorem():
     report = verify.classification(seen("ac"), seen("e"))
-    assert "Theorem" not in report.statement() and "measures the sample" in str(report)
+    assert "Theorem" not in report.statement() and "refute no theorem" in str(report)
 
 
 def test_an_estimate_is_never_printed_above_its_limit():
@@ -163,12 +138,7 @@ def test_codes_by_label_say_what_an_inputs_own_class_is():
         report = verify.network(wrong, by=by)
         for text in report.summary(), str(report):
             assert ("own class is the predicted one" in text) == (by == "label")
-            assert "incomplete" not in text and "measures the sample" not in text
-
-
-def test_purity_says_little_if_the_model_predicts_one_class():
-    report = verify.classification(seen("a"))
-    assert report.purity and "have the same class" in report.caveats[0]
+            assert "incomplete" not in text
 
 
 def test_the_summary():
@@ -176,18 +146,15 @@ def test_the_summary():
         "Do algebra and bitmasks agree? Yes.",
         "  Certified equations: 2. They agree with a direct lookup.",
         "Does the ideal predict the class? No. It fails on coverage and purity.",
-        "  For 3 of 5 tested inputs the word was seen in their own class alone.",
-        "  For 1 of 5 tested inputs the word was never seen in their class, so coverage fails.",
-        "  For 1 of 5 tested inputs the word was seen in another class, so purity fails.",
-        "  Unseen words show that the codes are incomplete; they refute no theorem.",
+        "  Coverage: refuted. For 4 of 5 tested inputs (80.0%) the word is in the code of their "
+        "own class. New words show that the codes are incomplete; they refute no theorem.",
+        "  Purity: refuted. For 1 of 5 tested inputs (20.0%) the word is in the code of another "
+        "class.",
+        "  For 3 of 5 tested inputs (60.0%) the word is in the code of their own class alone.",
     ]
-    assert verify.network(TRAIN, seen("ac")).summary().splitlines()[2:4] == [
-        "Does the ideal predict the class? Yes.",
-        "  For 2 of 2 tested inputs the word was seen in their own class alone.",
-    ]
-    assert "Unseen" not in verify.network(TRAIN, seen("ac")).summary()
+    assert "New words" not in verify.network(TRAIN, seen("ac")).summary()
     assert "Nothing was confirmed" in verify.network(TRAIN, timeout=0).summary()
-    assert "only one class" in verify.network(Capture.from_words(["01"])).summary()
+    assert "make one code" in verify.network(Capture.from_words(["01"])).summary()
 
 
 def test_too_many_answers_are_refused(monkeypatch):

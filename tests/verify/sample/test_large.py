@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nialg import Capture, LimitError, limits, verify
-from nialg.verify.sample import bases, rows
+from nialg.verify.sample import bases, bitmask
 from nialg.verify.sample import classification as prediction
 
 
@@ -26,7 +26,7 @@ def test_wide_words_and_empty_classes():
 def test_blocks_give_the_same_report(monkeypatch):
     seen = Capture.from_words(words(1, 6000, 9), words(2, 6000) * 1)
     whole = verify.network(seen[:2500], seen[2500:]).to_dict()
-    monkeypatch.setattr(rows, "_BLOCK_BITS", 1)
+    monkeypatch.setattr(bitmask, "_BLOCK_BITS", 1)
     assert verify.network(seen[:2500], seen[2500:]).to_dict() == whole
 
 
@@ -55,7 +55,7 @@ def test_names_reach_the_generators(check):
 @pytest.mark.parametrize("check", [verify.classification, verify.network])
 def test_too_many_distinct_words_are_refused_before_any_algebra(monkeypatch, check):
     monkeypatch.setattr(limits, "MAX_CHECKED_WORDS", 2)
-    assert check(Capture.from_words(["10", "11"] * 5))
+    assert check(Capture.from_words(["10", "11"] * 5, [0, 1] * 5))
     with pytest.raises(LimitError, match="3 distinct words in one code"):
         verify.stabilization(["00", "01", "10"])
     monkeypatch.setattr(bases.Bases, "of", None)

@@ -43,7 +43,7 @@ def test_purity_fails_where_two_classes_share_a_word():
 def test_coverage_fails_on_an_unseen_word_and_an_empty_class_is_the_unit_ideal():
     seen = capture(logits_2_and_h(-1), [[0], [1]])
     report = verify.classification(seen[:1], seen)
-    assert (report.status, report.coverage, report.purity) == ("refuted", False, True)
+    assert (report.status, report.coverage, report.to_dict()["purity"]) == ("refuted", False, None)
     (witness,) = report.counterexamples
     assert (witness.index, witness.word, str(witness.generator)) == (1, "1", "x1")
     assert neural_ideal(seen.code(1)).groebner_basis() == [1]
@@ -129,7 +129,8 @@ def test_a_witness_comes_from_the_inputs_own_class(check):
     network = Network([(np.eye(3), np.full(3, -0.5)), (np.eye(3), None)])
     train = capture(network, np.eye(3))
     report = check(train, capture(network, [[2, 1, 0], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1]]))
-    witnesses = getattr(report, "classification", report).counterexamples
+    *witnesses, clash = getattr(report, "classification", report).counterexamples
+    assert clash.reason == "test input 0 is of class 0, but test input 3 puts its word in class 1"
     assert [str(witness.generator) for witness in witnesses] == ["x2", "x3", "x1", "x1", "x3"]
     # Class 0 lacks this shared word, which is no fault, so no generator is given.
     train = capture(network, np.eye(3)[[0, 1, 2, 2]], [0, 1, 1, 2])

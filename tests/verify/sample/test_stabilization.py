@@ -24,14 +24,14 @@ def test_every_short_sequence_against_all_its_subsets():
 
 def test_no_words():
     report = verify.stabilization(np.zeros((0, 3)))
-    assert (report.status, report.index, report.least_sufficient) == ("holds", 0, 0)
+    assert (report.status, report.index, report.least_sufficient) == ("undecided", 0, 0)
     assert (report.good_turing, report.unseen_bound) == (1, None)
 
 
 @pytest.mark.parametrize(("misses", "trials"), [(0, 1), (0, 300), (7, 50), (940, 1000)])
 def test_the_bound_is_a_beta_quantile(misses, trials):
     held_out = ["11"] * misses + ["10"] * (trials - misses)
-    report = verify.stabilization(["10"], held_out=held_out, confidence=0.99)
+    report = verify.stabilization(["10", "01"], held_out=held_out, confidence=0.99)
     assert (report.misses, report.held_out) == (misses, trials)
     assert report.unseen_bound == pytest.approx(beta.ppf(0.99, misses + 1, trials - misses))
 
@@ -61,7 +61,7 @@ def test_refusals_and_time():
 
 @pytest.mark.filterwarnings("error")
 def test_a_bound_that_is_a_float_is_met_exactly():
-    assert verify.stabilization(["10"], held_out=["10"], confidence=0.5).unseen_bound == 0.5
+    assert verify.stabilization(["10", "10"], held_out=["10"], confidence=0.5).unseen_bound == 0.5
 
 
 def test_the_growth_curve_has_at_most_fifty_points():
