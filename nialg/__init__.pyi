@@ -13,6 +13,7 @@ from .algebra.relations import Relations as Relations
 from .algebra.ring import BooleanRing as BooleanRing
 from .algebra.ring import neural_ideal as neural_ideal
 from .analysis.evidence import Evidence as Evidence
+from .analysis.evidence import Products as Products
 from .analysis.explanation import Explanation as Explanation
 from .analysis.explanation import explain as explain
 from .analysis.features import FeatureMap as FeatureMap

@@ -84,7 +84,7 @@ def counterexamples() -> None:
     nonzero = any(g(test.words[0]) for g in neural_ideal(train.code(0)).generators())
     ensure(nonzero, "the ideal of the sample does not vanish on an unseen input")
     report = verify.classification(train, test)
-    ensure(report.purity and not report.coverage, "nialg finds that only coverage fails")
+    ensure(not report.shared.any() and not report.coverage, "nialg finds that only coverage fails")
 
 
 def small_networks() -> int:
@@ -106,9 +106,10 @@ def small_networks() -> int:
             }
             report = verify.classification(train, test)
             ensure(report.coverage == ((True, False) not in pairs), "coverage is one direction")
-            ensure(report.purity == ((False, True) not in pairs), "purity is the other")
-            ensure(report.purity or (activation, layers) == ("relu", [1]), "(c) gives purity")
-            outcomes |= {("coverage", report.coverage), ("purity", report.purity)}
+            pure = not report.shared.any()  # `purity` is undecided where there is one class
+            ensure(pure == ((False, True) not in pairs), "purity is the other")
+            ensure(pure or (activation, layers) == ("relu", [1]), "(c) gives purity")
+            outcomes |= {("coverage", report.coverage), ("purity", pure)}
         count += 2
     ensure(len(outcomes) == 4, "coverage and purity each hold somewhere, and fail somewhere")
     return count

@@ -8,3 +8,4 @@ from .figures import draw_stabilization as draw_stabilization
 from .figures import draw_weights as draw_weights
 from .page import Page as Page
 from .page import explore as explore
+from .verdicts import Verdict as Verdict

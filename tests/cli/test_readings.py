@@ -192,14 +192,5 @@ def test_string_labels_without_names_say_what_to_add(verify):
     assert status == 2 and "--class-names" in error
 
 
-@pytest.mark.parametrize(
-    ("test", "warning"),
-    [("-1.5,0.5", "training inputs: for 2 "), ("-1.5,0.5", "covered"), ("0.5,0.5", "same class")],
-)
-def test_a_purity_that_means_little_is_warned_of(verify, test, warning):
-    Path("test.csv").write_text(f"a,b\n{test}\n")
-    train = CLEAN if "training" in warning else "a,b\n0.5,0.5\n"
-    status, _, error = verify(train, "--test", "test.csv", "--require", "purity")
-    assert status == 0
-    assert re.search(f"^warning: .*{warning}", error, re.M)
+def test_purity_can_hold_on_the_training_inputs(verify):
     assert verify("a,b\n-1.5,0.5\n2.5,2.5\n", "--require", "purity")[::2] == (0, "")

@@ -31,8 +31,8 @@ def test_the_verdicts_are_the_verifiers(case):
     page = explore(*case.arguments, **case.held_out)
     found = verify.classification(case.train, case.test)
     assert answers(page) == ["Yes", "No", "No"]
-    assert page.verdicts[1].evidence.startswith(f"{found.covered.sum()} of 60 test inputs do")
-    assert page.verdicts[2].evidence.startswith(f"{found.shared.sum()} of 60 test inputs solve")
+    assert page.verdicts[1].evidence.startswith(f"For {found.covered.sum()} of 60 tested inputs")
+    assert page.verdicts[2].evidence.startswith(f"For {found.shared.sum()} of 60 tested inputs")
     assert pickle.loads(pickle.dumps(page)) == page == explore(*case.arguments, **case.held_out)
 
 
@@ -47,12 +47,12 @@ def test_a_sample_is_not_called_a_proof(xor):
     # x = 1 and x = 3 share a word across classes; the test input has another word.
     network = Network([([[1]], None), ([[1]], [-2])])
     purity = explore(network, [[-1], [1], [3]], test=[[-2]]).verdicts[2]
-    assert purity.evidence.endswith("But 2 of the training inputs do, so not in general.")
+    assert purity.answer == "No" and "2 training inputs" in purity.evidence
 
 
 def test_a_purity_that_rests_on_uncovered_inputs_says_so(xor):
     purity = explore(xor[0], [[0, 0]], test=[[0, 1], [1, 1]]).verdicts[2]
-    assert purity.status == "holds" and "no test input is covered" in purity.evidence
+    assert purity.status == "undecided"
 
 
 def test_the_model_runs_once_on_each_input(case, monkeypatch):

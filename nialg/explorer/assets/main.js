@@ -90,7 +90,9 @@ function buildHeader() {
           "p",
           evidence,
           " ",
-          status === "refuted" && topic in witnesses && link(firstOf(witnesses[topic]), "See them"),
+          status === "refuted" &&
+            totalOf(witnesses[topic]) > 0 &&
+            link(firstOf(witnesses[topic]), "See them"),
         ),
       ),
     ),

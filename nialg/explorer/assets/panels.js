@@ -130,7 +130,9 @@ function stabilisation(each) {
     note(
       el(
         "b",
-        `One more input brings a new word with an estimated chance of ${percent(each.unseen_estimate)}`,
+        each.unseen_estimate === null
+          ? "Positions are not independent, so the chance of a new word is not estimated"
+          : `One more input brings a new word with an estimated chance of ${percent(each.unseen_estimate)}`,
       ),
       each.unseen_bound === null
         ? ". "

@@ -17,7 +17,8 @@ function worded(literals) {
 
 const classWords = (y) => `${CLASS} ${classes[y].name}`;
 const othersOf = (y) => tests.total - classes[y].tests;
-const tested = ({ literals }) => literals.length > 1; // one factor has no model of chance
+// One factor has no model of chance, and nor have the positions of one input.
+const tested = ({ literals }) => literals.length > 1 && data.pool !== "each";
 const obeying = ({ id, own }) => percent(classes[id].tests - own, classes[id].tests);
 
 const RELATION_ORDERS = [
@@ -102,7 +103,9 @@ function relationSection(y) {
       "Many relations hold only by chance. ",
       groups[0][0] === "significant"
         ? `The risk that chance explains even one significant relation is at most ${100 * data.relations.level}%. `
-        : `Here none up to degree ${data.degree} is significant. `,
+        : data.pool === "each"
+          ? "The positions of one input are not independent, so there are no p-values. "
+          : `Here none up to degree ${data.degree} is significant. `,
     ),
     choices(options, classRelations(y, view.settings).degree, change),
     table,
