@@ -10,7 +10,7 @@ import numpy as np
 from nialg.codes.code import Code
 from nialg.codes.words import Words
 from nialg.errors import LimitError
-from nialg.explorer.axes import BLUE, axes_or_new
+from nialg.explorer.drawings.axes import BLUE, axes_or_new
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,7 @@ from nialg.analysis.features import FeatureMap, FeatureMaps
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
 from nialg.arrays import Floats
 from nialg.errors import InputError
-from nialg.explorer.axes import axes_or_new
+from nialg.explorer.drawings.axes import axes_or_new
 from nialg.explorer.layout import Layout, Shape, choose_layout
 from nialg.extras import require
 from nialg.networks.network import Network

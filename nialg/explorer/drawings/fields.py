@@ -12,7 +12,7 @@ from nialg.codes import fields as receptive_fields
 from nialg.codes.fields import Exact, Field
 from nialg.codes.notation import Face, word_text
 from nialg.errors import InputError, LimitError
-from nialg.explorer.axes import axes_or_new
+from nialg.explorer.drawings.axes import axes_or_new
 from nialg.extras import require
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 import nialg
 from nialg import SimplicialComplex
-from nialg.explorer.complexes import draw_complex
+from nialg.explorer.drawings.complexes import draw_complex
 
 
 def drawn(faces):

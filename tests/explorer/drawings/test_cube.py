@@ -2,7 +2,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import nialg
-from nialg.explorer.cube import draw_code
+from nialg.explorer.drawings.cube import draw_code
 
 
 def test_the_words_and_edges_of_the_code_stand_out():

@@ -13,7 +13,7 @@ from nialg.codes.code import Code
 from nialg.codes.notation import Face, word_text
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
-from nialg.explorer.axes import BLUE, axes_or_new
+from nialg.explorer.drawings.axes import BLUE, axes_or_new
 from nialg.extras import require
 from nialg.topology.convexity import convexity
 from nialg.topology.simplicial import SimplicialComplex

@@ -1,0 +1,1 @@
+"""The matplotlib drawings, which need the `plot` extra."""
