@@ -89,6 +89,7 @@ def _digits() -> Page:
             test=images[test],
             test_labels=labels[test],
             title="Handwritten digits",
+            show_inputs=True,
             shape=(8, 8),
             engines="all",
             progress=advance,

@@ -23,6 +23,14 @@ def run(
     title: Annotated[
         str | None, option("The heading. Default: the model's file name.", panel="Page")
     ] = None,
+    show_inputs: Annotated[
+        bool,
+        option(
+            "Draw the inputs and feature maps. Whoever has the page then has the data.",
+            "--show-inputs",
+            panel="Page",
+        ),
+    ] = False,
     shape: Annotated[
         str | None, option("Draw an input as an image of this shape: 8,8 or 3,32,32.", panel="Page")
     ] = None,
@@ -32,15 +40,15 @@ def run(
     max_degree: Annotated[int, option("List relations to this degree.", panel="Page", min=1)] = 3,
 ) -> str:
     """Write one HTML page that shows a model's neurons, rules and ideals, offline."""
-    file, listed = words.source.model_file, names(feature_names)
+    file = words.source.model_file
     if is_capture(file):
-        if shape or listed:
+        if shape or feature_names is not None:
             flag = "--shape" if shape else "--feature-names"
             raise InputError(f"{flag} does not apply to a saved capture, which holds no inputs")
         train, test = words.captures(output)
         arguments: dict[str, Any] = {"model": train, "test": test}
     else:
-        arguments = _model_and_data(words, split(shape, "--shape", int), listed)
+        arguments = _model_and_data(words, split(shape, "--shape", int), names(feature_names))
         check_writable(output)
     classes = arguments["model"].classes
     steps = classes and len(classes) + 1  # the last step is the page itself
@@ -49,11 +57,14 @@ def run(
             by=words.samples.by,
             max_degree=max_degree,
             title=file.name if title is None else title,
+            show_inputs=show_inputs,
             **arguments,
             **settings,
         )
     page.save(output)
-    show(*page.verdicts, f"\nOpen in a browser: {output.absolute()}")
+    holds = "holds your inputs" if show_inputs else "holds no input; --show-inputs adds pictures"
+    remark = "" if is_capture(file) else f"\nThe page {holds}."
+    show(*page.verdicts, remark, f"Open in a browser: {output.absolute()}")
     return page.report.status
 
 
@@ -63,7 +74,8 @@ def _model_and_data(
     """Load the model and read the data, as the arguments of `explore`."""
     model = words.source.load()
     train, *held_out = words.samples.read_for(model)
-    columns, prepared = getattr(train, "columns", None), words.samples.reader.preprocessing()
+    columns = getattr(train, "columns", None)
+    prepared = words.samples.reader.preprocessing()
     if columns and not (shape or listed):
         shape = shape_of_columns(columns)
     return {

@@ -28,11 +28,6 @@ class Layout:
     names: tuple[str, ...] | None
     pixels: tuple[str, ...] | None = None
 
-    @property
-    def side(self) -> int:
-        """The longer side of an image."""
-        return max(self.shape)
-
     def images(self, inputs: NDArray[Any]) -> NDArray[Any]:
         """Reshape a batch to inputs x height x width x channels."""
         shaped = inputs.reshape(len(inputs), *self.shape)
@@ -41,8 +36,13 @@ class Layout:
         return np.moveaxis(shaped, 1, -1) if self.shape[0] in (1, 3) else shaped
 
 
-def choose_layout(own: tuple[int, ...], shape: Shape, names: Iterable[object] | None) -> Layout:
-    """Choose how to draw inputs whose shape is `own`, given the user's `shape` and names."""
+def choose_layout(
+    own: tuple[int, ...], shape: Shape, names: Iterable[object] | None, *, in_word: bool = False
+) -> Layout:
+    """Choose how to draw inputs whose shape is `own`, given the user's `shape` and names.
+
+    Values that have no names are called x1, x2, ... if they are `in_word`.
+    """
     size = math.prod(own)
     if shape is not None:
         listed = shape if isinstance(shape, Iterable) else [shape]
@@ -57,7 +57,7 @@ def choose_layout(own: tuple[int, ...], shape: Shape, names: Iterable[object] | 
         own = _square(size) or own
     if names is None and _is_image(own):
         return Layout(own, None)
-    default = (f"input {unit}" for unit in range(size))
+    default = (f"x{unit + 1}" if in_word else f"input {unit}" for unit in range(size))
     return Layout((size,), checked_names(default if names is None else names, size, "feature"))
 
 

@@ -4,7 +4,7 @@ import html
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
 from nialg.explorer.content import Content
 from nialg.explorer.layout import Shape, checked_names, choose_layout
+from nialg.explorer.privacy import refuse_spelled_inputs
 from nialg.explorer.rendering import render
 from nialg.explorer.samples import Sample, Source, read
 from nialg.explorer.tables import describe_rules, measure_relations
@@ -47,8 +48,8 @@ class Page:
 
     Attributes:
         html: The whole page, which needs no other file.
-        verdicts: The page's three verdicts, on the algebra, on coverage and on purity. Each has a
-            `topic`, a `question`, a `status`, an `answer` and its `evidence`.
+        verdicts: A `Verdict` each on the algebra, on coverage and on purity. It has a `topic`,
+            a `question`, a `status`, an `answer` and its `evidence`.
         report: The report of `verify.network`.
         tradeoff: The table of `verify.tradeoff`.
     """
@@ -99,6 +100,7 @@ def explore(
     batch_size: int | None = None,
     max_degree: int = 3,
     title: str = "Neural ideals of a network",
+    show_inputs: bool = False,
     shape: Shape = None,
     feature_names: Iterable[object] | None = None,
     class_names: Iterable[object] | None = None,
@@ -110,7 +112,7 @@ def explore(
 ) -> Page:
     """Run `verify.network` on a model and its inputs, and make one page that shows the results.
 
-    The page contains the test inputs themselves, or the training inputs if there are none.
+    By default the page holds the inputs' words and classes, and nothing else about them.
 
     Args:
         model: A model, as for `capture`. Or a `Capture`, which stands for the model, the inputs
@@ -129,6 +131,8 @@ def explore(
         batch_size: The number of inputs that the model computes at once.
         max_degree: The highest degree of the listed relations. It is lowered if they do not fit.
         title: The heading of the page.
+        show_inputs: Whether to draw the tested inputs, the feature maps and the first layer's
+            weights. Whoever has such a page has the data.
         shape: The shape in which to draw an input as an image. One number asks for bars.
         feature_names: A name for each value of an input. Default: a data frame's columns.
         class_names: A name for each class, in the order of the outputs. The labels may be these
@@ -145,56 +149,80 @@ def explore(
         The page, which `save` writes to a file.
 
     Raises:
-        InputError: If the inputs, labels, names or options do not fit the model.
+        InputError: If the inputs, labels, names or options do not fit the model, or if the words
+            spell out the inputs, as layer 0 does, and `show_inputs` is not set.
         LimitError: If there are too many neurons and classes for one page.
         DisagreementError: If two of nialg's own routes disagree, which is a bug in nialg.
 
     Examples:
         >>> from nialg import Network
         >>> xor = Network([([[1, 1], [1, 1]], [-1, -2]), ([[1, -2]], [-1])], activation="step")
-        >>> page = explore(xor, [[0, 0], [0, 1], [1, 0], [1, 1]], layers=(0, 1))
+        >>> page = explore(xor, [[0, 0], [0, 1], [1, 0], [1, 1]], show_inputs=True)
         >>> page.report.status, page.html[:15]
         ('holds', '<!doctype html>')
     """
     max_degree = whole_number(max_degree, "max_degree", 1)
+    if not isinstance(show_inputs, bool | np.bool_):  # the text "no" would count as a yes
+        raise InputError(f"show_inputs must be True or False, not {show_inputs!r}")
     if test is None and test_labels is not None:
         raise InputError("test_labels needs the test inputs too")
     layers = tuple(layers) if isinstance(layers, Iterable) else layers
     at = tuple(at) if isinstance(at, Iterable) and not isinstance(at, str) else at
     names = None if class_names is None else checked_names(class_names, None, "class")
-    reading: dict[str, Any] = {"at": at, "pool": pool, "axis": axis, "strict": strict}
-    network = None
+    network = head = None
     if isinstance(model, Capture):
         if not isinstance(test, Capture | None):
             raise InputError("the training inputs are a capture, so test must be a capture too")
         _refuse_for_a_capture(
-            **reading | {"pool": pool != "max", "strict": bool(strict) > model.strict},
-            **{"inputs": inputs, "labels": labels, "test_labels": test_labels},
-            **{"batch_size": batch_size, "shape": shape, "feature_names": feature_names},
+            at=at,
+            pool=pool != "max",
+            axis=axis,
+            strict=bool(strict) and not model.strict,
+            inputs=inputs,
+            labels=labels,
+            test_labels=test_labels,
+            batch_size=batch_size,
+            shape=shape,
+            feature_names=feature_names,
         )
         captures = [model] if test is None else [model, test]
-        samples = [Sample(None, None, seen, seen.select_layers(layers)) for seen in captures]
+        samples = [_saved(seen, layers) for seen in captures]
     else:
         if inputs is None or isinstance(test, Capture):
             raise InputError("give a model and its inputs, or captures alone")
-        model, columns = as_model(model), getattr(inputs, "columns", None)
+        model = as_model(model)
+        columns = getattr(inputs, "columns", None)
         check_columns(model.feature_names, columns, "the model's training data")
         check_columns(columns, getattr(test, "columns", None), "the training inputs")
         named = columns if feature_names is None else checked_names(feature_names, None, "feature")
         datasets = [(inputs, labels), *([] if test is None else [(test, test_labels)])]
         several = at is not None or len(model.arguments) > 1
         sources = [Source(x, y, several=several) for x, y in datasets]
-        reading["classes"] = names if not names or _labelled_by(names, model, sources) else None
-        reading |= {"layers": layers, "batch_size": batch_size}
+        head = sources[0].head
         network = model.network() if at is None else None
-        choose = partial(choose_layout, shape=shape, names=named)
-        samples = [read(model, s, choose, whole_images=bool(network), **reading) for s in sources]
-        if named is None:
-            samples[0] = _with_variable_names(samples[0])
+        in_word = 0 in layers if isinstance(layers, tuple) else layers == 0
+        samples = [
+            read(
+                model,
+                source,
+                partial(choose_layout, shape=shape, names=named, in_word=in_word),
+                show_inputs=show_inputs,
+                whole_images=bool(network),
+                at=at,
+                pool=pool,
+                axis=axis,
+                layers=layers,
+                strict=strict,
+                classes=names if not names or _labelled_by(names, model, sources) else None,
+                batch_size=batch_size,
+            )
+            for source in sources
+        ]
     train, tested = _paired(*samples)
+    if not show_inputs:
+        refuse_spelled_inputs(train.everything, head)
     network = None if train.seen.sites else network
-    classes = train.seen.classes
-    names = checked_names(names or classes, len(classes), "class")
+    names = checked_names(names or train.seen.classes, len(train.seen.classes), "class")
     _enforce_limits(train.everything, by)
 
     # Rules and relations are found beside the checks, unless that could use up the checks' time.
@@ -212,28 +240,30 @@ def explore(
         progress=progress,
     )
     found = relations()
-    parts = Content(train, tested, by, report).document(names, found)
     held_out = tested is not train
-    grouping, own_by = train.seen.grouping(by), tested.seen.grouping()
-    answers = verdicts(report, held_out=held_out, by=grouping, own_by=own_by)
+    grouping = train.seen.grouping(by)
+    answers = verdicts(report, held_out=held_out, by=grouping, own_by=tested.seen.grouping())
     document = {
         "version": __version__,
         "heldOut": held_out,
         "by": grouping,
-        "ownBy": own_by,
+        "ownBy": tested.seen.grouping(),
         "strict": train.seen.strict,
         "accuracy": tested.seen.accuracy,
         "ties": train.seen.ties,
         "sites": train.everything.sites,
         "pool": train.seen.pool,
-        "preprocessing": preprocessing and str(preprocessing),
+        "showInputs": bool(show_inputs),
+        # It may list a mean for each feature.
+        "preprocessing": str(preprocessing) if preprocessing and show_inputs else None,
+        "sizes": network and network.sizes,
         "activations": network and [str(activation) for activation in network.activations],
         "verdicts": [each._asdict() for each in answers],
         "checks": checks(report),
-        "neurons": describe_neurons(network, train.everything, train.seen.neurons),
-        "weights": network and train.layout and describe_weights(network, train.layout),
+        "neurons": describe_neurons(network, train),
+        "weights": network and describe_weights(network, train.layout),
         "rules": rules(),
-        **parts,
+        **Content(train, tested, by, report).document(names, found),
     }
     return Page(render(str(title), document), answers, report, found.tradeoff)
 
@@ -244,17 +274,16 @@ def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]
 
 
 def _refuse_for_a_capture(**options: Any) -> None:
-    given = [name for name, value in options.items() if value is not None and value is not False]
-    if given:
-        raise InputError(f"{given[0]} does not apply to a capture, which holds only words")
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"{name} does not apply to a capture, which holds only words")
 
 
-def _with_variable_names(sample: Sample) -> Sample:
-    """Call the values of an input x1, x2, ... if they are part of the word."""
-    if not (sample.layout and sample.layout.names and 0 in sample.seen.layers):
-        return sample
-    names = tuple(f"x{k + 1}" for k in range(len(sample.layout.names)))
-    return sample._replace(layout=replace(sample.layout, names=names))
+def _saved(everything: Capture, layers: Layers) -> Sample:
+    """Cut a capture to `layers`. As for a model, layer 0 is drawn only if it is in the word."""
+    seen = everything.select_layers(layers)
+    drawn = [layer for layer in everything.layers if layer or layer in seen.layers]
+    return Sample(everything.select_layers(drawn), seen)
 
 
 def _paired(train: Sample, test: Sample | None = None) -> tuple[Sample, Sample]:
@@ -262,12 +291,12 @@ def _paired(train: Sample, test: Sample | None = None) -> tuple[Sample, Sample]:
     if test is None:
         return train, train
     ours, theirs = aligned(train.seen, test.seen)
-    train, test = train._replace(seen=ours), test._replace(seen=theirs)
-    if train.everything.neurons != test.everything.neurons:  # two saved captures, cut to `layers`
-        train, test = train._replace(everything=ours), test._replace(everything=theirs)
+    # Two saved captures may have nothing in common but the chosen `layers`.
+    if train.everything.neurons != test.everything.neurons:
+        return Sample(ours, ours), Sample(theirs, theirs)
     if train.inputs is None or test.inputs is None or train.inputs[0].size != test.inputs[0].size:
-        return train._replace(inputs=None, layout=None), test._replace(inputs=None, layout=None)
-    return train, test
+        return Sample(train.everything, ours), Sample(test.everything, theirs)
+    return train._replace(seen=ours), test._replace(seen=theirs)
 
 
 def _enforce_limits(seen: Capture, by: str) -> None:

@@ -1,13 +1,13 @@
 """The words of a page, held together with the inputs that it draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import as_numbers
+from nialg.arrays import as_array, as_numbers
 from nialg.explorer.layout import Layout
 from nialg.models.batches import Batch, Inputs, arrays_of, chunks, split
 from nialg.models.capture import capture_all
@@ -15,29 +15,33 @@ from nialg.models.protocol import Model
 from nialg.networks.capture import Capture
 
 _SIDE = 40  # the most pixels along an image's side, unless weights are drawn over it
-_BATCH = 64  # images made smaller at once
+_BATCH = 64  # inputs that are copied or made smaller at once, since each may take megabytes
 
 
 class Sample(NamedTuple):
     """Inputs, their bits on every layer that the page draws, and their words on the chosen ones.
 
-    `inputs` is None if there is nothing to draw: for a saved capture, a model with several
-    arguments, token numbers, inputs of changing shape, or one word for each position.
+    `inputs` is None if the page must not show them, or if there is nothing to draw: for a saved
+    capture, a model with several arguments, token numbers, inputs of changing shape, or one word
+    for each position.
     """
 
-    inputs: NDArray[Any] | None
-    layout: Layout | None
     everything: Capture
     seen: Capture
+    inputs: NDArray[Any] | None = None
+    layout: Layout | None = None
 
 
 class Source:
     """Inputs and labels of which the first batch has been read. A loader is read just once."""
 
     def __init__(self, inputs: Inputs, labels: ArrayLike | None, *, several: bool) -> None:
-        self.inputs, self.labels = inputs, labels
+        self.inputs = inputs
+        self.labels = labels
         self.rest = chunks(inputs, labels, several=several)
         self.first = next(self.rest)
+        # A copy, since a loader may write its next batch over the first.
+        self.head = as_array(arrays_of(self.first.inputs)[0][:_BATCH], "the inputs").copy()
 
 
 def read(
@@ -45,6 +49,7 @@ def read(
     source: Source,
     choose: Callable[[tuple[int, ...]], Layout],
     *,
+    show_inputs: bool,
     whole_images: bool,
     **options: Any,
 ) -> Sample:
@@ -52,17 +57,14 @@ def read(
 
     `choose` gives the layout for the shape of an input, and `options` are those of `capture_all`.
     """
-    first = source.first
-    array, *others = arrays_of(first.inputs)
-    shape = tuple(array.shape[1:])
-    layout = None if others or options["pool"] == "each" else choose(shape)
-    shrink = bool(layout and layout.names is None and layout.side > _SIDE and not whole_images)
-    kept: list[NDArray[Any] | None] = []
+    shape = source.head.shape[1:]
+    drawable = len(arrays_of(source.first.inputs)) == 1 and options["pool"] != "each"
+    layout = choose(shape) if drawable else None
+    shrink = layout and layout.names is None and max(layout.shape) > _SIDE and not whole_images
+    kept: list[NDArray[Any]] = []
 
     def keep(batch: Batch) -> tuple[Any, Any]:
-        if layout is None or tuple(arrays_of(batch.inputs)[0].shape[1:]) != shape:
-            kept.append(None)
-        else:
+        if show_inputs and layout and tuple(arrays_of(batch.inputs)[0].shape[1:]) == shape:
             for part in split([batch], _BATCH) if shrink else [batch]:
                 values = as_numbers(arrays_of(part.inputs)[0], "the inputs")
                 if shrink:
@@ -71,20 +73,19 @@ def read(
                 kept.append(values.copy() if batch.total is None else values)
         return batch.inputs, batch.labels
 
-    if first.total is None:
-        passing: Iterator[Any] = map(keep, chain([first], source.rest))
-        everything, seen = capture_all(model, passing, None, **options)
+    if source.first.total is None:
+        batches = map(keep, chain([source.first], source.rest))
+        everything, seen = capture_all(model, batches, None, **options)
     else:
         everything, seen = capture_all(model, source.inputs, source.labels, **options)
-        keep(first)
-    parts = [part for part in kept if part is not None]
-    if layout is None or len(parts) < len(kept):
-        return Sample(None, None, everything, seen)
-    held = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        keep(source.first)
+    if layout is None or sum(map(len, kept)) < len(seen):
+        return Sample(everything, seen)
+    held = kept[0] if len(kept) == 1 else np.concatenate(kept)
     tokens = seen.sites and layout.names and held.dtype.kind in "iu"
     if tokens or not np.isfinite([held.min(), held.max()]).all():
-        return Sample(None, None, everything, seen)
-    return Sample(held, Layout(held.shape[1:], None) if shrink else layout, everything, seen)
+        return Sample(everything, seen)
+    return Sample(everything, seen, held, Layout(held.shape[1:], None) if shrink else layout)
 
 
 def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:

@@ -43,20 +43,23 @@ def measure_relations(train: Capture, test: Capture, by: str, max_degree: int) -
 
 def describe_relations(rankings: Sequence[Ranking]) -> dict[str, Any]:
     """Pack each class's relations with their evidence and the test inputs that break them."""
-    columns = {
-        name: np.concatenate([vars(r)[name] for r in rankings]) for name in vars(rankings[0])
-    }
-    factors = columns["factors"]
+
+    def column(name: str, kind: str) -> dict[str, str]:
+        # With no model of chance a column is None, which becomes NaN.
+        parts = [np.full(len(each.own), getattr(each, name), kind) for each in rankings]
+        return packed(np.concatenate(parts), kind)
+
+    factors = np.concatenate([ranking.factors for ranking in rankings])
     signed = np.where(factors < 0, 0, (factors // 2 + 1) * (1 - 2 * (factors % 2)))
     return {
         "level": LEVEL,
         "starts": _starts(len(ranking.own) for ranking in rankings),
         "literals": packed(signed, "i2"),
-        "own": packed(columns["own"], "i4"),
-        "others": packed(columns["others"], "i4"),
-        "expected": packed(columns["expected"], "f4"),
-        "logP": packed(columns["log_p_values"], "f4"),
-        "significant": packed(columns["significant"], "u1"),
+        "own": column("own", "i4"),
+        "others": column("others", "i4"),
+        "expected": column("expected", "f4"),
+        "logP": column("log_p_values", "f4"),
+        "significant": packed(np.concatenate([each.significant for each in rankings]), "u1"),
     }
 
 

@@ -1,4 +1,8 @@
-"""The neurons and the weights that the page draws."""
+"""The neurons and the weights that the page draws.
+
+The first layer's weights and thresholds go only on a page that draws the inputs. With them, each
+bit of a word is an inequality on the input, and a few dozen of those can single out a table's row.
+"""
 
 from typing import Any
 
@@ -7,44 +11,44 @@ import numpy as np
 from nialg.arrays import Floats
 from nialg.explorer.layout import Layout
 from nialg.explorer.packing import packed, pictures
-from nialg.networks.capture import Capture
+from nialg.explorer.samples import Sample
 from nialg.networks.network import Network
-from nialg.networks.neurons import Neuron
 
 _STRONGEST = 6  # weights kept into and out of each unit
 
 
-def describe_neurons(
-    network: Network | None, everything: Capture, word: tuple[Neuron, ...]
-) -> list[dict[str, Any]]:
-    """Give each neuron's place, name and threshold, and its variable if it is in the `word`."""
-    variables = {neuron: number for number, neuron in enumerate(word, 1)}
-    names = everything.names or [None] * everything.width
+def describe_neurons(network: Network | None, train: Sample) -> list[dict[str, Any]]:
+    """Give each neuron's place, name and threshold, and its variable if it is in the word."""
+    variables = {neuron: number for number, neuron in enumerate(train.seen.neurons, 1)}
+    names = train.everything.names or [None] * train.everything.width
+    first = 1 if train.layout else 2  # the first layer whose thresholds are given
     return [
         {
-            "layer": layer,
-            "unit": unit,
+            "layer": neuron.layer,
+            "unit": neuron.unit,
             "name": name,
-            "variable": variables.get(Neuron(layer, unit)),
-            "threshold": -network.layers[layer - 1][1][unit] if network and layer else None,
+            "variable": variables.get(neuron),
+            "threshold": -network.layers[neuron.layer - 1][1][neuron.unit]
+            if network and neuron.layer >= first
+            else None,
         }
-        for (layer, unit), name in zip(everything.neurons, names, strict=True)
+        for neuron, name in zip(train.everything.neurons, names, strict=True)
     ]
 
 
-def describe_weights(network: Network, layout: Layout) -> dict[str, Any]:
+def describe_weights(network: Network, layout: Layout | None) -> dict[str, Any]:
     """Pack each layer's strongest weights and, for images, the first layer's as images too."""
     *hidden, last = (weights for weights, _ in network.layers)
     single = len(last) == 1
     if single:  # the one output speaks for the second class
         last = np.vstack([np.zeros_like(last), last])
-    edges = [_strongest(weights) for weights in (*hidden, last)]
+    first, *later = (_strongest(weights) for weights in (*hidden, last))
     description: dict[str, Any] = {
-        "edges": edges,
+        "edges": [first if layout else None, *later],
         "lowestWins": network.lowest_wins,
         "outputThreshold": network.output_threshold if single else None,
     }
-    if layout.names is None:
+    if layout and layout.names is None:
         positions = layout.images(np.arange(network.sizes[0])[None]).ravel()
         description["positions"] = packed(np.argsort(positions), "i4")
         description["images"] = pictures(hidden[0], layout) if hidden else None

@@ -59,14 +59,15 @@ def demo(page):
 
 def mnist(page):
     data = SHARED / "data" / "mnist"
-    build = command(
+    arguments = (
         *("explore", SHARED / "data/networks/mnist_64_16.pt", data / "train-images-idx3-ubyte.gz"),
         *("--labels", data / "train-labels-idx1-ubyte.gz", "--scale", 255, "--activation", "relu"),
         *("--test", data / "t10k-images-idx3-ubyte.gz"),
         *("--test-labels", data / "t10k-labels-idx1-ubyte.gz", "-o", page),
     )
-    measure("MNIST, first run", build, page)  # which may compile kernels
-    measure("MNIST", build, page)
+    measure("MNIST, first run", command(*arguments), page)  # which may compile kernels
+    measure("MNIST, no inputs", command(*arguments), page)
+    measure("MNIST", command(*arguments, "--show-inputs"), page)
 
 
 def resnet(page):
@@ -87,6 +88,7 @@ def resnet(page):
     images -= torch.tensor([0.485, 0.456, 0.406])[:, None, None]
     images /= torch.tensor([0.229, 0.224, 0.225])[:, None, None]
     options = {"test": images[8000:], "at": "layer4.1.act2", "title": "ResNet-18"}
+    options["show_inputs"] = True
     measure("ResNet-18", lambda: explore(model, images[:8000], **options).save(page), page)
 
 

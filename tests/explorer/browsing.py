@@ -40,6 +40,11 @@ def document(html):
     return json.loads(re.search('id="data">(.*?)</script>', html)[1], object_hook=unpack)
 
 
+def pictures(packed):
+    codes = packed["codes"].reshape(len(packed["low"]), -1)
+    return packed["low"][:, None] + packed["step"][:, None] * codes
+
+
 def heading(tab):
     return tab.locator("#panel h2").text_content()
 

@@ -49,7 +49,7 @@ def xor():
 
 @pytest.fixture(scope="session")
 def page(case):
-    return explore(*case.arguments, **case.held_out)
+    return explore(*case.arguments, **case.held_out, show_inputs=True)
 
 
 @pytest.fixture(scope="module")

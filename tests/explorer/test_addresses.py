@@ -8,13 +8,12 @@ from tests.explorer.browsing import address, go, heading, section, texts
 SIZES = pytest.mark.parametrize("size", [(1366, 800), (390, 720)], ids=["desktop", "phone"])
 
 
-def test_addresses_old_new_and_unknown(visit, page):
+def test_addresses_known_and_unknown(visit, page):
     tab = visit(page.html)
     for link, title in [
         ("#neuron/1", "Neuron x2"),
         ("#neuron/x7", "Neuron x7"),
         ("#class/2", "Class 2"),
-        ("#input/17/all", "Test input 17"),
         ("#input/18", "Test input 18"),
         ("#relation/0/0", "x2 never fires"),
         ("#rule/1/0", "A rule of class 1"),
@@ -22,7 +21,7 @@ def test_addresses_old_new_and_unknown(visit, page):
     ]:
         go(tab, link)
         assert heading(tab).startswith(title) and not tab.text_content("#notice")
-    for link in "#neuron/99", "#neuron/x0", "#input/0/constructor", "#relation/0/-1", "#rule/0":
+    for link in "#neuron/99", "#neuron/x0", "#input/17/all", "#relation/0/-1", "#rule/0":
         go(tab, link)
         assert heading(tab) == "Class 0"
         assert tab.text_content("#notice") == f"This page has nothing at the address {link}."

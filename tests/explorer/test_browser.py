@@ -2,6 +2,7 @@
 
 import re
 from collections import OrderedDict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 import nialg
 from nialg import Capture, Network, neural_ideal
-from nialg.explorer import content, explore
+from nialg.explorer import content, explore, tables
 from nialg.printing import share
 from tests.explorer.browsing import TOUR, go, heading, jump, numbers, pixels, section, texts
 
@@ -42,7 +43,7 @@ def test_a_neuron(visit, page, case):
 
 
 def test_a_class_and_its_relations(visit, xor):
-    tab = visit(explore(*xor, layers=(0, 1)).html)
+    tab = visit(explore(*xor, layers=(0, 1), show_inputs=True).html)
     tab.locator("[data-class='1']").click()
     assert heading(tab) == "Class 1"
     assert texts(tab.locator(".words code")) == ["0110", "1010"]
@@ -117,7 +118,10 @@ def test_the_counterexamples_are_a_list(visit, page):
 def test_an_input_that_breaks_nothing_low_has_a_reason(visit):
     network = Network([(np.eye(3), np.full(3, -0.5)), (np.zeros((1, 3)), None)])
     *corners, last = np.ndindex(2, 2, 2)
-    tab = visit(explore(network, corners, test=[last], max_degree=2).html, address="#input/0/all")
+    tab = visit(
+        explore(network, corners, test=[last], max_degree=2, show_inputs=True).html,
+        address="#input/0",
+    )
     assert texts(tab.locator(".flips")) == [
         "Flip 1 neuron to reach the word of training input 3, which is predicted as 1.",
         "Turn off x1",
@@ -185,7 +189,9 @@ def test_numbers_are_rounded_as_in_python(visit):
     # 1 of 16 is exactly 6.25%, and 5 of 16 is 31.25%.
     network = Network([([[1], [1]], [-181_439, -181_435]), ([[0, 0]], None)])
     inputs = np.arange(181_424.0, 181_440)[:, None]
-    tab = visit(explore(network, inputs, preprocessing="std 2").html, address="#neuron/x1")
+    tab = visit(
+        explore(network, inputs, preprocessing="std 2", show_inputs=True).html, address="#neuron/x1"
+    )
     assert texts(tab.locator(".facts dd")) == ["181,439", share(1, 16)]
     go(tab, "#neuron/x2")
     assert texts(tab.locator(".facts dd"))[1] == share(5, 16) == "31.2%"
@@ -196,7 +202,9 @@ def test_numbers_are_rounded_as_in_python(visit):
 
 def test_small_values_keep_three_digits(visit):
     network = Network([([[1, 1, 1]], [0]), ([[1]], None)])
-    tab = visit(explore(network, [[0.007159, 0.0123456, 0.5]]).html, address="#input/0")
+    tab = visit(
+        explore(network, [[0.007159, 0.0123456, 0.5]], show_inputs=True).html, address="#input/0"
+    )
     assert texts(tab.locator(".feature .value")) == ["0.00716", "0.0123", "0.5"]
 
 
@@ -256,7 +264,11 @@ def test_the_tradeoff(visit, page):
 def test_users_text_stays_text(visit, xor):
     network = xor[0].replace(classes=[MARKUP, "<!--<script>\u2028$data"])
     names = ["<img src=a.png>", "'\"&amp;"]
-    tab = visit(explore(network, xor[1], title=f"</title>{MARKUP}é", feature_names=names).html)
+    tab = visit(
+        explore(
+            network, xor[1], title=f"</title>{MARKUP}é", feature_names=names, show_inputs=True
+        ).html
+    )
     assert tab.title() == tab.locator("h1").text_content() == f"</title>{MARKUP}é"
     assert heading(tab) == f"Class {MARKUP}"
     assert texts(tab.locator(".class")) == list(network.classes)
@@ -290,6 +302,18 @@ def convolutional():
     )
 
 
+def test_relations_without_p_values(visit, case, monkeypatch):
+    def without(rankings):
+        return describe([replace(each, expected=None, log_p_values=None) for each in rankings])
+
+    describe = tables.describe_relations
+    monkeypatch.setattr(tables, "describe_relations", without)
+    tab = visit(explore(case.train, test=case.test).html)
+    assert "They have no p-value here" in tab.inner_text("#panel")
+    assert not tab.get_by_text("p-value", exact=True).count()
+    assert not tab.evaluate(TOUR)
+
+
 @pytest.mark.parametrize(
     ("model", "shape", "options"),
     [
@@ -305,5 +329,7 @@ def convolutional():
 def test_every_panel_fits_a_phone(visit, model, shape, options):
     inputs = np.random.default_rng(1).normal(size=(24, *shape)) * 1e-5
     inputs = inputs > 0 if options.get("layers") == 0 else inputs
-    tab = visit(explore(model(), inputs[:12], test=inputs[12:], **options).html, width=360)
+    tab = visit(
+        explore(model(), inputs[:12], test=inputs[12:], **options, show_inputs=True).html, width=360
+    )
     assert not tab.evaluate(TOUR)

@@ -15,12 +15,7 @@ from nialg.cli import invoke
 from nialg.explorer import content, explore, maps, tables
 from nialg.explorer.layout import choose_layout
 from nialg.models.network_model import NetworkModel
-from tests.explorer.browsing import document
-
-
-def pictures(packed):
-    codes = packed["codes"].reshape(len(packed["low"]), -1)
-    return packed["low"][:, None] + packed["step"][:, None] * codes
+from tests.explorer.browsing import document, pictures
 
 
 def answers(page):
@@ -36,9 +31,19 @@ def test_the_verdicts_are_the_verifiers(case):
     assert pickle.loads(pickle.dumps(page)) == page == explore(*case.arguments, **case.held_out)
 
 
+def test_every_part_of_a_page_has_a_public_type(page):
+    found = page.report.classification
+    parts = [page, *page.verdicts, page.tradeoff, *page.tradeoff.rows, page.report, found]
+    parts += [*page.report.routes, *page.report.bases, *page.report.stabilization]
+    for kind in map(type, [*parts, page.report.chain, *found.counterexamples]):
+        assert kind.__name__ in sys.modules[kind.__module__].__all__
+
+
 def test_an_executor_changes_nothing(case, page):
     with ThreadPoolExecutor(2) as executor:
-        assert explore(*case.arguments, **case.held_out, executor=executor) == page
+        assert (
+            explore(*case.arguments, **case.held_out, executor=executor, show_inputs=True) == page
+        )
 
 
 def test_a_sample_is_not_called_a_proof(xor):
@@ -86,7 +91,7 @@ def test_routes_that_disagree_give_no_page(xor, monkeypatch):
 
 @pytest.mark.parametrize("layers", [(1, 2), 2])
 def test_the_relations_and_their_maps(case, layers):
-    data = document(explore(*case.arguments, **case.held_out, layers=layers).html)
+    data = document(explore(*case.arguments, **case.held_out, layers=layers, show_inputs=True).html)
     train, test = case.train.select_layers(layers), case.test.select_layers(layers)
     means, listed, mapped = pictures(data["maps"]["pictures"]), data["relations"], 0
     ring, rows = nialg.BooleanRing(len(train.neurons)), listed["literals"].reshape(-1, 3).tolist()
@@ -110,7 +115,7 @@ def test_the_relations_and_their_maps(case, layers):
 def test_a_full_page_keeps_inputs_of_every_kind(case, monkeypatch):
     monkeypatch.setattr(content, "MAX_INPUTS", 8)
     monkeypatch.setattr(tables, "MAX_RELATIONS", 1)
-    page = explore(*case.arguments, **case.held_out)
+    page = explore(*case.arguments, **case.held_out, show_inputs=True)
     data = document(page.html)
     tests = data["tests"]
     assert (len(tests["index"]), tests["total"], data["complete"]) == (8, 60, 1)
@@ -126,10 +131,8 @@ def test_a_shuffling_loader_and_a_torch_module(case):
     network, images, labels = case.arguments
     dataset = torch.utils.data.TensorDataset(torch.tensor(images), torch.tensor(labels))
     loader = torch.utils.data.DataLoader(dataset, batch_size=7, shuffle=True)
-    ours, plain = (
-        document(page.html)
-        for page in (explore(network.to_torch(), loader), explore(network, images, labels))
-    )
+    ours = document(explore(network.to_torch(), loader, show_inputs=True).html)
+    plain = document(explore(network, images, labels, show_inputs=True).html)
     assert (ours["accuracy"], ours["neurons"]) == (plain["accuracy"], plain["neurons"])
     assert np.array_equal(ours["firing"], plain["firing"])
     means = [pictures(data["maps"]["pictures"])[:33] for data in (ours, plain)]
@@ -139,7 +142,7 @@ def test_a_shuffling_loader_and_a_torch_module(case):
 def test_what_does_not_fit_is_left_out_whole(case, monkeypatch):
     monkeypatch.setattr(content, "_PICTURE_BYTES", 300)
     monkeypatch.setattr(maps, "MAX_MAP_BYTES", 5 * 3 * 20)
-    data = document(explore(*case.arguments, **case.held_out).html)
+    data = document(explore(*case.arguments, **case.held_out, show_inputs=True).html)
     assert list(data["maps"]["rows"]) == ["class/0", "class/1", "class/2"]
     drawn = data["tests"]["drawn"].astype(bool)
     assert len(drawn) == 60 > drawn.sum()
@@ -152,7 +155,7 @@ def test_large_images_are_drawn_smaller():
 
     model = nn.Sequential(nn.Conv2d(3, 4, 1), nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten())
     images = np.random.default_rng(0).random((3, 3, 50, 64), np.float32)
-    data = document(explore(model, images, at="1", batch_size=2).html)
+    data = document(explore(model, images, at="1", batch_size=2, show_inputs=True).html)
     small = images.reshape(3, 3, 25, 2, 32, 2).mean(axis=(3, 5)).transpose(0, 2, 3, 1)
     assert (data["input"]["image"], data["neurons"][2]["name"]) == ([25, 32, 3], "1[2]")
     np.testing.assert_allclose(pictures(data["tests"]["pictures"]), small.reshape(3, -1), atol=0.01)
@@ -222,7 +225,15 @@ def command(xor, tmp_path, monkeypatch):
 
 
 def test_the_command(command, tmp_path, capsys):
-    options = ["--test", "xor.csv", "--layers", "0,1", "--class-names", "same, differ"]
+    options = [
+        "--test",
+        "xor.csv",
+        "--show-inputs",
+        "--layers",
+        "0,1",
+        "--class-names",
+        "same, differ",
+    ]
     assert invoke([*command, "-o", "page.html", *options]) == 0
     assert capsys.readouterr().out.endswith(f"Open in a browser: {tmp_path / 'page.html'}\n")
     data = document(Path("page.html").read_text(encoding="utf-8"))
@@ -252,7 +263,7 @@ def test_a_table_keeps_its_column_names(command, name, options, key):
     columns = [name.format(k) for k in range(196)]
     nialg.save_network(Network([(np.ones((1, 196)), None), ([[1]], None)]), "xor.json")
     Path("xor.csv").write_text(f"{','.join(columns)}\n{','.join('1' * 196)}\n")
-    assert invoke([*command, "-o", "page.html", "--std", "2", *options]) == 0
+    assert invoke([*command, "-o", "page.html", "--std", "2", "--show-inputs", *options]) == 0
     data = document(Path("page.html").read_text(encoding="utf-8"))
     assert (data["input"][key], data["preprocessing"]) == (columns, "std 2")
 

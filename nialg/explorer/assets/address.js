@@ -38,11 +38,6 @@ function viewAt(address) {
     if (kind !== "neuron") return null;
     return found(/^x\d+$/.test(first) ? WORD[first.slice(1) - 1] : number(first, neurons.length));
   }
-  if (kind === "input") {
-    // This older form counts among the inputs that the page holds, and names the list.
-    settings.list = second;
-    return Object.hasOwn(KINDS, second) ? found(number(first, HELD.length)) : null;
-  }
   if (y < 0) return null;
   if (kind === "compare") return found(y, number(second, classes.length));
   if (kind === "relation") return found(y, number(second, relationsOf(y).length));

@@ -54,11 +54,10 @@ function draw(next) {
 }
 
 function buildHeader() {
-  const sizes = [...SIZES, (data.weights?.outputThreshold ?? null) === null ? classes.length : 1];
   put(
     byId("summary"),
     [
-      data.activations && `${sizes.join("–")} ${[...new Set(data.activations)].join(", ")}`,
+      data.activations && `${SIZES.join("–")} ${[...new Set(data.activations)].join(", ")}`,
       data.sites && `${plural(WORD.length, "neuron")}, pool “${data.pool}”`,
       `codes from ${plural(TRAINED, "input")}`,
       data.heldOut ? plural(tests.total, "test input") : "no held-out inputs",
@@ -142,7 +141,8 @@ function buildFooter() {
     `Made by nialg ${data.version}. A neuron fires when its pre-activation is `,
     data.strict ? "above 0" : "at least 0",
     `; on the training inputs ${plural(data.ties, "pre-activation was", "pre-activations were")} exactly 0. `,
-    "Indices and units count from 0, variables from 1.",
+    "Indices and units count from 0, variables from 1. ",
+    data.input && el("b", "This page holds inputs: share it only where you may share the data."),
   );
 }
 

@@ -3,9 +3,10 @@
 const DRAWN = 110; // about so many weights of each layer are drawn behind the chosen ones
 const NAMED_FEATURES = 16;
 
-const SIZES = [data.input?.size, ...LAYERS.filter(Boolean).map((layer) => layerOf(layer).length)];
-const SOME_WEIGHTS = [...SIZES.slice(1), classes.length].some(
-  (size, gap) => Math.min(size, SIZES[gap]) > 6 || size * SIZES[gap] > DRAWN,
+const SIZES = data.sizes ?? [];
+const SOME_WEIGHTS = SIZES.slice(1).some(
+  (size, gap) =>
+    data.weights.edges[gap] && (Math.min(size, SIZES[gap]) > 6 || size * SIZES[gap] > DRAWN),
 );
 
 const inputBox = el("div.input-box");
@@ -14,7 +15,7 @@ const featureNodes =
   !LAYERS.includes(0) && data.input?.names?.length <= NAMED_FEATURES
     ? data.input.names.map((name) => el("span.node.named", el("bdi", name)))
     : null;
-const inputIsPicture = !LAYERS.includes(0) && !featureNodes;
+const inputIsPicture = data.input && !LAYERS.includes(0) && !featureNodes;
 
 const classNode = remembered((id) =>
   el(
@@ -78,19 +79,36 @@ const row = (title, detail, nodes) =>
     nodes,
   );
 
+// Stands where the input would be drawn, and says how to get it.
+const withheld = () =>
+  data.showInputs
+    ? ""
+    : el(
+        "p.withheld",
+        el("b", "This page holds words and classes, and no input. "),
+        data.sizes
+          ? "For pictures, feature maps and the first layer's weights, make it with "
+          : "For pictures and feature maps, make it from the model and its data with ",
+        el("code", "--show-inputs"),
+        " or ",
+        el("code", "show_inputs=True"),
+        ".",
+      );
+
 function buildNetwork() {
   byId("network").addEventListener("keydown", moveFocus);
   byId("network").classList.toggle("grid", GRID);
   if (GRID) {
     byId("diagram").prepend(byId("legend"));
+    byId("diagram").append(withheld());
     return byId("network").addEventListener("click", paintMore);
   }
-  const size = data.input.image?.slice(0, 2).join(" × ") ?? plural(data.input.size, "value");
+  const size = data.input?.image?.slice(0, 2).join(" × ") ?? plural(SIZES[0], "value");
+  const input = featureNodes ? el("div.chips", featureNodes) : data.input ? inputBox : withheld();
   put(
     byId("network"),
     edgeLayer,
-    !LAYERS.includes(0) &&
-      row("Input", size, featureNodes ? el("div.chips", featureNodes) : inputBox),
+    !LAYERS.includes(0) && row("Input", size, input),
     LAYERS.map(layerRow),
     row("Class", "", el("div.chips", range(classes.length).map(classNode))),
   );

@@ -17,15 +17,16 @@ function worded(literals) {
 
 const classWords = (y) => `${CLASS} ${classes[y].name}`;
 const othersOf = (y) => tests.total - classes[y].tests;
-// One factor has no model of chance, and nor have the positions of one input.
-const tested = ({ literals }) => literals.length > 1 && data.pool !== "each";
+// The positions of one input are not independent, so relations among them have no p-value.
+const P_VALUES = data.pool !== "each" && !data.relations.logP.some(Number.isNaN);
+const tested = ({ literals }) => P_VALUES && literals.length > 1; // one factor has no model of chance
 const obeying = ({ id, own }) => percent(classes[id].tests - own, classes[id].tests);
 
 const RELATION_ORDERS = [
-  ["evidence", "Strongest evidence first", (r) => r.logP],
-  ["others", "Most broken by the others first", (r) => -r.others / (othersOf(r.id) || 1)],
+  P_VALUES && ["evidence", "Strongest evidence first", (r) => r.logP],
+  !CLASSLESS && ["others", "Most broken by the others first", (r) => -r.others / (othersOf(r.id) || 1)],
   ["own", "Least reliable first", (r) => -r.own / (classes[r.id].tests || 1)],
-];
+].filter(Boolean);
 
 const relationList = (title, items, withClass = false) => ({
   key: "relations",
@@ -33,7 +34,7 @@ const relationList = (title, items, withClass = false) => ({
   title,
   items,
   withClass,
-  orders: RELATION_ORDERS.filter(([name]) => name !== "others" || !CLASSLESS),
+  orders: RELATION_ORDERS,
   text: ({ id, literals, significant }) =>
     [
       ...literals.map((literal) => neuronWords(neuronOf(literal))),
@@ -56,7 +57,7 @@ function relationTable(list) {
     lead: "No training input of the code breaks it",
     label,
     columns: [
-      ["p-value", (r) => (tested(r) ? pValue(r.logP) : "–")],
+      P_VALUES && ["p-value", (r) => (tested(r) ? pValue(r.logP) : "–")],
       [`Holds ${own}`, obeying],
       !CLASSLESS && [`Broken ${others}`, (r) => percent(r.others, othersOf(r.id))],
     ].filter(Boolean),
@@ -101,10 +102,10 @@ function relationSection(y) {
   return [
     note(
       "Many relations hold only by chance. ",
-      groups[0][0] === "significant"
-        ? `The risk that chance explains even one significant relation is at most ${100 * data.relations.level}%. `
-        : data.pool === "each"
-          ? "The positions of one input are not independent, so there are no p-values. "
+      !P_VALUES
+        ? "They have no p-value here, since the positions of one input are not independent. "
+        : groups[0][0] === "significant"
+          ? `The risk that chance explains even one significant relation is at most ${100 * data.relations.level}%. `
           : `Here none up to degree ${data.degree} is significant. `,
     ),
     choices(options, classRelations(y, view.settings).degree, change),
