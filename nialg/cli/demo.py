@@ -20,7 +20,8 @@ from nialg.rules.finding import find_rules
 from nialg.storage.writing import check_writable
 from nialg.verify.report import Status, worst
 
-_TRAINING_IMAGES = 1300
+_TRAIN = slice(1300)  # of the 1,797 images
+_TEST = slice(1300, None)
 _SHORT = 75  # characters of a rule that fits on a line
 _PAGE = Path("nialg-demo.html")
 
@@ -73,37 +74,37 @@ def _xor() -> Status:
 
 def _digits() -> Page:
     images, labels = require("sklearn.datasets", "demo").load_digits(return_X_y=True)
-    images, train, test = images / 16, slice(_TRAINING_IMAGES), slice(_TRAINING_IMAGES, None)
+    images = images / 16
     model = require("sklearn.neural_network", "demo").MLPClassifier(
         (64, 16), learning_rate_init=0.01, max_iter=30, random_state=0
     )
     # scikit-learn warns that 30 epochs are too few to converge. They are enough here.
     with progress("Training"), warnings.catch_warnings(action="ignore"):
-        model.fit(images[train], labels[train])
+        model.fit(images[_TRAIN], labels[_TRAIN])
     seen = capture(model, images, labels)
     with progress("Classes", len(seen.classes) + 1) as advance:
         page = explore(
             model,
-            images[train],
-            labels[train],
-            test=images[test],
-            test_labels=labels[test],
+            images[_TRAIN],
+            labels[_TRAIN],
+            test=images[_TEST],
+            test_labels=labels[_TEST],
             title="Handwritten digits",
             show_inputs=True,
             shape=(8, 8),
             engines="all",
             progress=advance,
         )
-    exact, new = page.report.classification.exact.sum(), len(seen[test])
+    exact = page.report.classification.exact
     show(
         "\n2. On a network that reads digits, the ideal of a sample is too large.",
-        f"   {_TRAINING_IMAGES:,} images on {seen.width} neurons give ten ideals, with "
+        f"   {_TRAIN.stop:,} images on {seen.width} neurons give ten ideals, with "
         f"{sum(filter(None, page.report.basis_sizes)):,} generators.",
         f"   Algebra against bitmasks: {page.report.status}.",
-        f"   But only {share(exact, new)} of {new} new images are accepted by their own class "
-        "alone.",
+        f"   But only {share(exact.sum(), len(exact))} of {len(exact)} new images are accepted "
+        "by their own class alone.",
     )
-    _rules(seen[train], seen[test])
+    _rules(seen[_TRAIN], seen[_TEST])
     return page
 
 

@@ -62,9 +62,12 @@ def run(
             **settings,
         )
     page.save(output)
-    holds = "holds your inputs" if show_inputs else "holds no input; --show-inputs adds pictures"
-    remark = "" if is_capture(file) else f"\nThe page {holds}."
-    show(*page.verdicts, remark, f"Open in a browser: {output.absolute()}")
+    holds = "your inputs" if show_inputs else "no input; --show-inputs adds pictures"
+    show(
+        *page.verdicts,
+        "" if is_capture(file) else f"\nThe page holds {holds}.",
+        f"Open in a browser: {output.absolute()}",
+    )
     return page.report.status
 
 

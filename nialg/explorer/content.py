@@ -1,8 +1,10 @@
 """Everything that the page shows about the data, gathered from the library as one JSON document."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from nialg.algebra.text import wording
 from nialg.analysis.by_class import class_numbers, counts_by_class, nearness
-from nialg.codes.words import as_strings, distinct_rows
+from nialg.codes.words import Bits, as_strings
 from nialg.explorer import tables
 from nialg.explorer.maps import describe_maps
 from nialg.explorer.packing import packed, pictures
@@ -25,6 +27,7 @@ _NEAR = 12  # classes listed for each input
 _COMMONEST = 5  # words shown for each class
 _SHORT_WORD = 128  # neurons; a longer word is shown only if it repeats
 _PRINTED_BASIS = 16  # a larger basis is only counted
+_GENERATOR = 200  # characters shown of each of its elements
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,15 @@ class Content:
 
     def document(self, names: Sequence[str], found: tables.Measured) -> dict[str, Any]:
         """Return those parts, with these names for the classes."""
-        groups, own = class_numbers(self.train.seen, self.by), class_numbers(self.test.seen)
+        groups = class_numbers(self.train.seen, self.by)
+        own = class_numbers(self.test.seen)
         shown = np.union1d(groups, own).tolist()
         return {
             "input": self._input(),
-            "classes": self._classes(names, groups, own),
+            "classes": [
+                self._class(k, name, basis, groups == k, own == k)
+                for k, (name, basis) in enumerate(zip_longest(names, self.report.bases))
+            ],
             "firing": packed(
                 counts_by_class(self.train.everything.words, groups, len(names)), "i4"
             ),
@@ -60,46 +67,49 @@ class Content:
         layout = self.train.layout
         if layout is None or self.train.inputs is None or self.test.inputs is None:
             return None
-        samples = self.train.inputs, self.test.inputs
-        low = np.min([inputs.min(axis=0).ravel() for inputs in samples], axis=0).astype(float)
-        high = np.max([inputs.max(axis=0).ravel() for inputs in samples], axis=0).astype(float)
+        low = np.minimum(
+            self.train.inputs.min(axis=0).ravel(), self.test.inputs.min(axis=0).ravel()
+        )
+        high = np.maximum(
+            self.train.inputs.max(axis=0).ravel(), self.test.inputs.max(axis=0).ravel()
+        )
         if layout.names is not None:
-            ranges = {"low": packed(low, "f8"), "high": packed(high, "f8")}
-            return {"size": len(low), "names": layout.names, **ranges}
-        image = layout.images(samples[0][:1]).shape[1:]
-        ranges = {"low": low.min(), "high": high.max()}
-        return {"size": len(low), "image": image, "pixels": layout.pixels, **ranges}
+            return {
+                "size": len(low),
+                "names": layout.names,
+                "low": packed(low, "f8"),
+                "high": packed(high, "f8"),
+            }
+        return {
+            "size": len(low),
+            "image": layout.images(self.train.inputs[:1]).shape[1:],
+            "pixels": layout.pixels,
+            "low": float(low.min()),
+            "high": float(high.max()),
+        }
 
-    def _classes(
-        self, names: Sequence[str], groups: NDArray[np.intp], own: NDArray[np.intp]
-    ) -> list[dict[str, Any]]:
-        """Describe each class's code, and how it grew."""
-        report, bases, described = self.report, self.report.bases, []
-        for k, name in enumerate(names):
-            rows, size = self.train.seen[groups == k].words, report.basis_sizes[k]
-            first, repeats = distinct_rows(rows)
-            counts, least = np.bincount(repeats), 1 + (rows.shape[1] > _SHORT_WORD)
-            best = np.lexsort([first, -counts])[: min(_COMMONEST, (counts >= least).sum())]
-            common = zip(as_strings(rows[first[best]]), counts[best].tolist(), strict=True)
-            basis = bases[k] if size and size <= _PRINTED_BASIS else ()
-            described.append(
-                {
-                    "name": name,
-                    "commonest": list(common),
-                    "basis": size,
-                    "generators": [wording.shorten(str(g), 200) for g in basis],
-                    "tests": int((own == k).sum()),
-                    "covered": int(report.classification.covered[own == k].sum()),
-                    "status": report.stabilization[k].status,
-                    "atMost": rounded_up(report.stabilization[k].unseen_bound or 0),
-                    **report.stabilization[k].figures(),
-                }
-            )
-        return described
+    def _class(self, k: int, name: str, basis: Any, trained: Bits, tested: Bits) -> dict[str, Any]:
+        """Describe the k-th class's code, and how it grew. The two masks select its inputs."""
+        commonest = Counter(as_strings(self.train.seen[trained].words)).most_common(_COMMONEST)
+        size = self.report.basis_sizes[k]
+        printed = basis if size and size <= _PRINTED_BASIS else ()
+        growth = self.report.stabilization[k]
+        return {
+            "name": name,
+            "commonest": [(word, n) for word, n in commonest if n > 1 or len(word) <= _SHORT_WORD],
+            "basis": size,
+            "generators": [wording.shorten(str(generator), _GENERATOR) for generator in printed],
+            "tests": int(tested.sum()),
+            "covered": int(self.report.classification.covered[tested].sum()),
+            "status": growth.status,
+            "atMost": rounded_up(growth.unseen_bound or 0),
+            **growth.figures(),
+        }
 
     def _tests(self, own: NDArray[np.intp]) -> dict[str, Any]:
         """Pack the test inputs that the page holds, with the nearest classes' answers."""
-        seen, width = self.test.seen, self.test.everything.width
+        seen = self.test.seen
+        width = self.test.everything.width
         kept = np.sort(self._turns[: min(MAX_INPUTS, _WORD_BYTES * 8 // width)])
         distances, nearest, flips = nearness(self.train.seen, seen[kept], self.by)
         members = self.report.membership.members[kept]
@@ -108,7 +118,6 @@ class Content:
         ranks[np.arange(len(kept)), own[kept]] = -1
         near = np.argsort(ranks, axis=1, kind="stable")[:, :_NEAR]
         near = np.sort(near, axis=1) if len(seen.classes) <= _NEAR else near
-        labelled = seen.labels is not None
         return {
             "total": len(seen),
             "counts": {name: int(rows.sum()) for name, rows in self._kinds.items()},
@@ -117,7 +126,9 @@ class Content:
             "index": packed(kept, "i4"),
             "bits": packed(np.packbits(self.test.everything[kept].words, axis=1), "u1"),
             "predicted": packed(own[kept], "i2"),
-            "labels": packed(class_numbers(seen, "label")[kept], "i2") if labelled else None,
+            "labels": None
+            if seen.labels is None
+            else packed(class_numbers(seen, "label")[kept], "i2"),
             "near": packed(near, "i2"),
             "members": packed(np.take_along_axis(members, near, 1), "u1"),
             "memberships": packed(members.sum(axis=1), "i2"),
@@ -129,27 +140,30 @@ class Content:
 
     def _pictures(self, kept: NDArray[np.intp]) -> dict[str, Any]:
         """Pack as many of the kept inputs' pictures as fit. `drawn` marks those that have one."""
-        inputs, layout = self.test.inputs, self.train.layout
-        if inputs is None or layout is None:
+        inputs = self.test.inputs
+        if inputs is None or self.train.layout is None:
             return {"drawn": packed(np.zeros(len(kept)), "u1")}
-        trial = inputs[:: max(1, len(inputs) // 200)]
-        each = len(pictures(trial, layout)["codes"]["data"]) / len(trial)
+        trial = inputs[:: max(1, len(inputs) // 200)]  # enough to tell how well they compress
+        each = len(pictures(trial, self.train.layout)["codes"]["data"]) / len(trial)
         drawn = np.isin(kept, self._turns[: max(len(self._kinds), int(_PICTURE_BYTES / each))])
-        return {"drawn": packed(drawn, "u1"), "pictures": pictures(inputs[kept[drawn]], layout)}
+        return {
+            "drawn": packed(drawn, "u1"),
+            "pictures": pictures(inputs[kept[drawn]], self.train.layout),
+        }
 
     @cached_property
-    def _kinds(self) -> dict[str, NDArray[np.bool_]]:
+    def _kinds(self) -> dict[str, Bits]:
         """For each list that the page offers, which test inputs belong to it."""
-        seen, found = self.test.seen, self.report.classification
+        found = self.report.classification
         kinds = {
             "counterexamples": ~found.exact,
             "uncovered": ~found.covered,
             "shared": found.shared,
             "exact": found.exact,
         }
-        if seen.accuracy is None:
-            return kinds
-        return kinds | {"wrong": seen.class_of("label") != seen.class_of()}
+        if self.test.seen.accuracy is not None:
+            kinds["wrong"] = self.test.seen.class_of("label") != self.test.seen.class_of()
+        return kinds
 
     @cached_property
     def _turns(self) -> NDArray[np.intp]:

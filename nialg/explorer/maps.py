@@ -18,7 +18,7 @@ from nialg.rules.counting import WordSets
 
 MAX_MAP_BYTES = 6_000_000  # before compression
 _LEADING = 8  # relations of each class and degree that come with their maps
-_RELATION_BYTES = 750_000
+_RELATION_BYTES = 750_000  # of MAX_MAP_BYTES, for the maps of relations
 
 
 def describe_maps(train: Sample, by: str, rankings: Sequence[Ranking]) -> dict[str, Any] | None:
@@ -28,35 +28,33 @@ def describe_maps(train: Sample, by: str, rankings: Sequence[Ranking]) -> dict[s
     """
     if train.inputs is None or train.layout is None:
         return None
-    size, numbers = train.inputs[0].size, class_numbers(train.seen, by)
-    each = 3 * size * (1 if train.layout.names is None else 8)
-    room, present = min(MAX_MAP_BYTES // each, limits.MAX_NEURONS), np.unique(numbers)
-    keys, columns = [], []
-    if len(present) <= room:
-        keys += [f"class/{y}" for y in present]
-        columns.append(numbers[:, None] == present)
-    if len(keys) + train.everything.width <= room:
-        keys += [f"neuron/{n}" for n in range(train.everything.width)]
-        columns.append(train.everything.words)
-    if not keys:
+    size = train.inputs[0].size
+    numbers = class_numbers(train.seen, by)
+    present = np.unique(numbers).tolist()
+    each = 3 * size * (1 if train.layout.names is None else 8)  # bytes: a level or a float64 each
+    room = min(MAX_MAP_BYTES // each, limits.MAX_NEURONS)
+    events = {f"class/{y}": numbers == y for y in present if len(present) <= room}
+    if len(events) + train.everything.width <= room:
+        events |= {f"neuron/{n}": fires for n, fires in enumerate(train.everything.words.T)}
+    if not events:
         return None
-    first, groups = len(keys), len(present) * (rankings[0].factors.shape[1] + 1)
+    first = len(events)
+    groups = len(present) * (rankings[0].factors.shape[1] + 1)  # by degree, and the significant
     count = min(_LEADING, min(room - first, _RELATION_BYTES // each, 1000) // groups)
-    leading = [(y, place) for y in present.tolist() for place in rankings[y].leading(count)]
-    if leading:
-        sets = WordSets(train.seen)
-        broken = [sets.matching(rankings[y].factors[place].tolist()) for y, place in leading]
-        keys += [f"relation/{y}/{place}" for y, place in leading]
-        columns.append(unpack(np.array(broken), sets.words).T)
+    sets = WordSets(train.seen)
+    for y in present:
+        for place in rankings[y].leading(count):
+            broken = sets.matching(rankings[y].factors[place].tolist())
+            events[f"relation/{y}/{place}"] = unpack(broken[None], sets.words)[0]
     # Each event stands as a neuron, so that no map is computed and then left out.
-    events = np.hstack(columns)
-    maps = feature_maps(Capture.from_words(events), train.inputs).of_neurons
+    words = np.array(list(events.values())).T
+    maps = feature_maps(Capture.from_words(words), train.inputs).of_neurons
     return {
-        "rows": {key: row for row, key in enumerate(keys)},
+        "rows": {key: row for row, key in enumerate(events)},
         "states": [found.state for found in maps],
         "pictures": pictures(np.vstack([_three(found, size) for found in maps]), train.layout),
         "firstRelation": first,
-        "broken": packed(counts_by_class(events[:, first:], numbers, len(rankings)), "i4"),
+        "broken": packed(counts_by_class(words[:, first:], numbers, len(rankings)), "i4"),
     }
 
 

@@ -17,13 +17,16 @@ def packed(values: ArrayLike, kind: str) -> dict[str, str]:
 
 
 def pictures(inputs: NDArray[Any], layout: Layout) -> dict[str, Any]:
-    """Pack inputs or maps as low + step * code. An image keeps 256 levels; bars stay exact."""
+    """Pack inputs or maps. Bars stay exact, and an image keeps 256 levels, as low + step * code."""
     if layout.names is not None:
-        low, step, codes = np.zeros(len(inputs)), np.ones(len(inputs)), packed(inputs, "f8")
-    else:
-        rows = layout.images(inputs).astype(np.float64, order="C").reshape(len(inputs), -1)
-        low, step = rows.min(axis=1), np.ptp(rows, axis=1) / 255
-        rows -= low[:, None]
-        rows /= np.where(step > 0, step, 1)[:, None]
-        codes = packed(rows.round(out=rows), "u1")
-    return {"low": packed(low, "f8"), "step": packed(step, "f8"), "codes": codes}
+        return {"codes": packed(inputs, "f8")}
+    rows = layout.images(inputs).astype(np.float64, order="C").reshape(len(inputs), -1)
+    low = rows.min(axis=1)
+    step = np.ptp(rows, axis=1) / 255
+    rows -= low[:, None]
+    rows /= np.where(step > 0, step, 1)[:, None]
+    return {
+        "low": packed(low, "f8"),
+        "step": packed(step, "f8"),
+        "codes": packed(rows.round(out=rows), "u1"),
+    }

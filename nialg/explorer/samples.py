@@ -92,8 +92,7 @@ def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:
     """Average blocks of pixels. The result has its channels before its height and width."""
     count, height, width, depth = images.shape
     step = -(-max(height, width) // _SIDE)
-    down, across = min(step, height), min(step, width)
-    rows, columns = height // down, width // across
-    planes = np.moveaxis(images, -1, 1)[:, :, : rows * down, : columns * across]
-    lines = planes.reshape(count, depth, rows, down, -1).sum(axis=3, dtype=np.float32)
+    down, across = np.minimum(step, [height, width]).tolist()
+    planes = np.moveaxis(images, -1, 1)[:, :, : height - height % down, : width - width % across]
+    lines = planes.reshape(count, depth, height // down, down, -1).sum(axis=3, dtype=np.float32)
     return np.asarray(sum(lines[..., k::across] for k in range(across)) / (down * across))

@@ -36,8 +36,8 @@ class Measured(NamedTuple):
 def measure_relations(train: Capture, test: Capture, by: str, max_degree: int) -> Measured:
     """Find as many relations as a page holds, and measure how they trade coverage for purity."""
     complete, searched, rankings = rank_relations(train, test, by, max_degree, MAX_RELATIONS)
-    degrees, radii = range(1, complete + 1), [r for r in (1, 2, 4, 8) if r < train.width]
-    table = tradeoff(train, test, by=by, degrees=degrees, radii=radii)
+    radii = [radius for radius in (1, 2, 4, 8) if radius < train.width]
+    table = tradeoff(train, test, by=by, degrees=range(1, complete + 1), radii=radii)
     return Measured(complete, searched, rankings, table)
 
 
@@ -84,8 +84,10 @@ def describe_rules(train: Capture, test: Capture, by: str) -> dict[str, Any] | N
 
 def describe_row(row: TradeoffRow, shown: Sequence[int]) -> dict[str, Any]:
     """Pack a row of the trade-off. With many classes `shown`, keep only the largest overlaps."""
-    names = "layers", "neurons", "degree", "radius", "covered", "shared", "exact"
-    described = {name: getattr(row, name) for name in names}
+    described = {
+        name: getattr(row, name)
+        for name in ("layers", "neurons", "degree", "radius", "covered", "shared", "exact")
+    }
     overlap = np.array([row.overlap[y] for y in shown])[:, shown]
     if len(shown) <= _MATRIX:
         return described | {"overlap": overlap.tolist()}

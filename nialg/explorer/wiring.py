@@ -57,12 +57,12 @@ def describe_weights(network: Network, layout: Layout | None) -> dict[str, Any]:
 
 def _strongest(weights: Floats) -> dict[str, Any]:
     """Pack the largest weights into and out of each unit, largest first."""
-    sizes, kept = np.abs(weights), np.zeros(weights.shape, bool)
+    sizes = np.abs(weights)
+    kept = np.zeros(weights.shape, bool)
     np.put_along_axis(kept, np.argsort(-sizes, 0, kind="stable")[:_STRONGEST], True, 0)
     np.put_along_axis(kept, np.argsort(-sizes, 1, kind="stable")[:, :_STRONGEST], True, 1)
-    targets, sources = np.nonzero(kept & (sizes > 0))
-    order = np.argsort(-sizes[targets, sources], kind="stable")
-    targets, sources = targets[order], sources[order]
+    places = np.argwhere(kept & (sizes > 0))
+    targets, sources = places[np.argsort(-sizes[*places.T], kind="stable")].T
     return {
         "sources": packed(sources, "i4"),
         "targets": packed(targets, "i4"),

@@ -10,7 +10,7 @@ import nialg
 from nialg import InputError, Network
 from nialg.cli import invoke
 from nialg.explorer import explore
-from tests.explorer.browsing import TOUR, document, go, pictures, texts
+from tests.explorer.browsing import TOUR, document, go, texts
 
 ROWS = np.random.default_rng(3).uniform(20, 90, (40, 3)).round(4)
 LABELS = [0, 1] * 19 + [0, 2]  # the last label has one input
@@ -58,7 +58,8 @@ def test_the_command_writes_no_row_unless_asked(network, held_out, tmp_path, mon
 
 def test_means_of_many_inputs_would_give_one_away(network):
     maps = document(explore(network, ROWS, test=ROWS / 2, show_inputs=True).html)["maps"]
-    twenty, nineteen = (pictures(maps["pictures"])[3 * maps["rows"][f"neuron/{n}"]] for n in (2, 3))
+    means = maps["pictures"]["codes"].reshape(-1, 3)
+    twenty, nineteen = (means[3 * maps["rows"][f"neuron/{n}"]] for n in (2, 3))
     assert 20 * twenty - 19 * nineteen == pytest.approx(ROWS[ROWS[:, 2].argsort()[20]])
 
 

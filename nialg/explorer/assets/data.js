@@ -56,6 +56,7 @@ const FIRST = Object.fromEntries(LAYERS.map((layer) => [layer, layerOf(layer)[0]
 
 function picture(pictures, k) {
   const codes = rowOf(pictures.codes, data.input.size, k);
+  if (!pictures.step) return codes;
   return Float64Array.from(codes, (code) => pictures.low[k] + pictures.step[k] * code);
 }
 

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from nialg.extras import require
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:  # matplotlib is an extra, which is needed only once something is drawn
+    Axes = "matplotlib.axes.Axes"
 
 BLUE = "#1f5fa8"
 

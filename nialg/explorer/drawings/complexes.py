@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,13 +12,10 @@ from nialg.codes.code import Code
 from nialg.codes.notation import Face, word_text
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
-from nialg.explorer.drawings.axes import BLUE, axes_or_new
+from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 from nialg.extras import require
 from nialg.topology.convexity import convexity
 from nialg.topology.simplicial import SimplicialComplex
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _HUB_COLOUR = "#d9822b"  # of the square that stands for a large facet
 _MARK_COLOURS = {"mandatory": "#16335b", "mandatory, but not a word": "#d62728", "undecided": "0.5"}
@@ -69,7 +65,8 @@ def draw_complex(
     dots = _dots(table)
     incidence = table[:, [dot[0] - 1 for dot in dots]]
     is_hub = table.sum(axis=1) > _LARGEST_SIMPLEX
-    if (points := len(dots) + int(is_hub.sum())) > _MOST_POINTS:
+    points = len(dots) + int(is_hub.sum())
+    if points > _MOST_POINTS:
         raise LimitError(
             f"{points:,} vertices and large facets are past the limit of {_MOST_POINTS:,} for "
             "a drawing: use fewer facets, or a higher weight threshold"
@@ -87,14 +84,19 @@ def draw_complex(
     ax.add_collection(collections.LineCollection(solid, color=BLUE, linewidth=1.5))
     opacity = max(0.05, min(0.7, 20 / (1 + len(spokes)) ** 0.6))
     ax.add_collection(collections.LineCollection(faint, color=_HUB_COLOUR, alpha=opacity, lw=0.8))
-    (x, y), area = places.T, 40 if len(dots) <= _MOST_LABELS else 8
+    area = 40 if len(dots) <= _MOST_LABELS else 8
     sizes = [area * len(dot) ** 0.4 for dot in dots]
-    ax.scatter(x[: len(dots)], y[: len(dots)], s=sizes, color=BLUE, zorder=3)
-    ax.scatter(x[len(dots) :], y[len(dots) :], s=30, marker="s", color=_HUB_COLOUR, zorder=3)
-    if len(dots) <= _MOST_LABELS:
-        for dot, place in zip(dots, places, strict=False):
-            if tuple(dot) in marks:
-                continue
+    ax.scatter(places[: len(dots), 0], places[: len(dots), 1], s=sizes, color=BLUE, zorder=3)
+    ax.scatter(
+        places[len(dots) :, 0],
+        places[len(dots) :, 1],
+        s=30,
+        marker="s",
+        color=_HUB_COLOUR,
+        zorder=3,
+    )
+    for dot, place in zip(dots, places, strict=False):
+        if len(dots) <= _MOST_LABELS and tuple(dot) not in marks:
             name = f"x{dot[0]}" + (f" and {len(dot) - 1:,} more" if len(dot) > 1 else "")
             ax.annotate(name, place, xytext=(5, 5), textcoords="offset points", fontsize=9)
     if marks:
@@ -110,24 +112,28 @@ def draw_complex(
 def _marks(facets: Code, code: Code | None) -> dict[Face, str]:
     """Return the kind of each face that is, or may be, mandatory."""
     found = convexity(facets if code is None else code)
-    marks = dict.fromkeys(found.mandatory, "mandatory")
-    marks |= dict.fromkeys(found.undecided, "undecided")
-    if code is not None:
-        marks |= dict.fromkeys(found.obstructions, "mandatory, but not a word")
-    return marks
+    return {
+        **dict.fromkeys(found.mandatory, "mandatory"),
+        **dict.fromkeys(found.undecided, "undecided"),
+        **dict.fromkeys(() if code is None else found.obstructions, "mandatory, but not a word"),
+    }
 
 
 def _draw_marks(ax: Axes, marks: dict[Face, str], places: dict[Face, Floats], neurons: int) -> None:
     """Write each face's name on its dot or square, or else near its centre."""
-    size, taken = np.ptp(list(places.values()), axis=0).max(), list(places.values())
+    taken = list(places.values())
+    size = np.ptp(taken, axis=0).max()
     for face in sorted(marks, key=len):
-        corners, colour = np.array([places[(v,)] for v in face]), _MARK_COLOURS[marks[face]]
-        if (spot := places.get(face)) is None:
+        colour = _MARK_COLOURS[marks[face]]
+        spot = places.get(face)
+        if spot is None:
+            corners = np.array([places[(v,)] for v in face])
             centre = corners.mean(axis=0)
             # Points between the centre and a corner are still within the face.
             spots = [centre + step * (c - centre) for step in (0, 0.2, 0.4) for c in corners]
             gaps = [np.linalg.norm(np.array(taken) - each, axis=1).min() for each in spots]
-            taken.append(spot := spots[np.minimum(gaps, size / 9).argmax()])
+            spot = spots[np.minimum(gaps, size / 9).argmax()]
+            taken.append(spot)
             if len(face) == 2:
                 ax.plot(*corners.T, color=colour, linewidth=3, zorder=2)
             else:

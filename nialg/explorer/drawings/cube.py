@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nialg.codes.code import Code
 from nialg.codes.words import Words
 from nialg.errors import LimitError
-from nialg.explorer.drawings.axes import BLUE, axes_or_new
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 
 # Where each neuron moves a vertex, slanted so that the edges pass between the labels.
 _DIRECTIONS = np.array([[1, 0], [0, 1], [0.46, 0.36], [2.1, -0.55], [-0.45, 2.3]])
@@ -47,12 +43,12 @@ def draw_code(code: Code | Words, *, ax: Axes | None = None) -> Axes:
         )
     ax = axes_or_new(ax, (4, 3.6) if code.neurons < 4 else (8, 3.6 * (code.neurons - 3)))
     every = Code.full(code.neurons)
-    rows = every.to_array()
-    places, inside = rows @ _DIRECTIONS[: code.neurons], code.contains(rows)
-    for ends in map(list, combinations(range(len(rows)), 2)):
-        if np.count_nonzero(rows[ends[0]] ^ rows[ends[1]]) == 1:
-            colour, width, layer = (BLUE, 2.5, 2) if inside[ends].all() else ("0.85", 1, 1)
-            ax.plot(*places[ends].T, color=colour, linewidth=width, zorder=layer)
+    places = every.to_array() @ _DIRECTIONS[: code.neurons]
+    inside = code.contains(every.to_array())
+    for (i, first), (j, second) in combinations(enumerate(every), 2):
+        if sum(a != b for a, b in zip(first, second, strict=True)) == 1:
+            colour, width, layer = (BLUE, 2.5, 2) if inside[i] and inside[j] else ("0.85", 1, 1)
+            ax.plot(*places[[i, j]].T, color=colour, linewidth=width, zorder=layer)
     for word, (x, y), member in zip(every, places, inside, strict=True):
         fill, edge, ink = (BLUE, BLUE, "white") if member else ("white", "0.75", "0.4")
         box = {"boxstyle": "round", "facecolor": fill, "edgecolor": edge}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import isfinite
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from nialg.codes import fields as receptive_fields
 from nialg.codes.fields import Exact, Field
 from nialg.codes.notation import Face, word_text
 from nialg.errors import InputError, LimitError
-from nialg.explorer.drawings.axes import axes_or_new
+from nialg.explorer.drawings.axes import Axes, axes_or_new
 from nialg.extras import require
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_FIELDS = 9  # so that a word is a run of digits, and each field has a colour of its own
 _GRID = 400  # points a side at which a label may stand
@@ -91,13 +87,14 @@ def _draw_intervals(ax: Axes, shapes: Sequence[tuple[Exact, ...]]) -> None:
 def _draw_discs(ax: Axes, shapes: Sequence[tuple[Exact, ...]]) -> None:
     circle = require("matplotlib.patches", "plot").Circle
     discs = np.array(shapes, float)
-    centres, radii = discs[:, :2], discs[:, 2:]
+    centres, radii = np.hsplit(discs, [2])
     for k, (x, y, radius) in enumerate(discs):
         colours = {"edgecolor": f"C{k}", "facecolor": (f"C{k}", 0.12)}
         ax.add_patch(circle((x, y), radius, linewidth=1.5, label=f"$U_{k + 1}$", **colours))
-    low, high = (centres - radii).min(axis=0), (centres + radii).max(axis=0)
-    size = (high - low).max() or 1
-    low, high = low - size / 12, high + size / 12
+    extremes = np.vstack([centres - radii, centres + radii])
+    size = np.ptp(extremes, axis=0).max() or 1
+    low = extremes.min(axis=0) - size / 12
+    high = extremes.max(axis=0) + size / 12
     grid = np.stack(np.meshgrid(*np.linspace(low, high, _GRID).T), axis=-1).reshape(-1, 2)
     depth = radii - np.linalg.norm(grid - centres[:, None], axis=-1)  # discs x points
     room = np.minimum(abs(depth).min(axis=0), np.minimum(grid - low, high - grid).min(axis=1))
@@ -106,13 +103,12 @@ def _draw_discs(ax: Axes, shapes: Sequence[tuple[Exact, ...]]) -> None:
     for word, near in {(): (0, 0), **receptive_fields.disc_regions(shapes)}.items():
         own = np.where(words == sum(1 << neuron - 1 for neuron in word), room, 0)
         x, y = grid[own.argmax()] if own.max() > size / _GRID else np.array(near, float)
-        place = x, y
         if own.max() > size * (1 + len(word)) / 250:
-            ax.text(*place, _label(word), ha="center", va="center", fontsize=9)
+            ax.text(x, y, _label(word), ha="center", va="center", fontsize=9)
             # Keep the labels that come later away from this one.
-            room = np.minimum(room, np.linalg.norm(grid - place, axis=1) - size / 40)
+            room = np.minimum(room, np.linalg.norm(grid - (x, y), axis=1) - size / 40)
         else:
-            cramped.append((word, place))
+            cramped.append((word, (x, y)))
     for word, place in cramped:
         # Outside every disc, a label cannot be taken for that of the region under it.
         cost = np.linalg.norm(grid - place, axis=1) + size * ((room < size / 25) + 2 * (words > 0))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from nialg.analysis.features import FeatureMap, FeatureMaps
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
 from nialg.arrays import Floats
 from nialg.errors import InputError
-from nialg.explorer.drawings.axes import axes_or_new
+from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 from nialg.explorer.layout import Layout, Shape, choose_layout
 from nialg.extras import require
 from nialg.networks.network import Network
@@ -20,11 +20,8 @@ from nialg.networks.neurons import Layers, neurons_of
 from nialg.verify.sample.network import NetworkReport
 from nialg.verify.sample.stabilization import StabilizationReport
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
-
-_RED, _BLUE, _SIGNED = "#c4302b", "#2166ac", "RdBu_r"
+_RED = "#c4302b"
+_SIGNED = "RdBu_r"
 _MOST_TICKS = 32
 _MOST_NUMBERED = 12  # with more classes, the overlap's cells are too small for numbers
 
@@ -71,8 +68,7 @@ def draw_features(
     limits = float(np.min(means)), float(np.max(means))
     panels = {"active": maps.active, "inactive": maps.inactive, "balance": maps.balance}
     for k, (title, values) in enumerate(panels.items()):
-        panel = _panel(ax, k, 3, 1, title)
-        _draw(panel, values, layout, None if k == 2 else limits, named=k == 0)
+        _draw(_panel(ax, k, 3, 1, title), values, layout, None if k == 2 else limits, named=k == 0)
     return ax
 
 
@@ -110,15 +106,20 @@ def draw_balance_maps(
         ['class 0', 'class 1']
     """
     _expect(maps, FeatureMaps, "the result of feature_maps")
-    layout, count = _layout(maps.of_classes[0], shape, feature_names), len(maps.classes)
-    columns = min(count, max(5, math.isqrt(count)))
-    rows = -(-count // columns)
+    layout = _layout(maps.of_classes[0], shape, feature_names)
+    columns = min(len(maps.classes), max(5, math.isqrt(len(maps.classes))))
+    rows = math.ceil(len(maps.classes) / columns)
     ax = axes_or_new(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
     ax.set_axis_off()
     ax.set_title("Balance maps: red supports, blue suppresses")
     for k, each in enumerate(maps.of_classes):
-        panel = _panel(ax, k, columns, rows, each.name)
-        _draw(panel, each.balance, layout, None, named=k % columns == 0)
+        _draw(
+            _panel(ax, k, columns, rows, each.name),
+            each.balance,
+            layout,
+            None,
+            named=k % columns == 0,
+        )
     return ax
 
 
@@ -147,11 +148,13 @@ def draw_weights(network: Network, *, ax: Axes | None = None, layers: Layers = N
         'neuron of layer 1'
     """
     _expect(network, Network, "a Network")
-    weights, last = network.layers[-1][0], len(network.activations)
+    weights = network.layers[-1][0]
+    last = len(network.activations)
     neurons = enumerate(neurons_of(network, layers=layers), 1)
     names = [f"x{number}" for number, neuron in neurons if neuron.layer == last]
     names = names or [f"unit {unit}" for unit in range(weights.shape[1])]
-    ax, top = axes_or_new(ax, (8, 4.5)), float(np.abs(weights).max()) or 1.0
+    ax = axes_or_new(ax, (8, 4.5))
+    top = float(np.abs(weights).max()) or 1.0
     image = ax.imshow(weights, cmap=_SIGNED, vmin=-top, vmax=top, aspect="auto")
     _ticks(ax.xaxis, names, rotation=90 * (len(names) > 16))
     _ticks(ax.yaxis, network.classes[-len(weights) :])
@@ -189,9 +192,11 @@ def draw_stabilization(
         curves = dict(zip(map(str, report.classes), report.stabilization, strict=True))
     else:
         curves = {"words": report}
-    ax, lines = axes_or_new(ax, (6, 4)), []
-    for each in curves.values():
-        lines += ax.plot(np.append(0, each.growth), marker="o", markevery=[each.index])
+    ax = axes_or_new(ax, (6, 4))
+    lines = [
+        ax.plot(np.append(0, each.growth), marker="o", markevery=[each.index])[0]
+        for each in curves.values()
+    ]
     if 1 < len(curves) <= 20:
         ax.legend(lines, map(_plain, curves), title="class", ncols=1 + (len(curves) > 5))
     ax.set(xlabel="inputs seen", ylabel="distinct words", title="Stabilisation of the code")
@@ -251,7 +256,7 @@ def _plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def _ticks(axis: Axis, names: Sequence[object], **style: Any) -> None:
+def _ticks(axis: Any, names: Sequence[object], **style: Any) -> None:
     step = -(-len(names) // _MOST_TICKS)
     axis.set_ticks(range(0, len(names), step), list(map(_plain, names[::step])), **style)
 
@@ -292,9 +297,8 @@ def _draw(
         scaled = (values - low) / (high - low or 1)
         ax.imshow(scaled, cmap="gray_r" if limits else _SIGNED, vmin=0, vmax=1)
         return
-    values = values.ravel()
-    colours = "0.55" if limits else np.where(values > 0, _RED, _BLUE)
-    ax.barh(range(len(values)), values, color=colours)
+    colours = "0.55" if limits else np.where(values.ravel() > 0, _RED, BLUE)
+    ax.barh(range(values.size), values.ravel(), color=colours)
     ax.axvline(0, color="0.3", linewidth=0.8)
     ax.set(xlim=(1.05 * min(low, 0), 1.05 * max(high, 0) or float(low == 0)))
     ax.xaxis.set_major_locator(require("matplotlib.ticker", "plot").MaxNLocator(3))
