@@ -20,7 +20,7 @@ def refuse_spelled_inputs(seen: Capture, head: NDArray[Any] | None) -> None:
     elif seen.pool in ("none", "each"):
         cause = f"pool {seen.pool!r} traces them position by position. Choose another pool"
     elif head is not None and any(_copies(seen[: len(head)], k, head) for k in seen.layers):
-        cause = "a layer copies them, value by value. Read later sites with at= (--at)"
+        cause = "a layer copies them, value by value. Read only later sites with at= (--at)"
     else:
         return
     raise InputError(

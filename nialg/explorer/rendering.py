@@ -20,7 +20,8 @@ def render(title: str, document: dict[str, Any]) -> str:
     """Return the HTML of the page that shows a JSON document."""
 
     def asset(name: str) -> str:
-        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+        text = (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+        return "\n".join(line.strip() for line in text.splitlines())  # indentation is only weight
 
     script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "main"))
     return Template(asset("page.html")).substitute(

@@ -277,6 +277,7 @@ function inputPanel({ id }) {
       note(
         `The page has pictures of only ${plural(PICTURE_ROWS.size, "input")}, and not of this one.`,
       ),
+    withheld(),
     section("The nearest word in its own code", wayToTheCode(id)),
     data.rules &&
       section(

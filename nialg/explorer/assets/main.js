@@ -142,7 +142,7 @@ function buildFooter() {
     data.strict ? "above 0" : "at least 0",
     `; on the training inputs ${plural(data.ties, "pre-activation was", "pre-activations were")} exactly 0. `,
     "Indices and units count from 0, variables from 1. ",
-    data.input && el("b", "This page holds inputs: share it only where you may share the data."),
+    data.showInputs && el("b", "Made with --show-inputs: share it only where you may share the data."),
   );
 }
 
