@@ -74,7 +74,7 @@ def test_a_page_of_chosen_sites(nialg):
     arguments = "explore", "cnn.onnx", "train.npz", "--at", "y", "-o", "page.html"
     status, _, error = nialg(*arguments)
     assert (status, error) == (0, "") and Path("page.html").exists()
-    assert nialg(*arguments, "--pool", "each")[0] == 0
+    assert nialg(*arguments, "--pool", "each", "--show-inputs")[0] == 0
 
 
 def test_a_cnn_needs_no_site(nialg):

@@ -180,7 +180,9 @@ def test_class_names_map_to_the_outputs_in_order(nialg, verify, flowers, names, 
     status, report, error = verify(table, *options, model=flowers)
     assert status == 0, error
     assert (report["classes"], report["train"]["accuracy"]) == (names.split(","), 0.75)
-    assert nialg("explore", flowers, "data.csv", *options, "-o", "page.html")[0] == 0
+    assert (
+        nialg("explore", flowers, "data.csv", *options, "--show-inputs", "-o", "page.html")[0] == 0
+    )
     assert '"accuracy":0.75' in Path("page.html").read_text(encoding="utf-8")
     Path("box.json").write_text('{"lower": [-1, -1, 1], "upper": [-1, -1, 2]}')
     sample = "--sample", "data.csv", "--predicted", names.split(",")[2]

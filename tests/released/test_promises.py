@@ -31,6 +31,7 @@ UPGRADES = {
         ('assert "no scale" in nialg.read_data("data.csv").warnings[0]', ""),
         ('assert data.warnings[0].startswith("Read as a row: line 3")', ""),
     ],
+    "explorer": [('title="XOR"', 'show_inputs=True, title="XOR"')],
 }
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
