@@ -1,11 +1,13 @@
-"""Each import contract notices an import that breaks it."""
+"""The imports of the package form no circle, and each contract notices an import that breaks it."""
 
+import graphlib
 import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import grimp
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -67,3 +69,10 @@ def test_a_contract_fails_on_a_planted_import(contract, tmp_path):
     run = subprocess.run([linter, "--no-cache"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 1
     assert f"{contract} BROKEN" in " ".join(run.stdout.split())
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    # An import inside a function counts. One that only a type checker reads runs nothing.
+    graph = grimp.build_graph("nialg", exclude_type_checking_imports=True, cache_dir=None)
+    imported = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(imported).static_order())) == len(imported)

@@ -23,19 +23,19 @@ def run(
     activation: Annotated[
         str | None, option("The model's activation, if it is a state dict.", panel="Model")
     ] = None,
+    factory: Annotated[
+        str | None, option("Your own class for a state dict: file.py:factory.", panel="Model")
+    ] = None,
     lowest_wins: LowestWins = None,
     normalised: Normalised = None,
     timeout: Timeout = None,
     json: Json = False,
 ) -> str:
     """Check a certificate with the standalone checker, and say what it establishes."""
-    if model is None and (activation or lowest_wins is not None or normalised is not None):
-        raise InputError("--activation, --lowest-wins and --normalised go with --model")
-    loaded = None
-    if model:
-        loaded = ModelOptions(
-            model, activation=activation, lowest_wins=lowest_wins, normalised=normalised
-        ).load()
+    reading = (activation, factory, lowest_wins, normalised)
+    if model is None and any(given is not None for given in reading):
+        raise InputError("--activation, --factory, --lowest-wins and --normalised go with --model")
+    loaded = ModelOptions(model, *reading).load() if model else None
     report = check_certificate(certificate, model=loaded, property=property_file, timeout=timeout)
     if json:
         print_json({"format": FORMAT, **report.to_dict()})

@@ -24,7 +24,7 @@ from nialg.rules.rules_file import read_rules
 from nialg.storage.writing import check_writable, write_atomically
 from nialg.verify.box.relations import RelationsReport
 from nialg.verify.box.report import ARITHMETIC
-from nialg.verify.box.rule import RulesReport, assume_same_model
+from nialg.verify.box.rule import RulesReport
 from nialg.verify.box.samples import check_sample, inside
 from nialg.verify.report import LISTED, Report
 
@@ -117,7 +117,7 @@ def run(
     inputs = None
     if box and sample:
         data = reader.read(sample)
-        check_columns(getattr(network, "input_names", None), data.columns, "the model's inputs")
+        check_columns(network.input_names, data.columns, "the model's inputs")
         inputs = inside(box, data.inputs)
         if left := len(data.inputs) - len(inputs):
             say(f"note: left out {left:,} of {len(data.inputs):,} inputs, outside the box")
@@ -135,7 +135,7 @@ def run(
         if box is None:
             result = verify.specification(network, cast(Path, property_file), **common)
         elif rules:
-            saved = assume_same_model(read_rules(rules), network) if same_model else rules
+            saved = read_rules(rules).assume_same_model() if same_model else rules
             result = verify.rule(network, box, saved, **common)
         elif purity:
             result = verify.purity(network, box, inputs=inputs, **settings)

@@ -63,6 +63,8 @@ def run(
     if rules is not None and given.samples.given_by not in (None, rules.by):
         raise InputError(f"the saved rules are by {rules.by!r}: leave out --by, or find new ones")
     train, test = given.captures(output)
+    if rules is not None and given.assume_same_model:
+        rules = rules.assume_same_model()
     tested = train if test is None else test
     if required and test is not None:
         refuse_repeats(train, test)

@@ -18,7 +18,7 @@ from nialg.storage.array_files import read_arrays
 from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
 from nialg.storage.writing import write_atomically
 
-VERSION = 1
+VERSION = 2
 _HEADER = "nialg_capture"
 _TEXTS = ("fingerprint", "pool", "preprocessing")
 _NAME = slice(30, 30 + len(_HEADER))  # where a zip archive has the name of its first member
@@ -71,9 +71,9 @@ def read_fields(path: FilePath) -> dict[str, Any]:
         if header["version"] > VERSION:
             raise InputError(
                 f"this capture file has version {header['version']}, and this nialg reads "
-                f"version {VERSION}: upgrade nialg"
+                f"versions 1 to {VERSION}: upgrade nialg"
             )
-        _require(header["version"] == VERSION, "version")
+        _require(header["version"] >= 1, "version")
         _require(header.get("arrays") == list(arrays), "list of arrays")
         return _fields(header, arrays)
 

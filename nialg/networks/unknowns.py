@@ -35,7 +35,7 @@ _UNKNOWNS = {
         {"values"},
         "a state dict does not say what follows its last layer, such as a Sigmoid, so the values "
         "of its outputs are unknown: give the model's own class with --model file.py:factory "
-        "(model=), or export it to ONNX",
+        "(model=; in nialg check, --factory), or export it to ONNX",
     ),
 }
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import accumulate, pairwise
 from math import ulp
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,14 +24,13 @@ from nialg.networks.classes import Label, decide, position_of
 from nialg.networks.exact import integers
 from nialg.networks.network import Network, evaluator
 from nialg.networks.neurons import Layers, neurons_of
+from nialg.networks.unknowns import Subject
 from nialg.regions.conditions import Case, Condition, winning
 from nialg.regions.witness import Point, Witness
 from nialg.storage import reading
 
 # For each hidden neuron of every layer: 1 if it fires, -1 if it is silent, 0 if that is open.
 Signs: TypeAlias = NDArray[np.int8]
-# What a proof needs to know of a model: its words, its classes too, or its outputs' values.
-About: TypeAlias = Literal["words", "classes", "values"]
 
 
 class Problem:
@@ -42,7 +41,7 @@ class Problem:
         model: AnyModel,
         box: Box,
         *,
-        about: About = "words",
+        about: Subject = "words",
         predicted: Label = None,
         layers: Layers = None,
         strict: bool = False,
@@ -50,7 +49,8 @@ class Problem:
         executor: Executor | None = None,
     ) -> None:
         self.network = network = piecewise_linear(model)
-        self.about: About = "classes" if about == "words" and predicted is not None else about
+        self.about: Subject = "classes" if about == "words" and predicted is not None else about
+        network.check_provable(self.about)
         _check_box(network, box)
         self.box, self.strict = box, bool(strict)
         self.spans = [slice(*ends) for ends in pairwise([0, *accumulate(network.sizes[1:-1])])]
@@ -157,7 +157,7 @@ def _check_box(network: Network, box: Box) -> None:
         raise InputError(
             f"the network takes {network.sizes[0]} values, but the box bounds {len(box.lower)}"
         )
-    check_columns(getattr(network, "input_names", None), box.columns, "the model's inputs")
+    check_columns(network.input_names, box.columns, "the model's inputs")
     if len(box.shape) > 1:
         with reading.about("the box"):
             network.forward(np.empty((0, *box.shape)))  # which checks the axes, as it does for data

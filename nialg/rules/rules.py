@@ -34,7 +34,7 @@ _SHOWN = 20  # rules that a printed table lists
 
 # The rules file is JSON. Each rule is one line, with the fields of its claim and of its counts.
 KIND = "nialg rules"
-FORMAT = 1
+FORMAT = 2
 CLAIM = ("predicted", "on", "off")
 COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
 
@@ -245,7 +245,7 @@ class Rules(Sequence[Rule]):
         Returns:
             The same rules, with an origin that has no fingerprint and no preprocessing.
         """
-        origin = replace(self.origin, fingerprint=None, preprocessing=None)
+        origin = replace(self.origin, fingerprint=None, earlier_fingerprints=(), preprocessing=None)
         rules = tuple(replace(rule, origin=origin) for rule in self)
         return replace(self, _rules=rules, origin=origin)
 

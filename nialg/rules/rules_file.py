@@ -12,6 +12,8 @@ from nialg.rules.origin import Origin
 from nialg.rules.rules import CLAIM, COUNTS, FORMAT, KIND, Rule, Rules, Score
 from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
 
+# Lists in the origin, from format 2 on.
+_OPTIONAL = {"site_layers": int, "earlier_fingerprints": str}
 _HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
 
 
@@ -42,10 +44,10 @@ def read_rules(path: FilePath) -> Rules:
         document = as_json(read_bytes(file))
         if not isinstance(document, dict) or document.get("kind") != KIND:
             raise InputError("this is not a rules file: write one with nialg rules -o FILE")
-        if (version := document.get("format")) != FORMAT:
+        if (version := document.get("format")) not in range(1, FORMAT + 1):
             raise InputError(
-                f"the rules are in format {version!r:.20}, and this release reads format "
-                f"{FORMAT}: upgrade nialg"
+                f"the rules are in format {version!r:.20}, and this release reads formats "
+                f"1 to {FORMAT}: upgrade nialg"
             )
         return _rules(_object(document, _HEAD))
 

@@ -19,10 +19,11 @@ from nialg.files.certificates import check_path
 from nialg.models.protocol import AnyModel
 from nialg.networks.classes import listing
 from nialg.networks.network import Network
+from nialg.networks.unknowns import Subject
 from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import Specification
-from nialg.regions.problem import About, piecewise_linear
+from nialg.regions.problem import piecewise_linear
 from nialg.storage.reading import FilePath
 from nialg.verify.report import PRINTED, Report
 
@@ -130,6 +131,8 @@ def _check_on_box(
     flaw = ""
     if model is not None:
         network = piecewise_linear(model)
+        for claim in certificate.claims:
+            network.check_provable(about(claim))
         flaw = _other_network(certificate.net, network)
         established.append(_same_network(network))
         caveats.remove(check_box.WHICH_NETWORK)
@@ -145,7 +148,7 @@ def _check_on_box(
     return _report(established, flaw or check_box.flaw_in(certificate, limits.checkpoint), caveats)
 
 
-def about(claim: check_box.Claim) -> About:
+def about(claim: check_box.Claim) -> Subject:
     """Return what must be known of a model for a certificate's claim to be about it."""
     if "cases" in claim.fields:
         return "values"

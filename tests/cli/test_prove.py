@@ -144,6 +144,8 @@ def test_a_normalised_box_is_not_read_as_raw_inputs(prove, shared):
     model = str(shared / "data/networks/ACASXU_experimental_v2a_1_1.nnet")
     asked = ["--box", str(shared / "data/acasxu/prop_4.vnnlib"), "--relation", "0"]
     status, out, err = prove(*asked, model=model)
+    assert (status, out) == (2, "") and "--raw" in err
+    status, out, err = prove(*asked, "--raw", model=model)
     assert (status, out) == (2, "") and "Check the units" in err
     assert prove(*asked, "--normalised", model=model)[0] == 0
 

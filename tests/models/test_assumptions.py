@@ -9,7 +9,7 @@ import pytest
 import torch
 from torch import nn
 
-from nialg import AssumptionWarning, InputError, Network, capture, feature_maps, load_network
+from nialg import InputError, Network, capture, feature_maps, load_network
 from nialg.arrays import check_columns
 from nialg.models.adapters import as_model, as_network
 from nialg.networks.capture import check_comparable

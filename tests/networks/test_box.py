@@ -87,7 +87,7 @@ def test_a_box_keeps_its_column_names():
     frame = pytest.importorskip("pandas").DataFrame({"age": [1.0, 2.0], "mass": [3.0, 4.0]})
     turned = frame[["mass", "age"]]
     network = nialg.Network([([[1, -1]], None), ([[1]], None)])
-    vars(network)["input_names"] = ("age", "mass")
+    network = network.replace(input_names=("age", "mass"))
     box = pickle.loads(pickle.dumps(Box(frame.min(), frame.max())))
     assert box.columns == ("age", "mass") and box.contains(frame).all() and frame.iloc[0] in box
     assert nialg.verify.relation(network, box, "x1").holds
@@ -117,7 +117,7 @@ class Row(list):
 
 def test_named_bounds_in_another_order_than_the_models_are_refused():
     network = nialg.Network([([[1, -1]], None), ([[1]], None)])
-    vars(network)["input_names"] = ("age", "mass")
+    network = network.replace(input_names=("age", "mass"))
     assert nialg.verify.relation(network, Box.ball(Row(age=1, mass=3), 0.5), "x1").holds
     with pytest.raises(InputError, match="not in the order of the model's inputs"):
         nialg.verify.relation(network, Box.ball(Row(mass=3, age=1), 0.5), "x1")

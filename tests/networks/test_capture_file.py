@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nialg import Capture, InputError, Network, capture, read_capture
+from nialg import Capture, InputError, Network, capture, find_rules, read_capture
 from nialg.networks.capture_file import is_capture
 
 SAMPLE = Path(__file__).with_name("capture-1.npz")
@@ -20,6 +20,13 @@ def test_a_file_of_version_1_opens_whole():
     assert (seen.accuracy, seen.ties, seen.strict, seen.pool) == (0.75, 3, False, "max")
     assert (seen.sites, seen.names) == (("layer 1",), ("layer 1[0]", "layer 1[1]"))
     assert (seen.preprocessing, seen.fingerprint) == ("none", capture(XOR, SQUARE).fingerprint)
+
+
+def test_a_file_of_version_2_opens_whole():
+    seen = read_capture(SAMPLE.with_name("capture-2.npz"))
+    assert seen == capture(XOR, SQUARE, at="*")
+    assert seen.words.tolist() == [[0, 0], [1, 0], [1, 0], [1, 1]]
+    assert find_rules(seen).origin.site_layers == (1,)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +66,7 @@ def test_a_cut_or_a_flipped_bit_is_refused_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2, "widths": None}, {}, "version 2.*upgrade nialg"),
+        ({"version": 99, "widths": None}, {}, "version 99.*upgrade nialg"),
         ({"version": "1"}, {}, "damaged, in its version"),
         ({"widths": [1], "names": None}, {}, "damaged, in its words"),
         ({"layers": [1, 2]}, {}, "damaged, in its layers"),

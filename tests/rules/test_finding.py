@@ -149,7 +149,7 @@ def test_rules_are_not_applied_to_other_neurons_in_silence():
         rules.tested_on(capture(net, CORNERS, classes=["even", "odd"]))
     with pytest.raises(InputError, match="these inputs have none"):
         rules.tested_on(Capture.from_words(["10"], labels=[1]))
-    with pytest.warns(nialg.AssumptionWarning, match="different models"):
+    with pytest.raises(InputError, match="different models"):
         rules.fire(capture(Network([(np.eye(2), None), (np.eye(2), None)]), CORNERS))
 
 

@@ -7,16 +7,18 @@ from nialg import Capture, InputError, capture, find_rules, read_rules
 from tests.oracles import xor_network
 
 SAMPLE = Path(__file__).with_name("rules_format_1.json")
+LATEST = SAMPLE.with_name("rules_format_2.json")
 
 
-def test_format_1_opens_whole_and_is_still_written(tmp_path):
+def test_format_1_opens_whole_and_format_2_is_written(tmp_path):
     names = ["fur", "fin"]
     train = Capture.from_words(["10", "10", "01"], ["cat", "cat", "cod"], names=names)
     test = Capture.from_words(["10", "11"], ["cat", "cod"], names=names)
     rules = find_rules(train, max_rules=1, held_out=test)
     assert read_rules(SAMPLE) == rules
+    assert read_rules(LATEST) == rules
     rules.save(tmp_path / "rules.json")
-    assert (tmp_path / "rules.json").read_text() == SAMPLE.read_text()
+    assert (tmp_path / "rules.json").read_text() == LATEST.read_text()
 
 
 def test_a_file_records_what_its_neurons_mean(tmp_path):
@@ -40,7 +42,7 @@ def test_a_rule_can_be_added_by_hand(tmp_path):
     "old, new, message",
     [
         ("nialg rules", "nialg network", "not a rules file"),
-        ('"format": 1', '"format": 2', "upgrade nialg"),
+        ('"format": 1', '"format": 99', "upgrade nialg"),
         ("\n]}", "", "not a readable JSON"),
         ('"by"', '"bye"', "'by' is missing"),
         ('"predicted",', '"all",', '"by" must be'),

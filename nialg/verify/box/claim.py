@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from nialg.errors import DisagreementError, UndecidedError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
+from nialg.networks.unknowns import Subject
 from nialg.regions.conditions import Case
 from nialg.regions.probe import Probe
-from nialg.regions.problem import About, Problem, Signs
+from nialg.regions.problem import Problem, Signs
 from nialg.regions.rounded import RoundedPass, rounded_passes
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
@@ -80,7 +81,7 @@ class Claim(ABC):
         premise: The signs that an input must have for the claim to speak of it, if any.
     """
 
-    about: ClassVar[About]
+    about: ClassVar[Subject]
     unit: ClassVar[str]
     problem: Problem
     premise: Signs | None = None

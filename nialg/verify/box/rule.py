@@ -3,25 +3,22 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from nialg.codes.words import neuron_numbers
 from nialg.errors import InputError
-from nialg.models.adapters import as_model
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
-from nialg.networks.network import Network
 from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import losing
-from nialg.regions.problem import Problem, Signs
+from nialg.regions.problem import Problem, Signs, piecewise_linear
 from nialg.regions.search import Progress
 from nialg.regions.witness import Witness
-from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule
 from nialg.rules.rules_file import read_rules
 from nialg.storage.reading import FilePath
@@ -136,7 +133,7 @@ def rule(
 
     Raises:
         InputError: The network is of another kind, the box or a rule does not fit it, or the
-            rules are not known to have been found on it.
+            rules were found on another model.
 
     Examples:
         >>> from nialg import Network, capture, find_rules
@@ -149,11 +146,11 @@ def rule(
     """
     rules = _listed(rule)
     origin = rules[0].origin
+    network = piecewise_linear(network)
+    layers = origin.check_model(network)
     problem = _Predicts.pose(
-        network, box, layers=origin.layers, strict=origin.strict, jobs=jobs, executor=executor
+        network, box, layers=layers, strict=origin.strict, jobs=jobs, executor=executor
     )
-    _check_neurons(origin, problem.network)
-    _check_model(origin, problem.network)
     whole, each = decide(
         [_Predicts(problem, one) for one in rules],
         timeout=timeout,
@@ -209,36 +206,3 @@ def _listed(given: Any) -> list[Rule]:
     if any(each.origin != rules[0].origin for each in rules):
         raise InputError("these rules come from different captures: check each set by itself")
     return rules
-
-
-def _check_neurons(origin: Origin, network: Network) -> None:
-    """Refuse rules whose neurons are not laid out as the network's are."""
-    widths = tuple(network.sizes[layer] for layer in origin.layers)
-    if origin.sites is not None:
-        raise InputError(
-            "these rules are about sites chosen with --at (at=), and a proof needs the hidden "
-            "layers of a dense network: capture the words without that option"
-        )
-    if widths != origin.widths:
-        raise InputError(
-            f"the rules are about layers with {origin.widths} neurons, but the network's layers "
-            f"{origin.layers} have {widths}"
-        )
-
-
-def _check_model(origin: Origin, network: Network) -> None:
-    """Refuse rules that are not known to have been found on this network."""
-    if origin.fingerprint != as_model(network).fingerprint():
-        cause = "were found on another model, or with other options such as --lowest-wins"
-        unknown = "do not say which model they were found on"
-        raise InputError(
-            f"these rules {unknown if origin.fingerprint is None else cause}, so their neurons and "
-            "classes need not be this network's. If they are, say so with --assume-same-model "
-            "(rules.assume_same_model())"
-        )
-
-
-def assume_same_model(rules: Iterable[Rule], network: Network) -> list[Rule]:
-    """Return the rules as if they had been found on this network."""
-    fingerprint = as_model(network).fingerprint()
-    return [replace(each, origin=replace(each.origin, fingerprint=fingerprint)) for each in rules]

@@ -61,7 +61,7 @@ def test_one_rule_and_what_its_report_says():
 def test_a_saved_file_and_another_model(tmp_path):
     nialg.find_rules(nialg.capture(SIGN, [[-1], [0], [1]])).save(path := tmp_path / "rules.json")
     assert verify.rule(SIGN, LINE, path).proved == tuple(nialg.read_rules(path))
-    with pytest.raises(InputError, match=r"another model.*--assume-same-model"):
+    with pytest.raises(InputError, match=r"different models.*--assume-same-model"):
         verify.rule(SIGN.replace(output_threshold=0.5), LINE, path)
     with pytest.raises(InputError, match="overwrite"):
         verify.rule(SIGN, LINE, path, certificate=path)
@@ -69,14 +69,18 @@ def test_a_saved_file_and_another_model(tmp_path):
 
 @pytest.mark.parametrize("fingerprint", ["", "~"], ids=["sorts first", "sorts last"])
 def test_any_other_fingerprint_is_another_model(fingerprint):
-    with pytest.raises(InputError, match="another model"):
+    with pytest.raises(InputError, match="different models"):
         verify.rule(SIGN, LINE, Rule((1,), (), "high", replace(BOTH, fingerprint=fingerprint)))
 
 
-def test_rules_from_bare_words_are_not_placed_in_silence():
+def test_rules_from_bare_words_are_about_the_layer_of_their_width():
     rules = nialg.find_rules(nialg.Capture.from_words(["10", "01"], ["high", "low"]))
-    with pytest.raises(InputError, match="do not say which model"):
-        verify.rule(SIGN, LINE, rules)
+    verdicts = {rule.predicted: verify.rule(SIGN, LINE, rule).status for rule in rules}
+    placed = [replace(rule, origin=BOTH) for rule in rules]
+    assert verdicts == {rule.predicted: verify.rule(SIGN, LINE, rule).status for rule in placed}
+    wider = nialg.find_rules(nialg.Capture.from_words(["100", "010"], ["high", "low"]))
+    with pytest.raises(InputError, match="layers with .3,. neurons"):
+        verify.rule(SIGN, LINE, wider)
 
 
 def test_rules_that_are_all_vacuous_are_no_pass(tmp_path):
