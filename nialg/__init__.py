@@ -4,7 +4,7 @@ import lazy_loader
 
 from nialg import moved
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # __init__.pyi lists the public names. Each is imported on first use, so scripts start quickly.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

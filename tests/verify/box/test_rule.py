@@ -79,7 +79,7 @@ def test_rules_from_bare_words_are_about_the_layer_of_their_width():
     placed = [replace(rule, origin=BOTH) for rule in rules]
     assert verdicts == {rule.predicted: verify.rule(SIGN, LINE, rule).status for rule in placed}
     wider = nialg.find_rules(nialg.Capture.from_words(["100", "010"], ["high", "low"]))
-    with pytest.raises(InputError, match="layers with .3,. neurons"):
+    with pytest.raises(InputError, match=r"layers with \(3,\) neurons"):
         verify.rule(SIGN, LINE, wider)
 
 
