@@ -76,8 +76,9 @@ def find_relations(
             )
         origin = Origin.of(words) if isinstance(words, Capture) else Origin((1,), (sets.neurons,))
         # Plain words do not say how they were captured, so only their length can be compared.
-        prepare = origin.sets if isinstance(words, Capture) else lambda w: WordSets(w, sets.neurons)
-        others = None if held_out is None else prepare(held_out)
+        if isinstance(words, Capture) and isinstance(held_out, Capture):
+            origin.check(Origin.of(held_out))
+        others = None if held_out is None else WordSets(held_out, sets.neurons)
         top = degree_bound(origin.ring, max_degree)
         products, breaks = _minimal_rare(sets, top, allowed, progress or (lambda _: None))
         expected, log_p = np.empty(len(products)), np.empty(len(products))

@@ -22,7 +22,7 @@ from nialg.regions.problem import piecewise_linear
 from nialg.regions.reachable import ReachableCode, reachable_code
 from nialg.rules.rules_file import read_rules
 from nialg.storage.writing import check_writable, write_atomically
-from nialg.verify.box.relations import RelationsReport
+from nialg.verify.box.relation import RelationsReport
 from nialg.verify.box.report import ARITHMETIC
 from nialg.verify.box.rule import RulesReport
 from nialg.verify.box.samples import check_sample, inside

@@ -7,6 +7,7 @@ for a margin. A basis that settles nothing is refined as in Gleixner, Steffy and
 Iterative refinement for linear programming (2016).
 """
 
+import random
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -16,8 +17,9 @@ from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.codes.words import Bits
-from nialg.regions.highs import Program
+from nialg.extras import require
 from nialg.regions.witness import Point
 
 Rationals: TypeAlias = NDArray[Any]  # of flint's fmpz or fmpq
@@ -25,6 +27,19 @@ Rationals: TypeAlias = NDArray[Any]  # of flint's fmpz or fmpq
 MAX_BASIS = 100  # larger exact solves can take seconds, and flint cannot be interrupted
 _REFINEMENTS = 8
 _FAR = 10**6  # where the bounds and costs of a magnified LP are cut off
+_SNAPS = 96  # tries at a point of floats
+_HIGHS_OPTIONS = {
+    "output_flag": False,
+    "solver": "simplex",
+    "presolve": "off",  # it would discard the basis between slices
+    "simplex_scale_strategy": 0,  # our rows and columns come scaled
+    "small_matrix_value": 1e-12,
+    "primal_feasibility_tolerance": 1e-9,
+    "dual_feasibility_tolerance": 1e-9,
+    # A long solve runs in slices, so that the time limit and Ctrl-C are noticed.
+    "simplex_iteration_limit": 200,
+}
+_SLICES = 200
 
 
 def rationals(values: Any) -> Rationals:
@@ -81,6 +96,35 @@ def decide(
             return found, None
 
 
+def snapped(
+    point: Point, rows: Rationals, strict: Bits, lower: Rationals, upper: Rationals
+) -> Point:
+    """A nearby point of floats that meets the rows too, or failing that the point itself.
+
+    The rows that are 0 at the point stay so: some coordinates move to ever finer binary grids,
+    and the others are solved for. That gives floats by luck, so we try a number of times.
+    """
+    start, free = rationals(point), np.flatnonzero(lower < upper)
+    tight = rows[dot(rows, np.append(1, start)) == 0][:, 1 + free]
+    echelon, rank = _flint(tight).rref()
+    if rank == len(free):
+        return point
+    solved = np.array(echelon.entries(), object).reshape(tight.shape)[:rank]
+    pivots = free[(solved != 0).argmax(axis=1)]
+    widths = rationals(np.ldexp(1.0, np.frexp((upper - lower).astype(float))[1]).tolist())
+    luck = random.Random(0)
+    for attempt in range(_SNAPS):
+        steps = widths / 2 ** (2 + attempt // 3)
+        grid = [fmpq((value + luck.randint(-2, 3)).floor()) for value in start / steps]
+        moved = np.clip(steps * grid, lower, upper)
+        moved[pivots] -= dot(solved, (moved - start)[free])
+        if (lower <= moved).all() and (moved <= upper).all() and meets(rows, strict, moved):
+            candidate = as_point(moved)
+            if all(isinstance(value, float) for value in candidate):
+                return candidate
+    return point
+
+
 def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationals]]:
     """Exact (u, y) for ever better bases of: maximise t, with z_i - loose_i t = s_i >= 0."""
     count, size = rows.shape  # the variables are the size - 1 coordinates u, then t, then s
@@ -98,10 +142,8 @@ def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationa
         if sides.any():
             primal = _magnified(primal, np.maximum(lower - values, values - upper).max())
             dual = _magnified(dual, (reduced * sides.astype(object)).max())
-        program = Program(_near((lower - values) * primal), _near((upper - values) * primal))
-        program.push(equations, np.zeros(count), np.zeros(count))
-        program.minimise(_near(reduced * dual))
-        sides, logical = map(np.array, program.basis())
+        bounds = _near((lower - values) * primal), _near((upper - values) * primal)
+        sides, logical = proposed_basis(_near(reduced * dual), equations, *bounds)
         if len(sides) != size + count or len(logical) != count:
             return
         sides[size:] *= logical != 0  # a basic row stands for its own slack
@@ -119,11 +161,40 @@ def _vertices(rows: Rationals, loose: Bits) -> Iterator[tuple[Rationals, Rationa
         yield v[:-1], y
 
 
+def proposed_basis(
+    cost: Floats, equations: Floats, lower: Floats, upper: Floats
+) -> list[NDArray[np.intp]]:
+    """Ask HiGHS to minimise cost.v, for v within bounds and equations.v = 0. It is not trusted.
+
+    Return, for the variables and for the rows: 0 if basic, 1 at the upper bound, and otherwise -1.
+    """
+    highspy = require("highspy", "prove")
+    highs = highspy.Highs()
+    for option, value in _HIGHS_OPTIONS.items():
+        highs.setOptionValue(option, value)
+    highs.addVars(len(cost), lower, upper)
+    rows, columns = np.nonzero(equations)
+    starts = np.searchsorted(rows, np.arange(len(equations)))
+    zeros = np.zeros(len(equations))
+    highs.addRows(len(zeros), zeros, zeros, len(rows), starts, columns, equations[rows, columns])
+    highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
+    for _ in limits.timed(range(_SLICES)):
+        highs.run()
+        if highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit:
+            break
+    basis = highs.getBasis()
+    sides = {highspy.HighsBasisStatus.kBasic: 0, highspy.HighsBasisStatus.kUpper: 1}
+    return [
+        np.array([sides.get(status, -1) for status in statuses])
+        for statuses in (basis.col_status, basis.row_status)
+    ]
+
+
 def _magnified(scale: Any, violation: Any) -> Any:
     return 1 / violation if violation > 0 else scale
 
 
-def _near(values: Rationals) -> NDArray[np.float64]:
+def _near(values: Rationals) -> Floats:
     return np.array([float(max(-_FAR, min(value, _FAR))) for value in values])
 
 

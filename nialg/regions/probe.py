@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.arrays import Floats
 from nialg.kernels.regions.layout import HUGE
-from nialg.networks.activations import fires
-from nialg.networks.classes import decide
 from nialg.regions.conditions import Case, as_arrays, winning
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.witness import Point
@@ -35,8 +33,7 @@ def near_faces(problem: Problem, cases: Sequence[Case]) -> Iterator[Point]:
     weights, bias = as_arrays(tuple(chain(*cases)), network.sizes[-1])
     firsts = np.cumsum([0, *map(len, cases[:-1])])
     size = weights.size + sum(matrix.size for matrix, _ in network.layers)
-    for _ in range(np.clip((1 << 19) // size, 1, 32)):
-        limits.checkpoint()
+    for _ in limits.timed(range(np.clip((1 << 19) // size, 1, 32))):
         shares = np.clip(random.uniform(-0.5, 1.5, (_SAMPLES, len(box.lower))), 0, 1)
         points = box.lower * (1 - shares) + box.upper * shares
         margins = problem.rounded(points)[-1] @ weights.T + bias
@@ -51,10 +48,10 @@ class Probe:
     def __init__(self, problem: Problem) -> None:
         self._problem, box = problem, problem.box
         self._random = np.random.default_rng(0)
-        self.centre = (box.lower + box.upper) / 2
+        centre = (box.lower + box.upper) / 2
         inside = box.sample(_SAMPLES, seed=0)
-        corners = np.where(inside[1::2] < self.centre, box.lower, box.upper)
-        inside[0], inside[1::2] = self.centre, corners
+        corners = np.where(inside[1::2] < centre, box.lower, box.upper)
+        inside[0], inside[1::2] = centre, corners
         self._points = inside
         self._signs, self._winners = self._observe(inside)
         self._spreads = [np.ptp(z, axis=0) + 1 / HUGE for z in problem.rounded(inside)]
@@ -67,8 +64,7 @@ class Probe:
             np.arange(_SAMPLES) if winner is None else np.flatnonzero(self._winners == winner)
         )
         distinct = {self._signs[k, needed].tobytes(): k for k in eligible[::-1]}
-        for k in sorted(distinct.values()):
-            limits.checkpoint()
+        for k in limits.timed(sorted(distinct.values())):
             if goal(self._signs[k]) is not None:
                 yield tuple(self._points[k].tolist())
         starts = np.append(eligible, np.arange(_STARTS))[:_STARTS]
@@ -87,16 +83,13 @@ class Probe:
         return tuple(ends[0].tolist()), tuple(ends[1].tolist())
 
     def _observe(self, points: Floats) -> tuple[Signs, NDArray[np.intp]]:
-        network = self._problem.network
-        *hidden, outputs = self._problem.rounded(points)
-        signs = np.where(fires(np.hstack(hidden), strict=self._problem.strict), 1, -1)
-        return signs.astype(np.int8), decide(outputs, network.output_threshold, network.lowest_wins)
+        bits, winners = self._problem.observe(self._problem.rounded(points))
+        return np.where(bits, 1, -1).astype(np.int8), winners
 
     def _target(self, goal: Goal, needed: NDArray[np.intp], near: Signs) -> Signs:
         """Signs for the needed neurons that meet the goal, and mostly agree with `near`."""
         target = np.zeros_like(near)
-        for neuron in self._random.permutation(needed):
-            limits.checkpoint()
+        for neuron in limits.timed(self._random.permutation(needed)):
             target[neuron] = near[neuron]
             if goal(target) is None:
                 target[neuron] *= -1
@@ -105,16 +98,12 @@ class Probe:
     def _ascend(self, points: Floats, targets: Signs, winner: int | None) -> Iterator[Point]:
         """Signed gradient steps on the conditions that each point still breaks."""
         problem, network, box = self._problem, self._problem.network, self._problem.box
-        if winner is not None:
-            weights, bias = as_arrays(winning(network, winner), network.sizes[-1])
-        for step in _STEPS:
-            limits.checkpoint()
+        weights, bias = as_arrays(winning(network, winner), network.sizes[-1])
+        for step in limits.timed(_STEPS):
             *hidden, outputs = problem.rounded(points)
-            pull, done = np.zeros_like(outputs), np.ones(len(points), bool)
-            if winner is not None:
-                broken = outputs @ weights.T + bias <= 0
-                pull += broken @ weights / self._spreads[-1].max()
-                done &= ~broken.any(axis=1)
+            broken = outputs @ weights.T + bias <= 0
+            pull = broken @ weights / self._spreads[-1].max()
+            done = ~broken.any(axis=1)
             for layer, z in reversed(list(enumerate(hidden))):
                 slopes = np.where(z > 0, 1, network.activations[layer].slope or _LEAK)
                 wanted = targets[:, problem.spans[layer]]

@@ -1,7 +1,7 @@
 """A network, a box and the options of a question about them, checked once."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import cache
@@ -34,14 +34,17 @@ Signs: TypeAlias = NDArray[np.int8]
 
 
 class Problem:
-    """Layers count from 0 here: `spans[k]` is where hidden layer k + 1 lies among the signs."""
+    """Layers count from 0 here: `spans[k]` is where hidden layer k + 1 lies among the signs.
+
+    `about` is what must be known of the model: its "words", its "classes" or its output "values".
+    """
 
     def __init__(
         self,
         model: AnyModel,
         box: Box,
         *,
-        about: Subject = "words",
+        about: Subject,
         predicted: Label = None,
         layers: Layers = None,
         strict: bool = False,
@@ -91,7 +94,7 @@ class Problem:
 
     def witnesses(self, points: Floats | list[Point]) -> tuple[list[Witness], Bits]:
         """Evaluate points exactly. Floats that rounding put outside the box are first moved in."""
-        network, floats = self.network, np.clip(np.asarray(points, float), *self.inner) + 0.0
+        floats = np.clip(np.asarray(points, float), *self.inner) + 0.0
         rows, fractions = floats.tolist(), bool(self._floatless)
         for k, row in enumerate(rows if fractions or isinstance(points, list) else ()):
             for index in self._floatless:
@@ -99,12 +102,22 @@ class Problem:
             for index, value in enumerate(points[k]):
                 if isinstance(value, Fraction):
                     row[index], fractions = value, True
-        *hidden, outputs = self.exact.values(rows) if fractions else network.forward(floats)
-        bits = fires(np.hstack(hidden), strict=self.strict)
-        winners = decide(outputs, network.output_threshold, network.lowest_wins).tolist()
+        values = self.exact.values(rows) if fractions else self.network.forward(floats)
+        return self.labelled(map(tuple, rows), values)
+
+    def observe(self, values: Sequence[Floats]) -> tuple[Bits, NDArray[np.intp]]:
+        """From each layer's pre-activations: every hidden bit, and the position of the class."""
+        bits = fires(np.hstack(values[:-1]), strict=self.strict)
+        return bits, decide(values[-1], self.network.output_threshold, self.network.lowest_wins)
+
+    def labelled(
+        self, points: Iterable[Point], values: Sequence[Floats]
+    ) -> tuple[list[Witness], Bits]:
+        """Return the points with the words and classes of these values, and every hidden bit."""
+        bits, winners = self.observe(values)
         words = as_strings(bits.take(self.kept, axis=1))
-        labels = [network.classes[winner] for winner in winners]
-        return list(map(Witness, map(tuple, rows), words, labels)), bits
+        labels = [self.network.classes[winner] for winner in winners.tolist()]
+        return list(map(Witness, points, words, labels)), bits
 
     def meets(self, point: Point, cases: Sequence[Case]) -> bool:
         """Whether the exact outputs at a point meet every condition of some case."""

@@ -15,11 +15,9 @@ from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.regions.problem import Problem
-from nialg.regions.search import Progress, Search
+from nialg.regions.search import UNSETTLED, Progress, Search
 from nialg.regions.space import Space
 from nialg.regions.witness import Witness
-
-__all__ = ["ReachableCode", "Witness", "reachable_code"]
 
 
 @public("nialg")
@@ -101,6 +99,7 @@ def reachable_code(
         problem = Problem(
             network,
             box,
+            about="words",
             predicted=predicted,
             layers=layers,
             strict=strict,
@@ -117,24 +116,25 @@ def list_words(problem: Problem, progress: Progress) -> tuple[ReachableCode, str
     """Return the reachable words and, if the list may be incomplete, why."""
     found: dict[str, Witness] = {}
     search = Search(Space(problem, [problem.case]), watched=problem.kept, progress=progress)
-    room = min(limits.MAX_WORDS, limits.MAX_MEMORY_BYTES // _bytes_each(problem))
-    for witness in search:
-        if not problem.counts(witness):
-            raise DisagreementError("an exact forward pass gives another class", witness)
-        if len(found) >= room and witness.word not in found:
-            return ReachableCode._of(found, [*search.open(), witness.word], len(problem.kept)), (
-                f"there are more than {room:,} words: choose a smaller box or fewer layers, "
-                "or raise nialg.limits.MAX_WORDS and MAX_MEMORY_BYTES"
-            )
-        found.setdefault(witness.word, witness)
+    size = 256 + 32 * len(problem.box.lower) + 4 * len(problem.kept)  # bytes of a word and witness
+    room = min(limits.MAX_WORDS, limits.MAX_MEMORY_BYTES // size)
+    why = UNSETTLED
+    try:
+        for witness in search:
+            if not problem.counts(witness):
+                raise DisagreementError("an exact forward pass gives another class", witness)
+            if len(found) >= room and witness.word not in found:
+                code = ReachableCode._of(found, [*search.open(), witness.word], len(problem.kept))
+                return code, (
+                    f"there are more than {room:,} words: choose a smaller box or fewer layers, "
+                    "or raise nialg.limits.MAX_WORDS and MAX_MEMORY_BYTES"
+                )
+            found.setdefault(witness.word, witness)
+    except UndecidedError as error:
+        why = str(error)
     code = ReachableCode._of(found, search.open(), len(problem.kept))
     note = (
-        f"{search.note}: {len(code):,} words are confirmed, "
+        f"{why}: {len(code):,} words are confirmed, "
         f"and {len(code.undecided):,} words or patterns of words are undecided"
     )
     return code, note if code.undecided else ""
-
-
-def _bytes_each(problem: Problem) -> int:
-    """About what a word and its witness take as Python objects."""
-    return 256 + 32 * len(problem.box.lower) + 4 * len(problem.kept)

@@ -6,9 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.codes.words import as_strings
-from nialg.networks.activations import fires
-from nialg.networks.classes import decide
 from nialg.regions.conditions import Case, as_arrays
 from nialg.regions.problem import Problem
 from nialg.regions.witness import Point, Witness
@@ -36,12 +33,7 @@ class RoundedPass:
 
     def witnesses(self, points: Sequence[Point]) -> list[Witness]:
         """Return each point with the word and the class that this arithmetic gives it."""
-        network = self._problem.network
-        *hidden, outputs = self._values(points)
-        bits = fires(np.hstack(hidden), strict=self._problem.strict)
-        words = as_strings(bits.take(self._problem.kept, axis=1))
-        winners = decide(outputs, network.output_threshold, network.lowest_wins)
-        return list(map(Witness, points, words, [network.classes[k] for k in winners]))
+        return self._problem.labelled(points, self._values(points))[0]
 
     @np.errstate(invalid="ignore")
     def meets(self, point: Point, cases: Sequence[Case]) -> bool:

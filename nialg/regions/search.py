@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
-from nialg.errors import DisagreementError, UndecidedError
+from nialg.errors import DisagreementError
 from nialg.jobs import one_blas_thread
 from nialg.kernels.regions import layout as at
 from nialg.kernels.regions.branching import DONE, NO_NEURON, fix
@@ -29,6 +29,9 @@ from nialg.regions.witness import Witness
 
 # Called with each share of the search that is finished. The shares of a whole search sum to 1.
 Progress: TypeAlias = Callable[[float], object] | None
+
+# Why a search that ran to its end is not complete.
+UNSETTLED = "a region could be neither confirmed nor ruled out"
 
 _LONGEST = 1 << 24  # the effort of a turn, which doubles up to this: some 10 ms
 _SHARED = 1 << 21  # from this effort on, a turn is worth another thread
@@ -60,11 +63,11 @@ class _Task:
 
 
 class Search:
-    """Iterating gives a witness for each word on the `watched` neurons, until the time is up.
+    """Iterating gives a witness for each word on the `watched` neurons.
 
     A witness meets one of the space's cases, and has the signs of one of the `cubes`. A word may
     come more than once. With no watched neuron, any witness is as good as another. A search can
-    be iterated only once.
+    be iterated only once. If the time runs out it raises UndecidedError, and `open` has the rest.
     """
 
     def __init__(
@@ -88,9 +91,8 @@ class Search:
         self._proof, self._integers = _Part(), list[int]()
         self._queue, self._ready = deque[_Task](), deque[Witness]()
         self._unsettled, self._budget = list[Floats](), 1
-        self._started = self.interrupted = False
+        self._started = False
         self.branches, self._recorded = 0, 0
-        self.note = ""  # why any branch is open
 
     @property
     def waiting(self) -> int:
@@ -129,8 +131,6 @@ class Search:
                     self._progress(float(share))
                 while self._ready:
                     yield self._ready.popleft()
-        except UndecidedError as error:
-            self.note, self.interrupted = str(error), True
         finally:
             self._model.stop[0] = 1
             for task in queue:
@@ -221,7 +221,6 @@ class Search:
                 self._ready.append(side.witness)
             elif side.open and task.tie == NO_NEURON:
                 self._unsettled.append(side.branch)
-                self.note = "a region could be neither confirmed nor ruled out"
             elif side.open:
                 tasks.append(self._task(side.branch[None], part))
         return tasks

@@ -15,7 +15,6 @@ from nialg.networks.exact import integers
 from nialg.regions import degenerate
 from nialg.regions.conditions import Case
 from nialg.regions.degenerate import Rationals, rationals
-from nialg.regions.snapping import snapped
 from nialg.regions.space import Space
 from nialg.regions.witness import Point, Witness
 
@@ -102,7 +101,7 @@ class _Polyhedron:
                 side.branch[SIGN, flags[case]] = 0
             elif point is not None and (case >= 0 or space.plain) and self._word_is_known():
                 if cuts and not all(isinstance(value, float) for value in point):
-                    point = snapped(point, rows, strict, *self._box)
+                    point = degenerate.snapped(point, rows, strict, *self._box)
                 if witness := self._confirm(point):
                     side.steps.append((at.WORD, 0, 0))
                     side.witness, side.open = witness, False

@@ -13,7 +13,7 @@ from nialg.networks.capture import Capture
 from nialg.rules.counting import WordSets, sides_of
 from nialg.rules.growing import covering_rules, short_rules
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule, Rules, check_capture, measure, with_held_out
+from nialg.rules.rules import Rule, Rules, check_capture, measure
 
 
 def find_rules(
@@ -97,4 +97,4 @@ def find_rules(
         place = {y: k for k, y in enumerate(train.classes)}
         ranked = sorted(counted, key=lambda rule: (place[rule.predicted], -rule.support))
         found = Rules(tuple(ranked), train.classes, by, origin, score)
-        return found if held_out is None else with_held_out(found, held_out)
+        return found if held_out is None else found.tested_on(held_out)

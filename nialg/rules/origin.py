@@ -1,11 +1,9 @@
 """What the variables of a rule or a relation stand for."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
 
 from nialg.algebra.ring import BooleanRing
-from nialg.codes.words import Words
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.networks.capture import Capture, provenance
@@ -13,7 +11,6 @@ from nialg.networks.network import Network
 from nialg.networks.neurons import choose_layers
 from nialg.networks.provenance import check_same_model, check_same_words, hidden_layers
 from nialg.public import public
-from nialg.rules.counting import WordSets
 
 
 @public("nialg")
@@ -70,7 +67,7 @@ class Origin:
         Args:
             other: The origin of the other words.
         """
-        check_same_words(_fields(self), _fields(other))
+        check_same_words(asdict(self), asdict(other))
 
     def check_model(self, model: Network) -> tuple[int, ...]:
         """Refuse a network unless these words are its own, as far as is known.
@@ -81,7 +78,7 @@ class Origin:
         Returns:
             The network's layers that make up a word.
         """
-        words = _fields(self)
+        words = asdict(self)
         if (layers := hidden_layers(words)) is None:
             raise InputError(
                 "these rules are about sites chosen with --at (at=) that are not the hidden layers "
@@ -96,17 +93,3 @@ class Origin:
         fingerprint = as_model(model).fingerprint()
         check_same_model(words, {"fingerprint": fingerprint, "earlier_fingerprints": ()})
         return layers
-
-    def sets(self, words: Capture | Words) -> WordSets:
-        """Prepare other words for counting, after checking that they mean the same as these.
-
-        Args:
-            words: A capture, or bare words.
-        """
-        if isinstance(words, Capture):
-            self.check(Origin.of(words))
-        return WordSets(words, self.neurons)
-
-
-def _fields(origin: Origin) -> dict[str, Any]:
-    return {each.name: getattr(origin, each.name) for each in fields(origin)}

@@ -214,7 +214,9 @@ class Rules(Sequence[Rule]):
         Raises:
             InputError: The words have another length, or were captured in another way.
         """
-        sets = self.origin.sets(words)
+        if isinstance(words, Capture):
+            self.origin.check(Origin.of(words))
+        sets = WordSets(words, self.origin.neurons)
         fired = np.zeros((len(self.classes), sets.literals.shape[1]), np.uint64)
         column = {y: k for k, y in enumerate(self.classes)}
         for rule in limits.timed(self):
@@ -234,7 +236,12 @@ class Rules(Sequence[Rule]):
             InputError: The capture is empty, has other classes, or was made in another way.
         """
         check_capture(held_out, self.origin, self.classes, self.by)
-        return with_held_out(self, held_out)
+        counts, score = measure(self, WordSets(held_out), held_out.class_of(self.by))
+        tested = (
+            replace(rule, held_out_support=support, held_out_exceptions=exceptions)
+            for rule, (support, exceptions) in zip(self, counts, strict=True)
+        )
+        return replace(self, _rules=tuple(tested), held_out=score)
 
     def assume_same_model(self) -> "Rules":
         """Let the rules be tried on words from another model or preprocessing, on purpose.
@@ -354,16 +361,6 @@ def check_capture(seen: Capture, origin: Origin, classes: tuple[Label, ...], by:
             f"the rules are for the classes {listing(classes)}, but these inputs have the "
             f"classes {listing(seen.classes)}: name the classes in the same way"
         )
-
-
-def with_held_out(rules: Rules, seen: Capture) -> Rules:
-    """Return the rules with their figures on a capture that `check_capture` has passed."""
-    counts, score = measure(rules, WordSets(seen), seen.class_of(rules.by))
-    tested = (
-        replace(rule, held_out_support=support, held_out_exceptions=exceptions)
-        for rule, (support, exceptions) in zip(rules, counts, strict=True)
-    )
-    return replace(rules, _rules=tuple(tested), held_out=score)
 
 
 def measure(

@@ -3,8 +3,7 @@
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
 from nialg.verify.box.coverage import CoverageReport, coverage
 from nialg.verify.box.purity import PurityReport, purity
-from nialg.verify.box.relation import RelationReport, relation
-from nialg.verify.box.relations import RelationsReport, relations
+from nialg.verify.box.relation import RelationReport, RelationsReport, relation, relations
 from nialg.verify.box.report import InputCounterexample
 from nialg.verify.box.rule import RuleReport, RulesReport, rule
 from nialg.verify.box.specification import SpecificationReport, specification

@@ -38,7 +38,7 @@ def test_rows_and_bounds_enclose_the_exact_values(seed, monkeypatch):
     box = Box(lower := wild(3), lower + np.abs(wild(3)) * (seed % 5 > 0))
     interpret(monkeypatch)
     monkeypatch.setattr(branching, "run", lambda m, work, b: seen.append(work) or run(m, work, b))
-    space = Space(Problem(network, box), [()])
+    space = Space(Problem(network, box, about="words"), [()])
     branch, work = space.root[0], seen[0]
     for point in [*product(*zip(box.lower, box.upper, strict=True)), *box.sample(4, seed=0)]:
         z = np.concatenate([[1], exactly(point)[space.free], *exact_values(network, point)])
@@ -59,13 +59,18 @@ def test_a_sign_lost_to_rounding_is_not_claimed():
     rows = np.array([[-0.5, 1, 1e17, -1e17], [1, 1e17, -1e17, -0.5], [1e17, -0.5, 1, -1e17]])
     rows = np.vstack([rows, [-1e-9, 1, 1, -2]])
     network = Network([(rows[:, 1:], rows[:, 0]), (np.ones((1, 4)), None)])
-    assert Space(Problem(network, Box(np.ones(3), 1)), [()]).constant.tolist() == [0, 0, 0, -1]
+    assert Space(Problem(network, Box(np.ones(3), 1), about="words"), [()]).constant.tolist() == [
+        0,
+        0,
+        0,
+        -1,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(25, 50))
 def test_propagation_fixes_only_constant_signs(seed):
     network, box, strict = small_case(seed)
-    problem = Problem(network, box, strict=strict)
+    problem = Problem(network, box, strict=strict, about="words")
     pattern = problem.pattern(Space(problem, [()]).constant)
     for word, _ in outcomes(network, box, strict):
         assert re.fullmatch(pattern.replace("*", "."), word)
@@ -103,7 +108,7 @@ def test_compiled_and_plain_kernels_give_the_same_bits(listing, monkeypatch):
         (random.normal(size=(b, a)), random.normal(size=b)) for a, b in pairwise([2, 14, 14, 1])
     ]
     top = Network(layers)(Box([-2, -2], 2).sample(2000, seed=0)).max()
-    problem = Problem(Network(layers, output_threshold=top + 1), Box([-2, -2], 2))
+    problem = Problem(Network(layers, output_threshold=top + 1), Box([-2, -2], 2), about="words")
     space = Space(problem, [()] if listing else losing(problem.network, 0), record=True)
     model = space.model._replace(watched=space.model.watched | listing)
     compiled = advance(model, space.root[0][None], 1 << 40)

@@ -15,7 +15,6 @@ from nialg import Box, Code, DisagreementError, InputError, Network, UndecidedEr
 from nialg.kernels.regions import branching
 from nialg.regions import degenerate
 from nialg.regions.degenerate import rationals
-from nialg.regions.highs import Program
 from nialg.regions.witness import Witness
 from tests.regions.oracle import check, outcomes, small_case
 from tests.regions.stalling import interpret, lie, run_out_after, without_exact_decisions
@@ -154,17 +153,12 @@ def test_ties_between_classes(outputs, options, expected):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_lying_solver_costs_only_undecided_words(seed, monkeypatch):
     network, box, strict = small_case(seed)
-    random, minimise, basis = np.random.default_rng(seed), Program.minimise, Program.basis
+    random, honest = np.random.default_rng(seed), degenerate.proposed_basis
 
-    def wrong_solution(program, cost):
-        lie = random.random() < 0.5
-        return [part + lie * random.normal(size=len(part)) for part in minimise(program, cost)]
+    def wrong_basis(*program):
+        return [random.permutation(p) if seed % 2 else p for p in honest(*program)]
 
-    def wrong_basis(program):
-        return [random.permutation(p).tolist() if seed % 2 else p for p in basis(program)]
-
-    monkeypatch.setattr(Program, "minimise", wrong_solution)
-    monkeypatch.setattr(Program, "basis", wrong_basis)
+    monkeypatch.setattr(degenerate, "proposed_basis", wrong_basis)
     lie(monkeypatch, seed)
     code = partial(network, box, strict=strict)
     assert_covers(code, {word for word, _ in outcomes(network, box, strict)})
@@ -176,7 +170,8 @@ def test_a_lying_solver_costs_only_undecided_words(seed, monkeypatch):
 def test_negative_multipliers_prove_nothing(exact, monkeypatch):
     # Both regions are the whole box, but a negative multiple of a cut would call them empty.
     if exact:
-        monkeypatch.setattr(Program, "basis", lambda _: ([0, 0, -1, -1], [-1, -1]))
+        basis = [0, 0, -1, -1], [-1, -1]
+        monkeypatch.setattr(degenerate, "proposed_basis", lambda *_: map(np.array, basis))
         rows = np.array([rationals([7, 1]), rationals([27, 3])])
         ends = rationals([-1]), rationals([1])
         assert degenerate.decide(rows, np.ones(2, bool), *ends)[1] is None

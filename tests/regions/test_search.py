@@ -83,7 +83,7 @@ def test_a_time_limit_stops_the_kernels_in_mid_visit():
 
 
 def test_a_turn_that_was_stopped_gives_no_result():
-    made = space.Space(Problem(NET, BOX), [()])
+    made = space.Space(Problem(NET, BOX, about="words"), [()])
     with pytest.raises(UndecidedError, match="stopped"):
         space.advance(made.model._replace(stop=np.ones(1, np.int64)), made.root[0][None], 9)
 

@@ -2,16 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.errors import DisagreementError, UndecidedError
-from nialg.models.protocol import AnyModel
-from nialg.networks.box import Box
-from nialg.networks.unknowns import Subject
+from nialg.errors import DisagreementError
 from nialg.regions.conditions import Case
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem, Signs
@@ -27,10 +25,9 @@ class Tools:
 
     def __init__(self, problem: Problem, record: bool) -> None:
         self._problem = problem
-        self._record = record
-        self._spaces: dict[tuple[Case, ...], Space] = {}
+        self._space = cache(partial(Space, problem, record=record))  # one for each tuple of cases
         self.searches: list[Search] = []
-        self.trials: list[Search] = []  # searches that may refute, and are no part of a proof
+        self.trials: list[Search] = []  # searches that are no part of a proof
 
     @cached_property
     def probe(self) -> Probe:
@@ -42,11 +39,10 @@ class Tools:
         """The network in each precision that the model may have, the narrowest first."""
         return rounded_passes(self._problem)
 
-    def space(self, cases: Sequence[Case]) -> Space:
-        """Return the network's bounds on the box, set up to seek these cases."""
-        if (key := tuple(cases)) not in self._spaces:
-            self._spaces[key] = Space(self._problem, cases, record=self._record)
-        return self._spaces[key]
+    @property
+    def constant(self) -> Signs:
+        """The signs that bounds alone fix on the whole box."""
+        return self._space((self._problem.case,)).constant
 
     def search(
         self,
@@ -59,37 +55,54 @@ class Tools:
     ) -> Iterator[Witness]:
         """Yield inputs that meet a case and lie in a cube: one for each word on `watched`.
 
-        With no watched neuron, such an input must be a counterexample, which ends the search.
+        With no watched neuron, the first such input must settle the caller's question.
         """
-        search = Search(self.space(cases), watched=watched, cubes=cubes, progress=progress)
+        search = Search(self._space(tuple(cases)), watched=watched, cubes=cubes, progress=progress)
         (self.trials if trial else self.searches).append(search)
         for witness in search:
             yield witness
             if not np.size(watched):
-                raise DisagreementError("the search wrongly says that a claim is broken", witness)
-        if search.interrupted:
-            raise UndecidedError(search.note)
+                raise DisagreementError(
+                    "the search wrongly says that a claim is broken, or that it applies", witness
+                )
+
+    @cached_property
+    def lacks_class(self) -> bool | None:
+        """Whether the problem names a class that no input has. None if that cannot be settled."""
+        if self._problem.winner is None:
+            return False
+        return self.lacks(np.zeros(self._problem.hidden, np.int8))
+
+    def lacks(self, premise: Signs) -> bool | None:
+        """Whether no input of the problem's class has these signs. None if that stays open."""
+        problem = self._problem
+
+        def goal(signs: Signs) -> Signs | None:
+            return signs if (signs * premise >= 0).all() else None
+
+        if goal(self.constant) is None:
+            return True
+        guesses = self.probe.candidates(goal, np.flatnonzero(premise), problem.winner)
+        found = self.search([problem.case], cubes=[premise], trial=True)
+        for point in chain(guesses, (witness.point for witness in found)):
+            witness, bits = problem.witness(point)
+            if problem.counts(witness) and goal(np.where(bits, 1, -1)) is not None:
+                return False
+        return True if self.trials[-1].complete else None
 
 
 class Claim(ABC):
     """A statement about every input in a box. Claims that are equal are decided once.
 
     Attributes:
-        about: What must be known of the model: its "words", its "classes" or its output "values".
         unit: What a route calls such claims.
         problem: The network and the box. A claim speaks only of inputs of its `winner`, if any.
         premise: The signs that an input must have for the claim to speak of it, if any.
     """
 
-    about: ClassVar[Subject]
     unit: ClassVar[str]
     problem: Problem
     premise: Signs | None = None
-
-    @classmethod
-    def pose(cls, network: AnyModel, box: Box, **options: Any) -> Problem:
-        """Return the problem for claims of this kind, unless the network or the box is unfit."""
-        return Problem(network, box, about=cls.about, **options)
 
     def follows_from_bounds(self, tools: Tools) -> bool:
         """Whether the signs that are constant on the box prove the claim."""

@@ -97,6 +97,7 @@ def coverage(
     problem = Problem(
         network,
         box,
+        about="words",
         predicted=predicted,
         layers=layers,
         strict=strict,

@@ -17,10 +17,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from nialg import limits
-from nialg.errors import DisagreementError, UndecidedError
+from nialg.errors import UndecidedError
 from nialg.files.box_certificates import Certificate
-from nialg.regions.problem import Signs
-from nialg.regions.search import Progress, Search
+from nialg.regions.search import UNSETTLED, Progress
 from nialg.regions.witness import Point, Witness
 from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
@@ -107,7 +106,6 @@ class _Prover:
         self._progress = progress
         self._tools = cache(partial(Tools, record=record.wanted))
         self._proofs: dict[Claim, tuple[Route, ...]] = {}  # the routes of each proved claim
-        self._emptiness: dict[object, bool | None] = {}
 
     def run(self, *, timed: bool, jointly: bool) -> None:
         """Try the quick ways on every claim, and then search. No hard claim starves the others."""
@@ -171,7 +169,8 @@ class _Prover:
             progress(1)
         if claim not in self._proofs:
             return
-        vacuous = self._is_vacuous(claim)
+        tools = self._tools(claim.problem)
+        vacuous = tools.lacks_class if claim.premise is None else tools.lacks(claim.premise)
         no_match = "no input in the box matches, so the claim says nothing"
         note = {
             False: "",
@@ -194,12 +193,11 @@ class _Prover:
         except UndecidedError as error:
             self.verdicts[claim] = Verdict("undecided", str(error), _routes(tools))
             raise
-        unfinished = [search for search in tools.searches if not search.complete]
-        if unfinished:
-            self.verdicts[claim] = Verdict("undecided", unfinished[0].note, _routes(tools))
-        else:
+        if all(search.complete for search in tools.searches):
             self._proofs[claim] = _routes(tools)
             self._record.add(claim.problem, claim.statement, tools.searches)
+        else:
+            self.verdicts[claim] = Verdict("undecided", UNSETTLED, _routes(tools))
 
     def _refute(self, claim: Claim, witness: Witness, routes: tuple[Route, ...]) -> None:
         """Report the witness or, if rounding defeats it, a sturdier one near it."""
@@ -223,43 +221,6 @@ class _Prover:
                         fails_in = fewer
         found = replace(claim.counterexample(witness), fails_in=fails_in or None)
         self.verdicts[claim] = Verdict("refuted", "", routes, (found,), vacuous=False)
-
-    def _is_vacuous(self, claim: Claim) -> bool | None:
-        """Whether no input has the claim's class and premise. None if that cannot be settled."""
-        problem = claim.problem
-        if claim.premise is None and problem.winner is None:
-            return False
-        premise = np.zeros(problem.hidden, np.int8) if claim.premise is None else claim.premise
-        key = problem, premise.tobytes()
-        if key not in self._emptiness:
-            self._emptiness[key] = self._is_empty(claim, premise)
-        return self._emptiness[key]
-
-    def _is_empty(self, claim: Claim, premise: Signs) -> bool | None:
-        problem = claim.problem
-        tools = self._tools(problem)
-        space = tools.space([problem.case])
-
-        def goal(signs: Signs) -> Signs | None:
-            return signs if (signs * premise >= 0).all() else None
-
-        def is_example(witness: Witness) -> bool:
-            _, bits = problem.witness(witness.point)
-            return problem.counts(witness) and goal(np.where(bits, 1, -1)) is not None
-
-        if goal(space.constant) is None:
-            return True
-        guesses = tools.probe.candidates(goal, np.flatnonzero(premise), problem.winner)
-        if any(is_example(problem.witness(point)[0]) for point in guesses):
-            return False
-        search = Search(space, cubes=[premise])
-        for witness in search:
-            if not is_example(witness):
-                raise DisagreementError("the search wrongly says that an input matches", witness)
-            return False
-        if search.interrupted:
-            raise UndecidedError(search.note)
-        return True if search.complete else None
 
 
 def _routes(tools: Tools) -> tuple[Route, ...]:

@@ -87,7 +87,9 @@ def purity(
         >>> found.word, found.predicted, found.other.predicted
         ('1', 0, 1)
     """
-    problem = _Pure.pose(network, box, layers=layers, strict=strict, jobs=jobs, executor=executor)
+    problem = Problem(
+        network, box, about="classes", layers=layers, strict=strict, jobs=jobs, executor=executor
+    )
     seeds = []
     if inputs is not None:
         rows = flatten(np.atleast_2d(as_numbers(inputs, "the inputs")))
@@ -102,7 +104,6 @@ def purity(
 class _Pure(Claim):
     """Inputs with one word have one class. An input breaks this together with an earlier one."""
 
-    about = "classes"
     unit = "claims"
 
     def __init__(self, problem: Problem, seeds: list[Point]) -> None:

@@ -15,6 +15,7 @@ from nialg.algebra import monomials
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial
 from nialg.algebra.ring import BooleanRing
 from nialg.algebra.text.wording import shorten
+from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
@@ -27,6 +28,7 @@ from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
 from nialg.verify.box.driver import decide
 from nialg.verify.box.report import BoxReport, InputCounterexample, against
+from nialg.verify.report import Status
 
 _CUBES = 64  # the splits of a polynomial that are made before the search
 _MANY_TERMS = 1000  # from here on a split is slow, so fewer are made and each heeds the clock
@@ -48,6 +50,45 @@ class RelationReport(BoxReport):
 
     def findings(self) -> list[str]:
         return [] if self.relation is None else [f"Relation: {_brief(self.relation)}"]
+
+
+@public("nialg.verify")
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RelationsReport(BoxReport):
+    """The verdict on each of several relations; `reports` has them in the order given."""
+
+    claim = "Each relation vanishes for every input in the box"
+
+    reports: tuple[RelationReport, ...]
+
+    @property
+    def proved(self) -> tuple[Polynomial, ...]:
+        """The relations that are in the true ideal."""
+        return self._with("holds")
+
+    @property
+    def refuted(self) -> tuple[Polynomial, ...]:
+        """The relations that an input breaks, in the order of `counterexamples`."""
+        return self._with("refuted")
+
+    @property
+    def undecided(self) -> tuple[Polynomial, ...]:
+        """The rest."""
+        return self._with("undecided")
+
+    def _with(self, status: Status) -> tuple[Polynomial, ...]:
+        found = (report.relation for report in self.reports if report.status == status)
+        return tuple(f for f in found if f is not None)
+
+    def figures(self) -> dict[str, Any]:
+        kinds = "proved", "refuted", "undecided"
+        return {kind: [str(f) for f in getattr(self, kind)] for kind in kinds}
+
+    def findings(self) -> list[str]:
+        return [
+            f"{len(self.proved):,} proved, {len(self.refuted):,} refuted, "
+            f"{len(self.undecided):,} undecided."
+        ]
 
 
 def relation(
@@ -95,39 +136,108 @@ def relation(
         >>> relation(net, Box([-1], [1]), "x1*x2").counterexamples[0].input.tolist()
         [0.0]
     """
-    claims = relation_claims(
+    whole = relations(
         network,
         box,
         [polynomial],
         predicted=predicted,
         layers=layers,
         strict=strict,
+        timeout=timeout,
+        progress=progress,
+        certificate=certificate,
         jobs=jobs,
         executor=executor,
     )
-    verdict, each = decide(claims, timeout=timeout, progress=progress, certificate=certificate)
-    f = each[0][0].f if each else None
-    return RelationReport(relation=f, predicted=predicted, **verdict.fields())
+    if whole.reports:
+        return whole.reports[0]
+    return RelationReport(status="undecided", note=whole.note, relation=None, predicted=predicted)
+
+
+def relations(
+    network: AnyModel,
+    box: Box,
+    polynomials: Iterable[PolynomialLike],
+    *,
+    predicted: Label = None,
+    layers: Layers = None,
+    strict: bool = False,
+    timeout: float | None = None,
+    progress: Progress = None,
+    certificate: FilePath | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+) -> RelationsReport:
+    """Sort polynomials into those that vanish on the whole box and those that do not.
+
+    Under a timeout the polynomials take turns, so that a hard one leaves time for the others.
+
+    Args:
+        network: A `Network`, or a torch module or `MLPClassifier` that is a plain chain of
+            dense layers. Its activations must be ReLU or leaky ReLU.
+        box: The inputs, in the units that the network takes.
+        polynomials: Polynomials in the neurons, or their texts.
+        predicted: Count only the inputs of this class. By default every input counts.
+        layers: The hidden layers whose neurons are x1, x2, ... By default, all of them.
+        strict: Whether a neuron fires only above 0, and not at 0.
+        timeout: The seconds after which what is still open is undecided.
+        progress: Called with each finished share of the work. The shares sum to 1.
+        certificate: A file in which to write the proof for `nialg check`, if the claim holds.
+        jobs: The number of threads. By default, one for each core. It changes no result.
+        executor: Runs the search instead of those threads, as Dask's `get_executor()` does.
+
+    Returns:
+        A report with the polynomials `proved`, `refuted` and `undecided`, and in `reports` the
+        verdict of `relation` on each. With no polynomial, it is undecided.
+
+    Raises:
+        InputError: The network is of another kind, the box does not fit it, or an argument
+            is malformed.
+
+    Examples:
+        >>> from nialg import Network, neural_ideal
+        >>> net = Network([([[1], [-1]], None), ([[1, 1]], None)])
+        >>> report = relations(net, Box([-1], [1]), neural_ideal(["10", "01"]).canonical_form())
+        >>> report.proved, report.refuted
+        (((1-x1)*(1-x2),), (x1*x2,))
+    """
+    if isinstance(polynomials, str | bytes) or not isinstance(polynomials, Iterable):
+        raise InputError(f"expected a collection of polynomials, not {polynomials!r:.60}")
+    claims = _claims(
+        network,
+        box,
+        polynomials,
+        predicted=predicted,
+        layers=layers,
+        strict=strict,
+        jobs=jobs,
+        executor=executor,
+    )
+    whole, each = decide(claims, timeout=timeout, progress=progress, certificate=certificate)
+    reports = tuple(
+        RelationReport(relation=claim.f, predicted=predicted, **verdict.fields())
+        for claim, verdict in each
+    )
+    return RelationsReport(reports=reports, predicted=predicted, **whole.fields())
 
 
 @dataclass(frozen=True)
 class Vanishes(Claim):
     """The polynomial f is 0 at the word of every input of the problem's class."""
 
-    about = "words"
     unit = "relations"
 
     problem: Problem
     f: Polynomial
 
     def follows_from_bounds(self, tools: Tools) -> bool:
-        return self.goal(self._constant(tools)) is None
+        return self.goal(tools.constant) is None
 
     def guesses(self, tools: Tools) -> Iterable[Point]:
         return tools.probe.candidates(self.goal, self._needed(), self.problem.winner)
 
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
-        cubes, exact = _cubes(self.f, self.problem, self._constant(tools))
+        cubes, exact = _cubes(self.f, self.problem, tools.constant)
         # If the cubes hold more than the words where f is 1, list their words and try each.
         watched = () if exact else self._needed()
         return tools.search([self.problem.case], cubes=cubes, watched=watched, progress=progress)
@@ -149,19 +259,16 @@ class Vanishes(Claim):
         factors = rest.factored()
         return _with_factors(signs, factors, self.problem) if factors else signs
 
-    def _constant(self, tools: Tools) -> Signs:
-        return tools.space([self.problem.case]).constant
-
     def _needed(self) -> NDArray[np.intp]:
         """The positions of f's variables among the hidden neurons."""
         return np.asarray(self.problem.kept[np.array(self.f.variables, np.intp) - 1])
 
 
-def relation_claims(
+def _claims(
     network: AnyModel, box: Box, polynomials: Iterable[PolynomialLike], **options: Any
 ) -> Iterator[Vanishes]:
     """Read each polynomial in the ring of the words, where it prints factored if it can."""
-    problem = Vanishes.pose(network, box, **options)
+    problem = Problem(network, box, about="words", **options)
     ring = BooleanRing(len(problem.kept))
     for count, given in enumerate(polynomials, 1):
         short = isinstance(given, str) and len(given) <= _SHORT_TEXT

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from nialg.codes.words import neuron_numbers
 from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
@@ -148,8 +147,14 @@ def rule(
     origin = rules[0].origin
     network = piecewise_linear(network)
     layers = origin.check_model(network)
-    problem = _Predicts.pose(
-        network, box, layers=layers, strict=origin.strict, jobs=jobs, executor=executor
+    problem = Problem(
+        network,
+        box,
+        about="classes",
+        layers=layers,
+        strict=origin.strict,
+        jobs=jobs,
+        executor=executor,
     )
     whole, each = decide(
         [_Predicts(problem, one) for one in rules],
@@ -166,7 +171,6 @@ def rule(
 class _Predicts(Claim):
     """Every input that matches the rule has its class."""
 
-    about = "classes"
     unit = "rules"
 
     problem: Problem
@@ -175,12 +179,12 @@ class _Predicts(Claim):
     def __post_init__(self) -> None:
         self._winner = position_of(self.rule.predicted, self.problem.network.classes)
         self.premise: Signs = np.zeros(self.problem.hidden, np.int8)
-        kept = self.problem.kept
-        for sign, neurons in (1, self.rule.on), (-1, self.rule.off):
-            self.premise[kept[np.array(neuron_numbers(neurons, len(kept)), np.intp) - 1]] = sign
+        product = self.rule.pseudo_monomial  # which refuses a neuron that is both on and off
+        for sign, neurons in (1, product.on), (-1, product.off):
+            self.premise[self.problem.kept[np.array(neurons, np.intp) - 1]] = sign
 
     def follows_from_bounds(self, tools: Tools) -> bool:
-        return bool((self.premise * tools.space([self.problem.case]).constant < 0).any())
+        return bool((self.premise * tools.constant < 0).any())
 
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
         cases = losing(self.problem.network, self._winner)

@@ -11,7 +11,7 @@ from nialg.models.capture import capture
 from nialg.networks.box import Box
 from nialg.networks.network import Network
 from nialg.verify.box.coverage import coverage
-from nialg.verify.box.relations import relations
+from nialg.verify.box.relation import relations
 from nialg.verify.report import Report
 
 

@@ -12,7 +12,7 @@ from nialg.models.protocol import AnyModel
 from nialg.public import public
 from nialg.regions.conditions import Case
 from nialg.regions.probe import near_faces
-from nialg.regions.problem import Problem
+from nialg.regions.problem import Problem, piecewise_linear
 from nialg.regions.rounded import RoundedPass
 from nialg.regions.search import Progress
 from nialg.regions.witness import Point, Witness, spelled
@@ -106,7 +106,6 @@ def specification(
 class _Avoids(Claim):
     """No input in one of a property's boxes meets any of its cases."""
 
-    about = "values"
     unit = "properties"
 
     problem: Problem
@@ -133,9 +132,7 @@ class _Avoids(Claim):
 def _claims(network: AnyModel, path: FilePath, **options: Any) -> Iterator[_Avoids]:
     """Yield a claim for each of the file's boxes, unless the file does not fit the network."""
     asked = read_specification(path)
-    for number, (box, cases) in enumerate(limits.timed(asked.parts)):
-        problem = _Avoids.pose(network, box, **options)
-        network = problem.network  # so that a torch module is converted once
-        if number == 0:
-            check_specification(path, asked, network)
-        yield _Avoids(problem, cases)
+    network = piecewise_linear(network)
+    check_specification(path, asked, network)
+    for box, cases in limits.timed(asked.parts):
+        yield _Avoids(Problem(network, box, about="values", **options), cases)

@@ -56,7 +56,7 @@ class Bases:
     def __init__(self, engines: Engines = None, names: Sequence[str] | None = None) -> None:
         self._names = names
         named = [engines or "auto"] if isinstance(engines, str | None) else engines
-        self.choice = tuple(dict.fromkeys(named)) if isinstance(named, Iterable) else ()
+        self.choice = tuple(dict.fromkeys(map(str, named))) if isinstance(named, Iterable) else ()
         self._automatic = self.choice in (("auto",), ("all",))
         if not (self._automatic or (self.choice and set(self.choice) <= set(groebner.ENGINES))):
             names = ", ".join(groebner.ENGINES)

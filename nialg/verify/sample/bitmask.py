@@ -3,12 +3,13 @@
 An import contract keeps the algebra and its kernels out of this module.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nialg import limits
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Packed, as_strings, pack, unpack
 from nialg.networks.capture import Capture
@@ -148,6 +149,21 @@ def covered_and_shared(test: Capture, table: Bits) -> tuple[Bits, Bits]:
     """From such a table: which inputs their predicted class accepts, and which another does."""
     covered = table[np.arange(len(test)), class_numbers(test)]
     return covered, np.count_nonzero(table, axis=1) > covered
+
+
+def matched_classes(
+    rules: Iterable[tuple[Sequence[int], Sequence[int], int]], classes: int, words: Packed
+) -> Bits:
+    """A classes x words table of whether the word matches a rule (on, off, class) of the class."""
+    limbs, table = words.T.copy(), np.zeros((classes, len(words)), bool)
+    for on, off, position in limits.timed(rules):
+        firing, silent = (sum(1 << number - 1 for number in side) for side in (on, off))
+        matched = np.ones(len(words), bool)
+        for limb in {(number - 1) // 64 for number in (*on, *off)}:
+            named, wanted = (mask >> 64 * limb & 2**64 - 1 for mask in (firing | silent, firing))
+            matched &= limbs[limb] & named == wanted
+        table[position] |= matched
+    return table
 
 
 def occurrences(rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

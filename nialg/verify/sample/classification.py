@@ -243,11 +243,11 @@ def classification(
 def answer(bases: Bases, rows: Rows, code: Code, own: NDArray[np.intp]) -> ClassAnswers:
     """Evaluate one class's basis on every test word. `own` lists the inputs of that class."""
     nonzero, routes = check_membership(bases, code, rows)
-    certified = bases.of(code)
+    basis = bases.of(code).basis
     first = nonzero[own]
     for position in np.unique(first[first >= 0][:LISTED]):  # those that a report lists by default
-        symbolic.generator(certified.basis, position)
-    return ClassAnswers(nonzero < 0, certified.basis, first, (*certified.routes, *routes))
+        symbolic.generator(basis, position)
+    return ClassAnswers(nonzero < 0, basis, first, tuple(routes))
 
 
 def _answer(

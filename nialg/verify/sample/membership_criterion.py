@@ -19,7 +19,7 @@ from nialg.errors import DisagreementError, InputError, RingMismatchError, Undec
 from nialg.public import public
 from nialg.verify.report import Counterexample, Report, Route, merged
 from nialg.verify.sample import bitmask, symbolic
-from nialg.verify.sample.bases import Bases, Certified, Engines, on_sub_code
+from nialg.verify.sample.bases import Bases, Engines, on_sub_code
 from nialg.verify.sample.bitmask import Rows
 from nialg.verify.sample.certification import find_flaw
 
@@ -99,25 +99,23 @@ def membership_criterion(
         with limits.time_limit(timeout):
             if generators is not None:
                 return _with_own_generators(code, rows, generators, report)
-            routes = (*bases.of(code).routes, *check_membership(bases, code, rows)[1])
+            _, routes = check_membership(bases, code, rows)
             return replace(report, routes=merged(routes))
     except UndecidedError as error:
         return replace(report, status="undecided", note=str(error))
 
 
 def check_membership(bases: Bases, code: Code, rows: Rows) -> tuple[NDArray[np.int64], list[Route]]:
-    """Run `compare_membership` on the code's basis, and again on a second opinion if one is due."""
-    first, routes = compare_membership(bases.of(code), rows)
+    """Run `compare_membership` on the code's basis, and again on a second opinion if one is due.
+
+    The routes begin with those that certified the basis.
+    """
+    known = bases.of(code)
+    first, routes = compare_membership(known.basis, known.system, known.engine, code, rows)
     if opinion := bases.second_opinion([code]):
         flint, (sub_code,) = opinion
-        small = flint.of(sub_code)
-        routes += on_sub_code([*small.routes, *compare_membership(small, rows)[1]])
-    return first, routes
-
-
-def compare_membership(certified: Certified, rows: Rows) -> tuple[NDArray[np.int64], list[Route]]:
-    """For each word, the first generator that is 1 there (-1: none), confirmed by lookup."""
-    return _compare(certified.basis, certified.system, certified.engine, certified.code, rows)
+        routes += on_sub_code(check_membership(flint, sub_code, rows)[1])
+    return first, [*known.routes, *routes]
 
 
 def evaluate(system: System, rows: Rows) -> NDArray[np.int64]:
@@ -125,9 +123,10 @@ def evaluate(system: System, rows: Rows) -> NDArray[np.int64]:
     return np.concatenate([symbolic.evaluate(system, block) for block in rows.blocks()])
 
 
-def _compare(
+def compare_membership(
     generators: Sequence[Polynomial], system: System, engine: str, code: Code, rows: Rows
 ) -> tuple[NDArray[np.int64], list[Route]]:
+    """For each word, the first generator that is 1 there (-1: none), confirmed by lookup."""
     first = evaluate(system, rows)
     if len(differing := np.flatnonzero((first < 0) != bitmask.members(code, rows))):
         index = int(differing[0])
@@ -161,4 +160,5 @@ def _with_own_generators(
     routes = (Route("certification", "given", len(generators), len(generators), "generators"),)
     if flaw := find_flaw(generators, system, code):
         return replace(report, status="refuted", counterexamples=(flaw,), routes=routes)
-    return replace(report, routes=(*routes, *_compare(generators, system, "given", code, rows)[1]))
+    _, compared = compare_membership(generators, system, "given", code, rows)
+    return replace(report, routes=(*routes, *compared))

@@ -12,7 +12,7 @@ from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.system import System
 from nialg.codes.code import Code
-from nialg.codes.words import Bits, as_strings, unpack
+from nialg.codes.words import Bits, unpack
 from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
@@ -20,7 +20,7 @@ from nialg.printing import one_line, share
 from nialg.public import public
 from nialg.rules.rules import Rules, check_capture
 from nialg.verify.report import Counterexample, Report, Route, merged
-from nialg.verify.sample import matching
+from nialg.verify.sample import bitmask
 from nialg.verify.sample.bases import Bases
 
 _ROWS = 1 << 14  # words unpacked at once
@@ -155,13 +155,13 @@ def _accepted(rules: Rules, seen: Capture, routes: list[Route]) -> Bits:
             np.bitwise_or.at(by_class, positions, values)
             nonzero[:, start:][:, chunk] = unpack(by_class, chunk.stop - chunk.start)
     masks = [(rule.on, rule.off, place[rule.predicted]) for rule in rules]
-    differing = (nonzero != matching.matched_classes(masks, classes, seen.packed)).any(axis=0)
+    differing = (nonzero != bitmask.matched_classes(masks, classes, seen.packed)).any(axis=0)
     if differing.any():
         index = int(differing.argmax())
         witness = Counterexample(
             reason=f"evaluation and the bitmasks disagree on the rules that input {index} matches",
             index=index,
-            word=as_strings(seen[[index]].words)[0],
+            word=bitmask.words_of(seen).word(index),
         )
         raise DisagreementError(str(witness), witness)
     total = len(rules) * len(seen)
@@ -184,7 +184,7 @@ def _generators(rules: Rules, y: Label) -> Sequence[Polynomial]:
 def _witness(
     train: Capture, index: int, y: Label, generators: Sequence[Polynomial]
 ) -> Counterexample:
-    word = as_strings(train[[index]].words)[0]
+    word = bitmask.words_of(train).word(index)
     return Counterexample(
         reason=f"input {index} has class {one_line(y)}, but matches a rule of another class",
         index=index,

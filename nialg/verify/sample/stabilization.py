@@ -170,8 +170,8 @@ def confirm_growth(
 
     `new` says, for each held-out word, whether some generator of the full ideal is 1 there.
     """
-    certified = bases.of(rows[: report.index].code())
-    nonzero, routes = check_membership(bases, certified.code, rows)
+    code = rows[: report.index].code()
+    nonzero, routes = check_membership(bases, code, rows)
     if (nonzero >= 0).any():
         raise DisagreementError("the ideals still descend after the last new word", report)
     if new.sum() != report.misses:
@@ -181,10 +181,10 @@ def confirm_growth(
         last = rows[[report.index - 1]].unpacked()
         before = symbolic.most_lacking(last, rows[: report.index].blocks())
         together = rows[np.argsort(rows.distinct()[1])]  # so that each polynomial is 1 in one place
-        anywhere = symbolic.most_lacking(certified.code.to_array(), together.blocks())
+        anywhere = symbolic.most_lacking(code.to_array(), together.blocks())
         if (before + 1, anywhere + 1) != (report.index, report.least_sufficient):
             raise DisagreementError("the ideals do not stabilise where the words do", report)
-    return replace(report, status="holds", routes=merged([*certified.routes, *routes]))
+    return replace(report, status="holds", routes=merged(routes))
 
 
 def rounded_up(bound: float) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -78,14 +79,24 @@ def test_a_missed_word_that_only_real_numbers_give():
     assert hidden["11"] == ("float32",) and len(hidden) == 3
 
 
+def test_a_rule_that_contradicts_itself_is_no_pass():
+    rule = nialg.find_rules(nialg.capture(SIGN, [[-1], [1]]))[0]
+    with pytest.raises(nialg.InputError, match="both on and off"):
+        verify.rule(SIGN, LINE, replace(rule, on=(1,), off=(1,)))
+
+
+def test_bytes_are_not_taken_for_a_list_of_constants():
+    with pytest.raises(nialg.InputError, match="collection of polynomials"):
+        verify.relations(SIGN, LINE, b"x2")
+
+
 class Constant(Claim):
     """A new kind of claim: every input has the class 1."""
 
-    about = "classes"
     unit = "claims"
 
     def __init__(self, network, box):
-        self.problem = self.pose(network, box)
+        self.problem = nialg.regions.problem.Problem(network, box, about="classes")
 
     def suspects(self, tools, progress):
         return tools.search(nialg.regions.conditions.losing(self.problem.network, 1))

@@ -117,7 +117,9 @@ def test_a_wrong_goal_is_caught(monkeypatch):
     ],
 )
 def test_what_a_polynomial_asks_of_the_open_neurons(text, signs, wanted):
-    found = box_relation.Vanishes(Problem(NET, LINE), BooleanRing(4)(text)).goal(np.int8(signs))
+    found = box_relation.Vanishes(Problem(NET, LINE, about="words"), BooleanRing(4)(text)).goal(
+        np.int8(signs)
+    )
     assert wanted == (None if found is None else found.tolist())
 
 

@@ -48,7 +48,9 @@ def test_the_cubes_cover_every_word_at_which_a_polynomial_is_1(seed, room, monke
     monkeypatch.setattr(splitting, "_CUBES", room)
     ring, random = BooleanRing(5), np.random.default_rng(seed)
     f = sum(ring.pseudo_monomial(on=np.flatnonzero(row) + 1) for row in random.random((5, 5)) < 0.4)
-    problem = Problem(Network([(np.ones((5, 1)), None), (np.ones((1, 5)), None)]), LINE)
+    problem = Problem(
+        Network([(np.ones((5, 1)), None), (np.ones((1, 5)), None)]), LINE, about="words"
+    )
     cubes, exact = splitting._cubes(f, problem, np.zeros(5, np.int8))
     words = np.array([*product([False, True], repeat=5)])
     assert np.isin(cubes, [-1, 0, 1]).all() and len(cubes) <= room + 1

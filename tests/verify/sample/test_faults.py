@@ -83,7 +83,9 @@ def test_stored_words_corrupted_after_the_basis_is_built(certified):
     rows[0] = (Code.random(code.neurons, 13, seed=0) - code).to_array()[0]
     corrupted = Certified(Code(rows), replace(basis, zeros=Code(rows)), "bits", ())
     with pytest.raises(DisagreementError) as caught:
-        compare_membership(corrupted, Rows.of(code.to_array()[:3]))
+        compare_membership(
+            corrupted.basis, corrupted.system, "bits", corrupted.code, Rows.of(code.to_array()[:3])
+        )
     assert caught.value.witness.word == next(iter(code))
     with pytest.raises(DisagreementError) as caught:
         chain.compare_step(corrupted, corrupted)

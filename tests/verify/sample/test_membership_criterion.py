@@ -98,7 +98,7 @@ def test_an_engine_out_of_reach_is_never_a_pass():
         "bitmask",
     }
     assert verify.membership_criterion(code, code, engines="sympy").status == "undecided"
-    for engines in "magma", [], ["all", "bits"]:
+    for engines in "magma", [], ["all", "bits"], [["bits"]]:
         with pytest.raises(ValueError, match="engines must be"):
             verify.membership_criterion(code, code, engines=engines)
 

@@ -8,7 +8,7 @@ from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.system import System
 from nialg.codes.words import pack
 from nialg.rules.rules import Rules
-from nialg.verify.sample import matching
+from nialg.verify.sample import bitmask
 
 
 def sample(seed, count=120):
@@ -63,7 +63,7 @@ def test_an_ideal_that_lacks_a_rule_is_a_bug(monkeypatch, kept):
     "module, name, fault",
     [
         (System, "values", lambda *_: ()),
-        (matching, "matched_classes", lambda _, classes, words: np.zeros((classes, len(words)))),
+        (bitmask, "matched_classes", lambda _, classes, words: np.zeros((classes, len(words)))),
         (Divider, "normal_form", lambda *_: 0),
         (Divider, "normal_form", lambda *_: 1),
     ],
@@ -76,14 +76,14 @@ def test_a_fault_on_either_side_is_caught(module, name, fault, monkeypatch):
 
 @pytest.mark.parametrize("offset", [0, 1], ids=["a match lost", "a match gained"])
 def test_one_wrong_match_is_caught_with_its_input(offset, monkeypatch):
-    honest = matching.matched_classes
+    honest = bitmask.matched_classes
 
     def faulty(*arguments):
         table = honest(*arguments)
         table[TRAIN.predicted[77] + offset, 77] ^= True
         return table
 
-    monkeypatch.setattr(matching, "matched_classes", faulty)
+    monkeypatch.setattr(bitmask, "matched_classes", faulty)
     with pytest.raises(DisagreementError) as caught:
         verify.rule_ideals(RULES, TRAIN)
     assert caught.value.witness.index == 77
@@ -92,7 +92,7 @@ def test_one_wrong_match_is_caught_with_its_input(offset, monkeypatch):
 @pytest.mark.parametrize("neuron", [1, 63, 64, 65, 127, 128, 129])
 def test_matching_reads_a_neuron_at_the_edge_of_a_limb(neuron):
     rows = np.random.default_rng(0).random((40, 130)) < 0.5
-    table = matching.matched_classes([([neuron], [], 0), ([], [neuron], 1)], 2, pack(rows))
+    table = bitmask.matched_classes([([neuron], [], 0), ([], [neuron], 1)], 2, pack(rows))
     assert np.array_equal(table, [rows[:, neuron - 1], ~rows[:, neuron - 1]])
 
 
