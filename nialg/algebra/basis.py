@@ -19,7 +19,7 @@ from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence
 from nialg.algebra.solving.turns import first_answer
-from nialg.algebra.system import MonomialSystem, System, pack_terms
+from nialg.algebra.system import Products, System, pack_terms
 from nialg.algebra.text import latex, wording
 from nialg.codes.code import Code
 from nialg.codes.words import Packed, unpack
@@ -115,7 +115,7 @@ class GroebnerBasis(PackedSequence[Polynomial]):
             if f and self.zeros is not None and len(self.zeros) > _DIVIDE_UP_TO:
                 rows = self.zeros.to_array()
                 values = System.of([f], self.ring.neurons).first_nonzero(rows) == 0
-                return Polynomial(self.ring, interpolate(self.support, rows, values))
+                return Polynomial(self.ring, interpolate(rows, values, self.support))
             divider = self.divider()
             return Polynomial(self.ring, divider.terms(divider.remainder(f)))
 
@@ -125,7 +125,8 @@ class GroebnerBasis(PackedSequence[Polynomial]):
 
     def system(self) -> System:
         """Return the basis as bit matrices, which nialg evaluates and solves internally."""
-        return MonomialSystem(self.leaders, self.support, self.tails, self.ring.neurons)
+        heads = Products.of_monomials(self.leaders, self.ring.neurons)
+        return System(heads, self.support, self.tails, self.ring.neurons)
 
     def to_sympy(self, *, timeout: float | None = None) -> list[sympy.Expr]:
         """Convert the basis for sympy.
@@ -188,7 +189,8 @@ class GroebnerBasis(PackedSequence[Polynomial]):
         return in_order(polynomial, self.order)
 
     def _latex(self, text: str) -> str:
-        return latex.marked(text)
+        leader, plus, rest = latex.formula(text).partition(" + ")
+        return rf"\underline{{{leader}}}{plus}{rest}"
 
     def _columns(self) -> tuple[object, ...]:
         """What two bases must share for their bit matrices to be comparable."""

@@ -60,13 +60,12 @@ class Ideal:
     def __init__(self, ring: Ring, source: Code | tuple[Polynomial, ...] | Source) -> None:
         if isinstance(source, Code):
             source = FromCode(ring, source)
-        self._ring = ring
         self._source = source if isinstance(source, Source) else Source(ring, source)
 
     @property
     def ring(self) -> Ring:
         """The `BooleanRing` that the ideal belongs to."""
-        return self._ring
+        return self._source.ring
 
     def generators(self) -> Sequence[Polynomial]:
         """Return the nonzero generators as given; for the ideal of a code, its lex basis."""
@@ -87,7 +86,7 @@ class Ideal:
             >>> neural_ideal(["00", "11"]).symbolic() <= neural_ideal(["11"])
             True
         """
-        return self if self._source.is_symbolic else Ideal(self._ring, self._symbolic)
+        return self if self._source.is_symbolic else Ideal(self.ring, self._symbolic)
 
     def contains(self, polynomial: PolynomialLike, *, timeout: float | None = None) -> bool:
         """Test whether a polynomial is in the ideal, as `polynomial in J` does.
@@ -103,7 +102,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return self._generated([self._ring._operand(polynomial)]) <= self
+            return self._generated([self.ring._operand(polynomial)]) <= self
 
     def count_zeros(self, *, timeout: float | None = None) -> int:
         """Count the words at which every element of the ideal is 0, without listing them.
@@ -144,7 +143,7 @@ class Ideal:
             LimitError: If the ideal is too large for the engine or for memory.
             UndecidedError: If the time runs out.
         """
-        checked = monomials.as_order(order, self._ring.neurons)
+        checked = monomials.as_order(order, self.ring.neurons)
         engines.check_name(engine)
         with limits.time_limit(timeout):
             return self._source.basis(checked, engine)
@@ -179,9 +178,9 @@ class Ideal:
     def characteristic_polynomials(self) -> Iterator[PseudoMonomial]:
         """Yield, for each word outside the variety, the polynomial that is 1 at that word alone."""
         inside = set(monomials.from_rows(self.variety().to_array()))
-        every = (1 << self._ring.neurons) - 1
+        every = (1 << self.ring.neurons) - 1
         outside = (word for word in range(every + 1) if word not in inside)
-        return (PseudoMonomial(self._ring, word, every ^ word) for word in outside)
+        return (PseudoMonomial(self.ring, word, every ^ word) for word in outside)
 
     def canonical_form(
         self, *, max_degree: int | None = None, timeout: float | None = None
@@ -200,7 +199,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return self._source.canonical_form(degree_bound(self._ring, max_degree), LOW_DEGREE)
+            return self._source.canonical_form(degree_bound(self.ring, max_degree), LOW_DEGREE)
 
     def is_canonical(self, *, timeout: float | None = None) -> bool:
         """Test whether the generators are exactly the canonical form.
@@ -218,7 +217,7 @@ class Ideal:
             if not all(g.factored() for g in limits.timed(self._source.generators())):
                 return False
             given = set(self._source.generators())
-            form = self._source.canonical_form(self._ring.neurons, SMALLER)
+            form = self._source.canonical_form(self.ring.neurons, SMALLER)
             return len(given) == len(form) and given == set(form)
 
     def violations(
@@ -242,10 +241,10 @@ class Ideal:
             >>> neural_ideal(["1010", "0110"]).violations(["1110"])
             [Violation(word='1110', distance=1, relations=[x1*x2])]
         """
-        rows = as_rows(words, self._ring.neurons)
-        top = degree_bound(self._ring, max_degree)
+        rows = as_rows(words, self.ring.neurons)
+        top = degree_bound(self.ring, max_degree)
         with limits.time_limit(timeout):
-            return RelationSearch(self._ring, self._source.variety()).violations(rows, top)
+            return RelationSearch(self.ring, self._source.variety()).violations(rows, top)
 
     def maximal_subcubes(self, *, timeout: float | None = None) -> list[str]:
         """Find the maximal subcubes of the variety.
@@ -261,7 +260,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            on, off = Relations.of(self._ring, self._source.maximal_subcubes()).to_arrays()
+            on, off = Relations.of(self.ring, self._source.maximal_subcubes()).to_arrays()
         return sorted("".join(row) for row in np.where(on, "1", np.where(off, "0", "*")))
 
     def subcube_decomposition(self, *, timeout: float | None = None) -> list[Ideal]:
@@ -279,7 +278,7 @@ class Ideal:
         Raises:
             UndecidedError: If the time runs out.
         """
-        ring = self._ring
+        ring = self.ring
         literals = [{"0": x, "1": PseudoMonomial(ring, 0, x.on_mask)} for x in ring.gens]
         with limits.time_limit(timeout):
             return [
@@ -300,8 +299,8 @@ class Ideal:
             LimitError: If the canonical form is too large.
             UndecidedError: If the time runs out.
         """
-        neurons = self._ring.neurons
-        doubled = self._ring._another(with_twins(self._ring.names))
+        neurons = self.ring.neurons
+        doubled = self.ring._another(with_twins(self.ring.names))
         with limits.time_limit(timeout):
             form = self._source.canonical_form(neurons, SMALLER)
             masks = (p.on_mask << neurons | p.off_mask for p in form)
@@ -323,7 +322,7 @@ class Ideal:
         """
         with limits.time_limit(timeout):
             mine, theirs = self._operands(other)
-            return Ideal(self._ring, mine.quotient(theirs))
+            return Ideal(self.ring, mine.quotient(theirs))
 
     def eliminate(self, neurons: Iterable[int | str], *, timeout: float | None = None) -> Ideal:
         """Keep the elements in which some neurons do not occur.
@@ -338,9 +337,9 @@ class Ideal:
         Raises:
             UndecidedError: If the time runs out.
         """
-        dropped = set(self._ring._numbers_of(neurons))
-        smaller = self._ring._another(
-            x for i, x in enumerate(self._ring.names, 1) if i not in dropped
+        dropped = set(self.ring._numbers_of(neurons))
+        smaller = self.ring._another(
+            x for i, x in enumerate(self.ring.names, 1) if i not in dropped
         )
         with limits.time_limit(timeout):
             return Ideal(smaller, self._source.eliminate(dropped, smaller))
@@ -358,7 +357,7 @@ class Ideal:
         Raises:
             UndecidedError: If the time runs out.
         """
-        self._ring(1).substitute(values)  # the zero ideal, too, refuses a bad substitution
+        self.ring(1).substitute(values)  # the zero ideal, too, refuses a bad substitution
         with limits.time_limit(timeout):
             return self._generated(g.substitute(values) for g in self.generators())
 
@@ -545,12 +544,12 @@ class Ideal:
     def _script(
         self, system: str, order: OrderLike, field_equations: bool, timeout: float | None
     ) -> str:
-        checked = monomials.as_order(order, self._ring.neurons)
+        checked = monomials.as_order(order, self.ring.neurons)
         with limits.time_limit(timeout):
-            return script(system, self._ring, self.generators(), checked, field_equations)
+            return script(system, self.ring, self.generators(), checked, field_equations)
 
     def _generated(self, polynomials: Iterable[Polynomial]) -> Ideal:
-        return Ideal(self._ring, self._source.generated(polynomials))
+        return Ideal(self.ring, self._source.generated(polynomials))
 
     @cached_property
     def _symbolic(self) -> Source:
@@ -559,14 +558,13 @@ class Ideal:
     def _operands(self, other: Ideal) -> tuple[Source, Source]:
         if not isinstance(other, Ideal):
             raise InputError(f"expected an ideal, not {other!r:.60}")
-        if other._ring != self._ring:
-            raise mismatch(self._ring, other._ring)
+        if other.ring != self.ring:
+            raise mismatch(self.ring, other.ring)
         if self._source.is_symbolic or other._source.is_symbolic:
             return self._symbolic, other._symbolic
         return self._source, other._source
 
-    def __contains__(self, polynomial: PolynomialLike) -> bool:
-        return self.contains(polynomial)
+    __contains__ = contains
 
     def __le__(self, other: Ideal) -> bool:
         mine, theirs = self._operands(other)
@@ -584,23 +582,23 @@ class Ideal:
         return mine.within(theirs) and theirs.within(mine)
 
     def __hash__(self) -> int:
-        return hash((self._ring, self._source.fingerprint))
+        return hash((self.ring, self._source.fingerprint))
 
     def __add__(self, other: Ideal) -> Ideal:
         mine, theirs = self._operands(other)
-        return Ideal(self._ring, mine.plus(theirs))
+        return Ideal(self.ring, mine.plus(theirs))
 
     def __and__(self, other: Ideal) -> Ideal:
         mine, theirs = self._operands(other)
-        return Ideal(self._ring, mine.times(theirs))
+        return Ideal(self.ring, mine.times(theirs))
 
     __mul__ = __and__  # every element is idempotent, so the product is the intersection
 
     def __reduce__(self) -> tuple[object, ...]:
         source = self._source
         if isinstance(source, FromCode):
-            return Ideal, (self._ring, source.zeros)
-        return Ideal, (self._ring, source if source.is_symbolic else source.generators())
+            return Ideal, (self.ring, source.zeros)
+        return Ideal, (self.ring, source if source.is_symbolic else source.generators())
 
     def _is_printable(self) -> bool:
         """Whether the generators are quick to find."""

@@ -244,6 +244,9 @@ class Polynomial:
                 limits.checkpoint()
             yield monomials.indices(term, self._ring.neurons)
 
+    def _text(self, names: tuple[str, ...]) -> str:
+        return " + ".join(wording.product(on, (), names) for on in self._products()) or "0"
+
     def _as_flint(self) -> Any:
         if self._flint is None:
             self._flint = flint_bridge.from_terms(self.terms, self._ring.neurons, "lex")
@@ -311,8 +314,7 @@ class Polynomial:
         return Polynomial, (self._ring, self.terms)
 
     def __repr__(self) -> str:
-        names = self._ring._spelled
-        return " + ".join(wording.product(on, (), names) for on in self._products()) or "0"
+        return self._text(self._ring._spelled)
 
     def _repr_latex_(self) -> str:
         return f"${self.to_latex()}$"
@@ -409,5 +411,5 @@ class PseudoMonomial(Polynomial):
     def __reduce__(self) -> tuple[Any, ...]:
         return PseudoMonomial, (self._ring, self._on, self._off)
 
-    def __repr__(self) -> str:
-        return wording.product(self.on, self.off, self._ring._spelled)
+    def _text(self, names: tuple[str, ...]) -> str:
+        return wording.product(self.on, self.off, names)

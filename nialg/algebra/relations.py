@@ -16,7 +16,7 @@ from nialg.algebra.betti import BettiTable
 from nialg.algebra.monomials import Cube
 from nialg.algebra.polynomial import PseudoMonomial, Ring
 from nialg.algebra.sequence import PackedSequence
-from nialg.algebra.system import System
+from nialg.algebra.system import Products, System
 from nialg.codes.words import Bits, Packed, Words, as_rows, pack, unpack
 from nialg.public import public
 
@@ -162,9 +162,9 @@ class Relations(PackedSequence[PseudoMonomial]):
         return (self.to_arrays(slice(at, at + _BLOCK)) for at in range(0, len(self), _BLOCK))
 
     def _systems(self) -> Iterator[System]:
-        return (
-            System(on, off, (), np.zeros((len(on), 1), np.uint64)) for on, off in self._blocks()
-        )
+        for on, off in self._blocks():
+            no_tails = np.zeros((len(on), 1), np.uint64)
+            yield System(Products.of(on, off), (), no_tails, self.ring.neurons)
 
     def _element(self, position: int) -> PseudoMonomial:
         rows = np.vstack(self.to_arrays(slice(position, position + 1)))

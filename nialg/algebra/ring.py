@@ -15,9 +15,7 @@ from numpy.typing import ArrayLike
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.groebner.from_points.buchberger_moeller import lex_standard_monomials
-from nialg.algebra.groebner.from_points.dependencies import is_small
-from nialg.algebra.groebner.from_points.interpolation import LexInterpolation, interpolate
+from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
 from nialg.algebra.system import System
@@ -291,14 +289,9 @@ class BooleanRing:
         ones, zeros = Code(rows[wanted == 1]), Code(rows[wanted == 0])
         if both := ones & zeros:
             raise InputError(f"the word {next(iter(both))} is given both values")
-        code = ones | zeros
-        rows = code.to_array()
+        rows = (ones | zeros).to_array()
         with limits.time_limit(timeout):
-            if is_small(*rows.shape):
-                standard = sorted(lex_standard_monomials(code))
-            else:
-                standard = LexInterpolation(rows).standard
-            return Polynomial(self, interpolate(standard, rows, ones.contains(rows)))
+            return Polynomial(self, interpolate(rows, ones.contains(rows)))
 
     def evaluation_matrix(
         self, words: Words, polynomials: Iterable[PolynomialLike] | None = None

@@ -21,8 +21,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
-from nialg.algebra.canonical.low_degree import low_degree_relations
-from nialg.algebra.canonical.search import RelationSearch, word_cubes
+from nialg.algebra.canonical.search import RelationSearch, low_degree_relations, word_cubes
 from nialg.algebra.groebner.from_generators.methods import Methods, occurring_in
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.reduction.zeros import all_zeros
@@ -65,12 +64,12 @@ class Source:
     @cached_property
     def zeros(self) -> Code | None:
         """The variety, if it is cheap to find."""
-        return self._methods().few_zeros()
+        return self._methods.few_zeros()
 
     @cached_property
     def count(self) -> int:
         """The number of zeros."""
-        return self._methods().count(next(iter(self._bases.values()), None))
+        return self._methods.count(next(iter(self._bases.values()), None))
 
     @cached_property
     def fingerprint(self) -> int:
@@ -78,7 +77,7 @@ class Source:
         return hash(self.vanishes(_probes(self.ring.neurons)).tobytes())
 
     def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
-        return self._methods().basis(order, engine)
+        return self._methods.basis(order, engine)
 
     def basis(self, order: Order = "lex", engine: str = "auto") -> GroebnerBasis:
         """Return the reduced basis, which is computed once for each order and engine."""
@@ -90,7 +89,7 @@ class Source:
     def any_basis(self) -> GroebnerBasis:
         """Return a basis that is already known, or else the one that is quickest to find."""
         if not self._bases:
-            basis = self._methods().basis(None)
+            basis = self._methods.basis(None)
             self._bases[basis.order, "auto"] = basis
         return next(iter(self._bases.values()))
 
@@ -100,7 +99,7 @@ class Source:
         enforce_size(self.count, self.ring.neurons, advice="eliminate some neurons")
         if self.is_symbolic or ("lex", "auto") in self._bases:
             return Code(all_zeros(self.basis().system()))
-        return self._methods().zeros()
+        return self._methods.zeros()
 
     def vanishes(self, words: Words) -> Bits:
         given = self.generators()
@@ -169,20 +168,21 @@ class Source:
                 return subring.cubes(subring.ideal(self).maximal_subcubes())
         return cubes.maximal_avoiding(self._nonzero_cubes())
 
+    @cached_property
     def _methods(self) -> Methods:
         return Methods(self.ring, self.generators(), symbolic=self.is_symbolic)
 
     def _has_all(self, polynomials: Sequence[Polynomial]) -> bool:
         """Test membership by division, or by a search for a zero at which a polynomial is 1."""
         if not self._bases:
-            found = self._methods().verdict_or_basis(polynomials)
+            found = self._methods.verdict_or_basis(polynomials)
             if isinstance(found, bool):
                 return found
             self._bases[found.order, "auto"] = found
         try:
             return not any(map(self.any_basis().reduce, polynomials))
         except LimitError:  # a long product can have a remainder with too many terms
-            return self._methods().all_vanish(polynomials)
+            return self._methods.all_vanish(polynomials)
 
     def _products(self, other: Source) -> Source:
         pairs = len(self.generators()) * len(other.generators())

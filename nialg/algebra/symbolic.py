@@ -15,12 +15,11 @@ from operator import xor
 
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
-from nialg.algebra.canonical.low_degree import relations_by_division
 from nialg.algebra.groebner.from_generators.fglm import change_order
 from nialg.algebra.groebner.from_generators.methods import length
 from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.groebner.reduction.staircase import standard_monomials
-from nialg.algebra.monomials import from_indices
+from nialg.algebra.monomials import Cube, from_indices, single_bits
 from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.relations import Relations
 from nialg.algebra.solving.turns import first_answer
@@ -106,9 +105,29 @@ class Symbolic(Source):
         return self.plus(self.generated([Polynomial(self.ring, divider.terms(e))]))
 
     def _relations(self, max_degree: int, advice: str) -> Relations:
+        """Degree by degree, divide each pseudo-monomial that has no factor in the ideal."""
         if max_degree >= self.ring.neurons > _FEW_NEURONS:
             return self._by_consensus(advice)
-        return relations_by_division(self.ring, self.any_basis().divider(), max_degree, advice)
+        divider = self.any_basis().divider()
+        if not (one := divider.normal_form([0])):
+            return Relations.of(self.ring, [(0, 0)])
+        found: list[Cube] = []
+        outside = {(0, 0): one}  # the pseudo-monomials of one degree that are not in the ideal
+        for degree in range(1, min(max_degree, self.ring.neurons) + 1):
+            above: dict[Cube, int] = {}
+            for (on, off), form in limits.timed(outside.items()):
+                limits.enforce("MAX_TERMS", len(above), "pseudo-monomials to divide", advice)
+                limits.enforce("MAX_RELATIONS", len(found), "relations", advice)
+                factors = list(single_bits(on | off))
+                for x in single_bits((factors[0] if factors else 1 << self.ring.neurons) - 1):
+                    firing = divider.times(x, form)
+                    for a, b, product in (on | x, off, firing), (on, off | x, form ^ firing):
+                        if product and degree < max_degree:
+                            above[a, b] = product
+                        elif not product and all((a & ~y, b & ~y) in outside for y in factors):
+                            found.append((a, b))
+            outside = above
+        return Relations.of(self.ring, found)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Symbolic, (self.ring, self.generators())

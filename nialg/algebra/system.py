@@ -65,6 +65,13 @@ class Products:
         bounds = self.bounds[: count + 1]
         return Products(self.factors[: bounds[-1]], bounds)
 
+    def take(self, chosen: NDArray[np.intp]) -> "Products":
+        """The products at the chosen positions."""
+        lengths = self.bounds[chosen + 1] - self.bounds[chosen]
+        bounds = np.append(0, np.cumsum(lengths))
+        shifts = np.repeat(self.bounds[chosen] - bounds[:-1], lengths)
+        return Products(self.factors[shifts + np.arange(bounds[-1])], bounds)
+
     def values(self, literals: Packed) -> Packed:
         """Return each product's packed values at some words, given their `literal_values`."""
         if _use_kernel(len(self.factors) * literals.shape[1] * 256):
@@ -109,15 +116,15 @@ def add_product(target: Packed, left: Packed, right: Packed) -> None:
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """Polynomial i is the pseudo-monomial (on[i], off[i]) plus the monomials that tails[i] marks.
+    """Polynomial i is product i of `heads`, plus the monomials that tails[i] marks.
 
-    `on` and `off` are polynomials x neurons; column j of `tails` stands for support[j].
+    Column j of `tails` stands for support[j].
     """
 
-    on: Bits
-    off: Bits
+    heads: Products
     support: Sequence[int]
     tails: Packed
+    neurons: int
 
     @staticmethod
     def of(polynomials: Sequence[Polynomial], neurons: int) -> "System":
@@ -129,24 +136,24 @@ class System:
             off.append(factored.off_mask if factored else 0)
             rests.append(() if factored else polynomial.terms[1:])
         support = sorted(set().union(*rests))
-        heads = monomials.to_rows(on, neurons), monomials.to_rows(off, neurons)
-        return System(*heads, support, pack_terms(rests, support))
+        heads = Products.of(monomials.to_rows(on, neurons), monomials.to_rows(off, neurons))
+        return System(heads, support, pack_terms(rests, support), neurons)
 
     @cached_property
-    def _products(self) -> tuple[Products, Products]:
-        return Products.of(self.on, self.off), Products.of_monomials(self.support, self.on.shape[1])
+    def terms(self) -> Products:
+        """The monomials of the support."""
+        return Products.of_monomials(self.support, self.neurons)
 
     def values(self, rows: Bits) -> Iterator[tuple[slice, Packed]]:
         """Yield slices of the words, each with the packed polynomials x words values there."""
-        heads, support = self._products
-        held = len(heads) + len(support) + 2 * rows.shape[1] + 1
+        held = len(self.heads) + len(self.support) + 2 * rows.shape[1] + 1
         step = max(1, _CHUNK_BITS // held // 1024) * 1024
         for start in limits.timed(range(0, len(rows), step)):
             chunk = slice(start, min(start + step, len(rows)))
             literals = literal_values(rows[chunk].T)
-            values = heads.values(literals)
-            if len(support):
-                add_product(values, self.tails, support.values(literals))
+            values = self.heads.values(literals)
+            if self.support:
+                add_product(values, self.tails, self.terms.values(literals))
             yield chunk, values
 
     def first_nonzero(self, rows: Bits) -> NDArray[np.int64]:
@@ -164,31 +171,6 @@ class System:
                     first[chunk][hit] = start + bits[:, hit].argmax(axis=0)
                     open_words &= ~np.bitwise_or.reduce(block, axis=0)
         return first
-
-
-class MonomialSystem(System):
-    """A system whose pseudo-monomials are monomials. It makes `on` and `off` only if asked."""
-
-    _heads: Sequence[int]
-    _neurons: int
-
-    def __init__(
-        self, heads: Sequence[int], support: Sequence[int], tails: Packed, neurons: int
-    ) -> None:
-        vars(self).update(_heads=heads, support=support, tails=tails, _neurons=neurons)
-
-    @cached_property
-    def on(self) -> Bits:
-        return monomials.to_rows(self._heads, self._neurons)
-
-    @cached_property
-    def off(self) -> Bits:
-        return np.zeros_like(self.on)
-
-    @cached_property
-    def _products(self) -> tuple[Products, Products]:
-        heads = Products.of_monomials(self._heads, self._neurons)
-        return heads, Products.of_monomials(self.support, self._neurons)
 
 
 def pack_terms(sums: Sequence[Sequence[int]], support: Sequence[int]) -> Packed:

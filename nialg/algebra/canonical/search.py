@@ -3,8 +3,11 @@
 See Curto, Itskov, Veliz-Cuba and Youngs, "The neural ring", 2013.
 """
 
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +16,9 @@ from nialg.algebra import monomials
 from nialg.algebra.canonical import cubes
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.relations import Relations
+from nialg.algebra.solving.equations import Equation
+from nialg.algebra.solving.search import Search, zeros_of
+from nialg.algebra.solving.turns import first_answer
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Packed, as_strings, pack, whole_number
 from nialg.public import public
@@ -20,6 +26,7 @@ from nialg.public import public
 _SMALL_NEURONS = 8  # up to here the word-by-word algorithm finishes before numba has loaded
 LOW_DEGREE = "pass a small max_degree (--max-degree)"
 _SAMPLE = 16  # words that a node of the search looks at to choose its branches
+_ROUND = 256  # relations tried, at least, before the relations of a sample are found again
 _STEP_WORK = 1 << 26  # limbs touched in one kernel call, which Ctrl-C cannot interrupt
 
 
@@ -133,3 +140,32 @@ class RelationSearch:
             limits.enforce("MAX_RELATIONS", total, "relations", self._advice)
             limits.enforce("MAX_MEMORY_BYTES", 24 * total * len(usable), "bytes", self._advice)
         return np.vstack(blocks)
+
+
+def low_degree_relations(ring: Ring, equations: Sequence[Equation], max_degree: int) -> Relations:
+    """Find the canonical form, up to a degree, of the zeros of some equations.
+
+    Take the relations of a sample of the zeros. Each either holds on all zeros, or is broken by
+    one, which joins the sample. When none is broken, they are the ideal's own.
+    """
+    generator, every = random.Random(0), (1 << ring.neurons) - 1
+    sample: list[int] = []
+    proved: set[monomials.Cube] = set()
+    degree = 0
+    while True:
+        found = RelationSearch(ring, Code(monomials.to_rows(sample, ring.neurons))).run(degree)
+        unproved = (cube for p in found if (cube := (p.on_mask, p.off_mask)) not in proved)
+        tried, known = list(islice(unproved, max(_ROUND, len(sample)))), len(sample)
+        if not tried:
+            if degree == max_degree:
+                return found
+            degree += 1
+        for on, off in tried:
+            if any(word & (on | off) == on for word in sample[known:]):
+                continue
+            case = first_answer(Search(first=True).solve(equations, every, (on, off)))
+            if case.count:
+                sample += first_answer(zeros_of(case, generator))
+            else:
+                proved.add((on, off))
+        limits.enforce("MAX_CUBES", len(sample) + len(proved), "cubes", "lower max_degree")

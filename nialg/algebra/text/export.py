@@ -11,8 +11,7 @@ from collections.abc import Sequence
 
 from nialg import limits
 from nialg.algebra.monomials import ORDERS, Order
-from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring
-from nialg.algebra.text import wording
+from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.text.names import numbered
 from nialg.errors import InputError
 
@@ -47,7 +46,7 @@ def script(
     safe = _SAFE_NAMES.fullmatch(" ".join(names)) and all(map(str.isalnum, names))
     variables = names if safe else numbered(ring.neurons)
     equations = [f"{x}^2 + {x}" for x in variables if field_equations]
-    texts = [_text(g, variables) for g in limits.timed(generators)] + equations or ["0"]
+    texts = [g._text(variables) for g in limits.timed(generators)] + equations or ["0"]
     if system == "macaulay2" and not equations:  # constants alone would give an ideal of ZZ
         texts = [f"{text}_R" if text in ("0", "1") else text for text in texts]
     if system == "sage":  # Python's own parser overflows on a long sum
@@ -70,9 +69,3 @@ def _order(system: str, order: Order) -> str:
     if max(order) > _HEAVIEST:
         raise InputError(f"a script cannot hold a weight above {_HEAVIEST:,}: use smaller ones")
     return _ORDERS[system][-1].format(",".join(map(str, order)))
-
-
-def _text(generator: Polynomial, variables: tuple[str, ...]) -> str:
-    if isinstance(generator, PseudoMonomial):
-        return wording.product(generator.on, generator.off, variables)
-    return " + ".join(wording.product(on, (), variables) for on in generator._products())

@@ -27,12 +27,6 @@ def formula(text: str) -> str:
     return _TOKEN.sub(lambda match: converted[match[0]], text)
 
 
-def marked(text: str) -> str:
-    """Convert a printed sum as `formula` does, and underline its first term."""
-    leader, plus, rest = formula(text).partition(" + ")
-    return rf"\underline{{{leader}}}{plus}{rest}"
-
-
 def reserve(characters: int) -> None:
     """Refuse to write this much LaTeX."""
     advice = "convert the polynomials one by one"

@@ -15,11 +15,10 @@ from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.from_points import dependencies
 from nialg.algebra.groebner.reduction import staircase
-from nialg.algebra.groebner.reduction.division import Divider
-from nialg.algebra.groebner.reduction.packed_division import PackedDivider
+from nialg.algebra.groebner.reduction.division import Divider, PackedDivider
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.polynomial import Polynomial
-from nialg.algebra.system import MonomialSystem, Products, System, highest_bits, literal_values
+from nialg.algebra.system import Products, System, highest_bits, literal_values
 from nialg.codes.words import Bits, as_strings, distinct_rows, unpack
 from nialg.errors import DisagreementError
 from nialg.verify.report import Counterexample
@@ -50,10 +49,12 @@ def solve(basis: GroebnerBasis) -> Bits:
         monomials.from_rows(monomials.to_rows(terms, neurons)[:, others])
         for terms in (list(compress(basis.leaders, ~linear)), basis.support)
     )
-    partial = all_zeros(MonomialSystem(heads, support, basis.tails[~linear], len(others)))
+    products = Products.of_monomials(heads, len(others))
+    partial = all_zeros(System(products, support, basis.tails[~linear], len(others)))
     solved = np.zeros((len(partial), neurons), bool)
     solved[:, others] = partial
-    one_plus_tails = MonomialSystem([0] * len(given), support, basis.tails[linear], len(others))
+    ones = Products.of_monomials([0] * len(given), len(others))
+    one_plus_tails = System(ones, support, basis.tails[linear], len(others))
     for chunk, values in one_plus_tails.values(partial):
         solved[chunk, given] = ~unpack(values, chunk.stop - chunk.start).T
     return solved

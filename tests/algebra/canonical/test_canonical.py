@@ -8,7 +8,7 @@ import pytest
 import nialg
 from nialg import BooleanRing, Code, neural_ideal
 from nialg.algebra.canonical import search as canonical
-from nialg.algebra.canonical.low_degree import low_degree_relations
+from nialg.algebra.canonical.search import low_degree_relations
 from nialg.algebra.solving.equations import equation
 from tests.oracles import (
     all_words,

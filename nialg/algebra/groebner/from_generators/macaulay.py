@@ -6,7 +6,7 @@ remainders that are already known. Small matrices stay in Python's integers, so 
 wait for numba.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from itertools import compress
 from operator import or_, xor
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.algebra.groebner.from_points.dependencies import eliminate
 from nialg.algebra.groebner.reduction.division import flags
-from nialg.algebra.groebner.reduction.leaders import Leaders
+from nialg.algebra.groebner.reduction.leaders import Leaders, members
 from nialg.algebra.monomials import Order, pack_integers, single_bits, sort_key, unpack_integers
 from nialg.algebra.solving.turns import Route
 from nialg.codes.words import Packed
@@ -205,7 +205,16 @@ def echelon(support: list[int], vectors: list[int]) -> Route[list[Row]]:
         size = len(vectors) * len(support)
         yield 5 * len(vectors) + size * (1000 + min(len(vectors), len(support))) / 4e6
         reduced = _echelon_in_kernel(vectors, len(support))
-    return list(_compact(support, reduced))
+    shared = support[: reduce(or_, reduced, 0).bit_length()]
+    return [_compact(Row(shared, vector)) for vector in limits.timed(reduced)]
+
+
+def _compact(row: Row) -> Row:
+    """Give a sparse row a support of its own, which is quick to read."""
+    count = row.bits.bit_count()
+    if 32 * count >= len(row.support):
+        return row
+    return Row([row.support[column] for column in members(row.bits)], ~(-1 << count))
 
 
 def _echelon_in_python(vectors: list[int]) -> list[int]:
@@ -233,17 +242,3 @@ def _echelon_in_kernel(vectors: list[int], width: int) -> list[int]:
     strips = gf2.to_strips(matrix)
     pivot_rows = eliminate(strips, matrix.shape[1])
     return unpack_integers(gf2.from_strips(strips[:, pivot_rows[pivot_rows >= 0][::-1]]))
-
-
-def _compact(support: list[int], vectors: list[int]) -> Iterator[Row]:
-    """Make rows of the vectors. A sparse one gets a support of its own, which is quick to read."""
-    used = reduce(or_, vectors, 0).bit_length()
-    shared = support[:used]
-    for vector in limits.timed(vectors):
-        count = vector.bit_count()
-        if 32 * count < used:
-            yield Row(
-                [support[bit.bit_length() - 1] for bit in single_bits(vector)], ~(-1 << count)
-            )
-        else:
-            yield Row(shared, vector)

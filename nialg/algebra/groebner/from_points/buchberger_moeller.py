@@ -13,6 +13,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.from_points.dependencies import RowReduction
+from nialg.algebra.groebner.from_points.interpolation import lex_standard_monomials
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.system import highest_bits
@@ -36,23 +37,9 @@ def basis_of_points(
     return _graded(ring, code, order, row_reduce)
 
 
-def lex_standard_monomials(code: Code) -> set[int]:
-    """The standard monomials in lex, with no arithmetic (Cerlienco and Mureddu, 1992).
-
-    If C0 and C1 are the words with x1 = 0 and x1 = 1, read on the other neurons, then
-    S(C) = S(C0 | C1) + x1 * S(C0 & C1). Unrolled, this switches each variable off in turn
-    in every word where that does not collide with another word.
-    """
-    words = set(monomials.from_rows(code.to_array()))
-    for bit in limits.timed(reversed(range(code.neurons))):
-        others = ~(1 << bit)
-        words = {word if word & others in words else word & others for word in words}
-    return words
-
-
 def _lex(ring: Ring, code: Code, row_reduce: RowReduction) -> GroebnerBasis:
     """Compute the lex basis by one row reduction, since its monomials are known in advance."""
-    predicted = lex_standard_monomials(code)
+    predicted = lex_standard_monomials(code.to_array())
     standard = sorted(predicted)
     leaders = sorted(t for t in _candidates(standard, ring.neurons) if t not in predicted)
     pivots, tails = row_reduce(_evaluate(standard + leaders, code), len(code))

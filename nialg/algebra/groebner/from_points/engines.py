@@ -4,7 +4,7 @@ from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.by_sympy import SYMPY_NEURONS, sympy_basis_of_words
 from nialg.algebra.groebner.from_points import dependencies
 from nialg.algebra.groebner.from_points.buchberger_moeller import basis_of_points
-from nialg.algebra.groebner.from_points.lex import lex_basis
+from nialg.algebra.groebner.from_points.interpolation import lex_basis
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Ring
 from nialg.codes.code import Code
@@ -67,5 +67,5 @@ def basis_of_code(ring: Ring, code: Code, order: Order, engine: str) -> Groebner
     if not len(code):
         return GroebnerBasis.of(ring, order, [[0]])
     if engine == "bits" and order == "lex":
-        return lex_basis(ring, code)
+        return GroebnerBasis(ring, "lex", *lex_basis(code.to_array()))
     return basis_of_points(ring, code, order, _ROW_REDUCTIONS[engine])

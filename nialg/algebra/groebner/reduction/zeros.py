@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nialg import limits
-from nialg.algebra import monomials
-from nialg.algebra.system import Products, System, add_product, highest_bits, literal_values
+from nialg.algebra.system import System, add_product, highest_bits, literal_values
 from nialg.codes.words import Bits, unpack
 from nialg.errors import LimitError
 
@@ -21,12 +20,12 @@ def zeros(system: System, *, fixed: int = 0, budget: float = float("inf")) -> It
     `budget` bounds how many may be alive at any one variable. Variables of the monomial
     `fixed` are held at 0.
     """
-    neurons = system.on.shape[1]
-    support = Products.of(monomials.to_rows(system.support, neurons))
+    neurons = system.neurons
     last_column = highest_bits(system.tails)
     # A polynomial is due once its largest variable is assigned: after `depth` variables.
     tail_depth = np.array([*map(int.bit_length, system.support), 0])[last_column]
-    head_depth = np.logical_or.accumulate(system.on | system.off, axis=1).sum(axis=1)
+    literal_depth = np.array([0, *range(neurons, 0, -1), *range(neurons, 0, -1)])
+    head_depth = np.maximum.reduceat(literal_depth[system.heads.factors], system.heads.bounds[:-1])
     due_at = np.maximum(head_depth, tail_depth)
     alive = [0] * (neurons + 1)
 
@@ -36,9 +35,9 @@ def zeros(system: System, *, fixed: int = 0, budget: float = float("inf")) -> It
         depth, partial = stack.pop()
         if len(due := np.flatnonzero(due_at == depth)):
             literals = literal_values(partial)
-            values = Products.of(system.on[due], system.off[due]).values(literals)
+            values = system.heads.take(due).values(literals)
             if used := last_column[due].max() + 1:
-                add_product(values, system.tails[due], support.first(used).values(literals))
+                add_product(values, system.tails[due], system.terms.first(used).values(literals))
             broken = unpack(np.bitwise_or.reduce(values, axis=0), partial.shape[1])
             partial = partial.compress(~broken, axis=1)
         alive[depth] += partial.shape[1]
@@ -60,5 +59,5 @@ def zeros(system: System, *, fixed: int = 0, budget: float = float("inf")) -> It
 
 def all_zeros(system: System, *, fixed: int = 0, budget: float = float("inf")) -> Bits:
     """Return all the batches of `zeros` as one words x neurons array."""
-    none = np.zeros((0, system.on.shape[1]), bool)
+    none = np.zeros((0, system.neurons), bool)
     return np.vstack([none, *zeros(system, fixed=fixed, budget=budget)])

@@ -11,8 +11,7 @@ from nialg import BooleanRing, Code, limits, neural_ideal
 from nialg.algebra.groebner.from_points import interpolation
 from nialg.algebra.groebner.from_points.buchberger_moeller import basis_of_points
 from nialg.algebra.groebner.from_points.dependencies import by_bits
-from nialg.algebra.groebner.reduction.division import Divider
-from nialg.algebra.groebner.reduction.packed_division import PackedDivider
+from nialg.algebra.groebner.reduction.division import Divider, PackedDivider
 from tests.oracles import ORDERS, random_code
 
 
