@@ -4,39 +4,28 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeGuard
+from typing import Any
 
 from nialg.errors import InputError
 from nialg.models.network_model import NetworkModel
 from nialg.models.protocol import AnyModel, Model
-from nialg.models.scikit import ScikitModel, is_sklearn
+from nialg.models.scikit import from_sklearn, is_sklearn
 from nialg.networks.classes import Label, class_names
 from nialg.networks.network import Network
 
 
 def is_model(model: object) -> bool:
     """Tell whether this is a live model, as opposed to a path or anything else."""
-    known = isinstance(model, Model | Network)
-    return known or _is_torch(model) or is_sklearn(model)
-
-
-def is_onnx(path: object) -> TypeGuard[str | os.PathLike[str]]:
-    """Tell whether this is the path of an ONNX file."""
-    name = str(path).lower() if isinstance(path, str | os.PathLike) else ""
-    return bool(re.search(r"\.onnx(\.gz)?(:.+)?$", name))  # FILE:NAME chooses an output
+    return isinstance(model, Model | Network) or _is_torch(model) or is_sklearn(model)
 
 
 def as_model(model: AnyModel) -> Model:
     """Put a model behind the protocol. Keep the result to spare a torch module a second copy."""
-    if is_onnx(model):
+    # FILE:NAME chooses an output.
+    if isinstance(model, str | os.PathLike) and re.search(r"(?i)\.onnx(\.gz)?(:.+)?$", str(model)):
         from nialg.models.onnx.files import read_onnx
 
-        model = read_onnx(model)
-    if not is_model(model):
-        raise InputError(
-            "the model must be a Network, a torch module, a fitted MLPClassifier or the path of an "
-            f"ONNX file, not {type(model).__name__}; nialg.load_network reads a model from a file"
-        )
+        return read_onnx(model)
     if isinstance(model, Model):
         return model
     if isinstance(model, Network):
@@ -45,7 +34,12 @@ def as_model(model: AnyModel) -> Model:
         from nialg.models.torch.model import TorchModel
 
         return TorchModel(model)
-    return ScikitModel(model)
+    if not is_sklearn(model):
+        raise InputError(
+            "the model must be a Network, a torch module, a fitted MLPClassifier or the path of an "
+            f"ONNX file, not {type(model).__name__}; nialg.load_network reads a model from a file"
+        )
+    return from_sklearn(model)
 
 
 def as_network(model: Any, *, exact: bool = False) -> Network | None:

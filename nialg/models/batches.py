@@ -78,9 +78,9 @@ def split(stream: Iterable[Batch], size: int) -> Iterator[Batch]:
     """Cut batches into views of at most `size` inputs."""
     for start, feed, labels, total in stream:
         for offset in range(0, length(feed), size):
-            rows = itemgetter(slice(offset, offset + size))
-            column = None if labels is None else rows(labels)
-            yield Batch(start + offset, each_array(rows, feed), column, total)
+            rows = slice(offset, offset + size)
+            column = None if labels is None else labels[rows]
+            yield Batch(start + offset, rows_of(feed, rows), column, total)
 
 
 def one_array(feed: Feed, start: int = 0) -> Floats:
@@ -124,12 +124,7 @@ def length(feed: Feed) -> int:
     return len(arrays_of(feed)[0])
 
 
-def head(feed: Feed, count: int = 2) -> Feed:
-    """Return the first inputs of a batch."""
-    return each_array(itemgetter(slice(count)), feed)
-
-
-def rows_of(feed: Feed, rows: list[int]) -> Feed:
+def rows_of(feed: Feed, rows: list[int] | slice) -> Feed:
     """Return some inputs of a batch."""
     return each_array(itemgetter(rows), feed)
 
@@ -158,10 +153,9 @@ def _labels_in(entries: Mapping[str, Any]) -> Any:
 
 def _feed(values: Any, several: bool) -> Feed:
     """Check a model's arguments. Tensors stay as they are, on their own device."""
-    feed: Feed
     if isinstance(values, Mapping):
         kept = (key for key in values if key not in _LABEL_KEYS and values[key] is not None)
-        feed = {key: _numbers(values[key], f"the inputs {key!r}") for key in kept}
+        feed: Feed = {key: _numbers(values[key], f"the inputs {key!r}") for key in kept}
     elif _are_arguments(values, several):
         feed = tuple(_numbers(array, "the inputs") for array in values)
     else:

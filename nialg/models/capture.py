@@ -15,18 +15,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
-from nialg.arrays import flatten
-from nialg.codes.words import neuron_count, pack, whole_number
+from nialg.codes.words import whole_number
 from nialg.errors import AssumptionWarning, InputError
 from nialg.models.adapters import as_model
-from nialg.models.batches import Batch, Inputs, chunks, head, input_bits, length, one_array, split
+from nialg.models.batches import Batch, Inputs, chunks, length, rows_of, split
+from nialg.models.network_model import NetworkModel
 from nialg.models.protocol import AnyModel, Defaults, Feed, Model
 from nialg.models.site_reader import SiteReader
 from nialg.models.sites import At
-from nialg.networks.activations import fires
 from nialg.networks.capture import ROW_FIELDS, Capture
-from nialg.networks.classes import Label, class_names, decide, listing, positions
-from nialg.networks.neurons import Layers, choose_layers
+from nialg.networks.classes import Label, listing, positions
+from nialg.networks.network import Network
+from nialg.networks.neurons import Layers
 
 __all__ = ["Capture", "capture"]
 
@@ -161,36 +161,31 @@ def capture_batches(
     several = at is not None or len(model.arguments) > 1
     stream = chunks(inputs, labels, several=several, columns=model.feature_names)
     first = next(stream)
-    stream, notes = chain([first], stream), list[str]()
-    if isinstance(layers, Iterable) and not isinstance(layers, str):
-        layers = tuple(layers)
-    defaults = None if at is not None else model.default_sites(head(first.inputs))
-    if defaults and not defaults.dense:
-        notes.append(
-            "nialg finds no dense hidden layer in this model, so the words come from its last "
-            f"activation, at {listing(defaults.names)}. {_HOW}"
-        )
-    elif at is None and (unread := model.unread(first.inputs)):
-        notes.append(
-            f"the convolutions {listing(tuple(unread))} give no bits, so layer 1 is the first "
-            f"dense hidden layer. {_HOW}"
-        )
-    sites: At | Defaults = defaults if at is None else at
-    if at is None and not (defaults and defaults.named) and (pool != "max" or axis is not None):
-        raise InputError(f"pool and axis apply to sites, and none is named. {_HOW}")
-    usual = BATCH_SIZE if sites is None or _is_light(first.inputs) else _HEAVY_BATCH_SIZE
+    stream = chain([first], stream)
+    sites = model.default_sites(rows_of(first.inputs, slice(2))) if at is None else at
+    usual = (
+        BATCH_SIZE if isinstance(sites, Network) or _is_light(first.inputs) else _HEAVY_BATCH_SIZE
+    )
     del first  # a loader's batch need not stay in memory
-    batches = split(stream, size or usual)
-    if sites is None:
-        yield from _dense(model, batches, layers, strict, names, every_hidden)
-    else:
-        reader = SiteReader(model, sites, pool, axis, layers, strict, names, every_hidden)
-        for batch in batches:
-            limits.checkpoint()
-            yield batch, reader.read(batch)
-        reader.finish()
-    for note in notes:
-        warnings.warn(note, AssumptionWarning, stacklevel=4)  # the caller of `capture`
+    if isinstance(sites, Network):
+        model = NetworkModel(sites)
+        sites = Defaults(tuple(model.places()), named=False)
+    if isinstance(sites, Defaults) and not sites.named and (pool != "max" or axis is not None):
+        raise InputError(f"pool and axis apply to sites, and none is named. {_HOW}")
+    reader = SiteReader(model, sites, pool, axis, layers, strict, names, every_hidden)
+    for batch in split(stream, size or usual):
+        limits.checkpoint()
+        yield batch, reader.read(batch)
+    reader.finish()
+    if isinstance(sites, Defaults) and (sites.unread or not sites.dense):
+        note = (
+            f"the convolutions {listing(sites.unread)} give no bits, so layer 1 is the first "
+            "dense hidden layer"
+            if sites.dense
+            else "nialg finds no dense hidden layer in this model, so the words come from its last "
+            f"activation, at {listing(sites.names)}"
+        )
+        warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=4)  # capture's caller
 
 
 def _is_light(feed: Feed) -> bool:
@@ -200,41 +195,6 @@ def _is_light(feed: Feed) -> bool:
     return math.prod(feed.shape[1:]) <= _LIGHT and (
         "float" in str(feed.dtype) or feed.dtype.itemsize == 1
     )
-
-
-def _dense(
-    model: Model,
-    rows: Iterable[Batch],
-    layers: Layers,
-    strict: bool,
-    names: Iterable[Label] | None,
-    every_hidden: bool,
-) -> Iterator[tuple[Batch, Capture]]:
-    """Read the layers of a model that is a Network."""
-    for batch in rows:
-        limits.checkpoint()
-        inputs = one_array(batch.inputs, batch.start)
-        sites, scores = model.read(inputs)
-        values = [flatten(inputs), *sites.values(), scores]
-        if not batch.start:
-            sizes = [value.shape[1] for value in values]
-            chosen = choose_layers(layers, len(sites))
-            if every_hidden:
-                chosen = tuple(sorted({*chosen, *range(1, len(sites) + 1)}))
-            widths = tuple(sizes[layer] for layer in chosen)
-            neuron_count(sum(widths))
-            own, classes = (class_names(n, model.classes, sizes[-1]) for n in (None, names))
-            position = np.min_scalar_type(len(classes))
-        bits = [fires(values[k], strict=strict) if k else input_bits(batch) for k in chosen]
-        ties = [np.count_nonzero(values[k] == 0, axis=1) * (k > 0) for k in chosen]
-        true = None if batch.labels is None else positions(batch.labels, classes, batch.start, own)
-        seen = Capture(
-            *(classes, chosen, bool(strict), widths, pack(np.hstack(bits))),
-            decide(scores, model.output_threshold, model.lowest_wins).astype(position),
-            None if true is None else true.astype(position),
-            np.stack(ties, axis=1).astype(np.min_scalar_type(max(widths))),
-        )
-        yield batch, seen
 
 
 def _joined(

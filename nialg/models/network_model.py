@@ -1,37 +1,41 @@
 """The adapter for a Network."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from itertools import chain
 
 from nialg.arrays import Floats
+from nialg.errors import InputError
 from nialg.models.batches import one_array
-from nialg.models.protocol import Feed, Model, Reading, Tap, digest
+from nialg.models.protocol import Feed, Model, Receive, Scores, Tap, digest
 from nialg.networks.network import Network
 from nialg.networks.unknowns import require_known
 
 
 class NetworkModel(Model):
-    """A Network, or a model that was converted to one, such as an MLPClassifier."""
+    """A Network. `refusal_of_proofs` says why it is only a rounded copy of the user's model."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, refusal_of_proofs: str = "") -> None:
         self._network, self.feature_names = network, network.input_names
-        self.classes = network.classes
-        self.output_threshold, self.lowest_wins = network.output_threshold, network.lowest_wins
+        self.classes, self.lowest_wins = network.classes, network.lowest_wins
+        self._refusal_of_proofs = refusal_of_proofs
 
-    def read(self, inputs: Floats) -> Reading:
+    def read(self, inputs: Floats) -> list[Floats]:
+        """Return each hidden layer's pre-activations, and then the outputs."""
         require_known(self._network.unknown, "predictions")
-        *hidden, outputs = self._network.forward(inputs)
-        return Reading({f"layer {k}": values for k, values in enumerate(hidden, 1)}, outputs)
+        return self._network.forward(inputs)
 
     def places(self) -> dict[str, str]:
         return {f"layer {k}": str(kind) for k, kind in enumerate(self._network.activations, 1)}
 
-    def tap(self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]) -> Floats:
-        sites, scores = self.read(one_array(feed))
-        for name, values in sites.items():
+    def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
+        *hidden, outputs = self.read(one_array(feed, start))
+        for name, values in zip(self.places(), hidden, strict=True):
             if name in names:
                 receive(Tap(name, values, 1, activation=True))
-        return scores
+        return [Scores(outputs, self._network.output_threshold)]
+
+    def default_sites(self, feed: Feed) -> Network:
+        return self._network
 
     def hidden_layers(self) -> Mapping[str, int]:
         return {name: layer for layer, name in enumerate(self.places(), 1)}
@@ -43,4 +47,6 @@ class NetworkModel(Model):
         return digest(description, chain(*net.layers))
 
     def network(self, *, exact: bool = False) -> Network:
+        if exact and self._refusal_of_proofs:
+            raise InputError(self._refusal_of_proofs)
         return self._network

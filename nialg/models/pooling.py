@@ -89,8 +89,8 @@ def winners(
     xp = library(scores)
     if scores.shape[1] == 1:
         lone = scores[:, 0]
-        found = lone >= threshold, abs(lone - threshold) < tolerance, xp.isnan(lone)
-        return fetch(found[0]), fetch(found[1]), fetch(found[2])
+        near = abs(lone - threshold) < tolerance
+        return fetch(lone >= threshold), fetch(near), fetch(xp.isnan(lone))
     scores = -scores if lowest_wins else scores
     best = scores.argmax(1)
     if xp is np and math.isfinite(bound := tolerance * float(abs(scores).max())):
@@ -112,16 +112,9 @@ def library(array: Array) -> Any:
     return np if isinstance(array, np.ndarray) else sys.modules["torch"]
 
 
-def beside(array: NDArray[Any], other: Array) -> Array:
-    """Return a numpy array as the same kind as `other`, and on its device."""
-    xp = library(other)
-    return array if xp is np else xp.tensor(array, device=other.device)
-
-
 def fetch(array: Array) -> NDArray[Any]:
     """Return an array as a numpy array."""
-    found: NDArray[Any] = array if isinstance(array, np.ndarray) else array.cpu().numpy()
-    return found
+    return np.asarray(array if isinstance(array, np.ndarray) else array.cpu())
 
 
 def _local(rows: Array) -> Array:

@@ -1,7 +1,7 @@
 """What nialg needs of a model: a batch goes in, and named pre-activations and scores come out.
 
-A model that is exactly a Network is read as that Network, by `read`. Any other runs as it is, and
-`tap` hands over the values at its sites: those that the user named, or else its `default_sites`.
+`tap` hands over the values at a model's sites: those that the user named, or else its
+`default_sites`. If none is named and the model is exactly a Network, that Network runs instead.
 
 A new kind of model is a subclass of `Model`, and a line in `adapters.py` that recognises it.
 """
@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.arrays import Floats
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
 
@@ -45,61 +44,46 @@ class Defaults(NamedTuple):
     """The sites that are read when the user names none."""
 
     names: tuple[str, ...]
-    dense: bool  # whether they are the dense hidden layers, and not the last activation
     named: bool = True  # if not, the neurons are just x1, x2, ..., as a Network's are
+    dense: bool = True  # whether they are the dense hidden layers, and not the last activation
+    unread: tuple[str, ...] = ()  # the convolutions that give no bits
 
 
 class Scores(NamedTuple):
     """An output that may hold the class scores."""
 
-    values: Array
+    values: Array  # inputs x classes, or inputs x positions x classes
     threshold: float | None = 0.0  # that a lone score is compared with; None if it is unknown
 
 
-class Reading(NamedTuple):
-    """A model's answer to one batch. Each array has a row for each input."""
-
-    sites: dict[str, Floats]  # each layer's pre-activations under its name, in call order
-    scores: Floats  # the model's `output_threshold` and `lowest_wins` turn these into a class
+Receive: TypeAlias = Callable[[Tap], None]
 
 
 class Model(ABC):
     """One model behind the protocol. The defaults suit a model that says nothing of itself."""
 
     classes: tuple[Label, ...] | None = None
-    output_threshold = 0.0
     lowest_wins = False
     arguments: tuple[str, ...] = ()  # the names of the arrays that it takes, if it declares them
     feature_names: Sequence[str] | None = None
-    tolerance = 0.0  # 0 if `tap` settles its near-ties exactly; otherwise they are counted
+    rounds = False  # whether rounding may have decided a bit of the last `tap`
     skipped: Mapping[str, str] = MappingProxyType({})  # why the last `tap` left a site out
     refusal = ""  # why the words of the last `tap` would be wrong, if they would
-
-    @abstractmethod
-    def read(self, inputs: Floats) -> Reading:
-        """Run one batch through the Network that the model is, if it has no `default_sites`."""
 
     @abstractmethod
     def places(self) -> dict[str, str]:
         """Return the name and the kind of everything that may be a site, without running it."""
 
     @abstractmethod
-    def tap(
-        self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> Array | list[Scores] | None:
-        """Run one batch, and pass the named sites to `receive` in call order.
+    def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
+        """Run one batch, pass the named sites to `receive` in call order, and list the scores.
 
-        Return the scores, as inputs x classes or inputs x positions x classes, or None if the
-        model has no classes, or a list of the outputs that may be the scores.
+        `start` is the index of the batch's first input, for messages.
         """
 
-    def default_sites(self, feed: Feed) -> Defaults | None:
-        """Return the sites to read when the user names none, or None to leave it to `read`."""
-        return None
-
-    def unread(self, feed: Feed) -> list[str]:
-        """Return the convolutions that give no bits when the dense hidden layers are read."""
-        return []
+    @abstractmethod
+    def default_sites(self, feed: Feed) -> Defaults | Network:
+        """Return the sites to read when the user names none, or the Network to read instead."""
 
     def by_name(self, feed: Feed) -> Mapping[str, Array]:
         """Return a batch's arrays under the names of the model's arguments, where it has names."""
@@ -119,12 +103,12 @@ class Model(ABC):
         """Return the other digests under which earlier releases stored this model."""
         return ()
 
+    @abstractmethod
     def network(self, *, exact: bool = False) -> Network | None:
         """Return the model as a Network, or None if it is not a plain chain of dense layers.
 
         With `exact`, refuse a model whose weights the conversion may round.
         """
-        return None
 
 
 class Classifier(Protocol):

@@ -7,27 +7,12 @@ from nialg.errors import InputError
 from nialg.models.network_model import NetworkModel
 from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
-from nialg.networks.network import Network
 
 _SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
-
-
-class ScikitModel(NetworkModel):
-    """A fitted MLPClassifier, or a Pipeline that ends in one."""
-
-    def __init__(self, model: Any) -> None:
-        network = from_sklearn(model)
-        first, *rest = _steps(model)
-        super().__init__(network.replace(input_names=getattr(first, "feature_names_in_", None)))
-        self._scaled = bool(rest)
-
-    def network(self, *, exact: bool = False) -> Network:
-        if exact and self._scaled:
-            raise InputError(
-                "folding the Pipeline's scaler into the first layer rounds its weights: "
-                "pass nialg.load_network(pipeline), and the verdict is about that network"
-            )
-        return super().network()
+_FOLDED = (
+    "folding the Pipeline's scaler into the first layer rounds its weights: "
+    "pass nialg.load_network(pipeline), and the verdict is about that network"
+)
 
 
 def is_sklearn(model: object) -> bool:
@@ -35,7 +20,7 @@ def is_sklearn(model: object) -> bool:
     return hasattr(model, "hidden_layer_sizes") or hasattr(model, "named_steps")
 
 
-def from_sklearn(model: Any) -> Network:
+def from_sklearn(model: Any) -> NetworkModel:
     """Return a fitted classifier as a Network with its class labels. The outputs are logits."""
     *scalers, classifier = _steps(model) or [None]
     kind = type(classifier).__name__
@@ -57,7 +42,9 @@ def from_sklearn(model: Any) -> Network:
         chain.linear(weights.T, classifier.intercepts_[depth])
     # scikit-learn gives a logit of exactly 0 to the first class, so the threshold is just above.
     threshold = math.ulp(0.0) if single else 0.0
-    return chain.network(classes=classifier.classes_, output_threshold=threshold)
+    network = chain.network(classes=classifier.classes_, output_threshold=threshold)
+    columns = getattr(_steps(model)[0], "feature_names_in_", None)
+    return NetworkModel(network.replace(input_names=columns), _FOLDED if scalers else "")
 
 
 def _steps(model: Any) -> list[Any]:
@@ -78,13 +65,12 @@ def _scale(chain: Chain, scaler: Any) -> None:
         )
     if not hasattr(scaler, "scale_"):
         raise InputError(f"the Pipeline's {kind} is not fitted yet: call its fit method first")
-    if kind == "MinMaxScaler":
-        chain.scale(scaler.scale_)
-        chain.shift(scaler.min_)
-        return
     if kind == "StandardScaler" and scaler.with_mean:
         chain.shift(-scaler.mean_)
     elif kind == "RobustScaler" and scaler.with_centering:
         chain.shift(-scaler.center_)
-    if scaler.scale_ is not None:
+    if kind == "MinMaxScaler":
+        chain.scale(scaler.scale_)
+        chain.shift(scaler.min_)
+    elif scaler.scale_ is not None:
         chain.scale(1, scaler.scale_)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ _FEW = 10  # so few inputs may well have one word
 class _Part(NamedTuple):
     """What one call of one site adds to a batch."""
 
-    call: int  # its place among the calls of all the chosen modules
+    call: int  # its place among the calls of all the chosen modules; -1 for the input
     shape: tuple[int, ...]  # of its neurons
     positions: Bits  # inputs x positions: False at padding
     signs: pooling.Signs
@@ -56,18 +56,14 @@ class SiteReader:
         if axis is not None and (isinstance(axis, bool) or not isinstance(axis, int | np.integer)):
             raise InputError(f"axis must be a whole number, such as 1 or -1, not {axis!r:.40}")
         self._named = not isinstance(at, Defaults) or at.named
-        if isinstance(at, Defaults):
-            places = {name.partition("#")[0]: "" for name in at.names}
-            self._choice = Choice(model, at.names, places)
-        else:
-            self._choice = Choice(model, at, model.places())
+        self._choice = Choice(model, at)
         self._model = model
         self._pool = pool if self._named else "none"  # a dense layer has no positions
         self._axis = axis
-        self._layers = layers
+        self._layers = _listed(layers)
         self._every_hidden = every_hidden
         self._strict = bool(strict)
-        self._given = tuple(classes) if isinstance(classes, Iterable) else classes
+        self._given = _listed(classes)
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
         self._names: tuple[str, ...] = ()
@@ -90,13 +86,13 @@ class SiteReader:
             if self._choice.wants(tap.name, counts[tap.name]):
                 parts.append(self._reduce(tap, named, len(calls) - 1, batch.start))
 
-        outputs = self._model.tap(batch.inputs, self._choice.names, receive)
-        self._choice.check(counts)
+        outputs = self._model.tap(batch.inputs, self._choice.names, receive, batch.start)
+        self._choice.check(counts, self._model.skipped)
         if self._model.refusal:
             raise InputError(self._model.refusal)
         # A glob keeps to what it first gave. A batch of one makes any table look like a site.
         self._choice.names = set(calls)
-        names = numbered(calls)
+        names = [*numbered(calls), "input"]
         chosen = choose_layers(self._layers, len(parts))
         if self._every_hidden:
             chosen = tuple(sorted({*chosen, *range(1, len(parts) + 1)}))
@@ -108,8 +104,9 @@ class SiteReader:
             owners = parts[0].positions.nonzero()[0]
         for site, part in zip(sites, parts, strict=True):
             _refuse_nan(part.signs.invalid, owners, batch.start, f"at {site!r}")
+        plain = not (self._named or self._model.rounds)  # whether these are a Network's layers
         # In a last batch of one, any number looks like a score.
-        unwanted = self._given == () or self._predicts is False
+        unwanted = (self._given == () and not plain) or self._predicts is False
         scores = None if unwanted else self._among(outputs)
         if batch.labels is not None and scores is not None and scores.values.ndim == 3:
             scores = None  # the labels are of inputs, so they are not among a position's classes
@@ -120,7 +117,7 @@ class SiteReader:
                 "it did before. If its output is no scores, pass classes=[] (--class-names '')"
             )
         self._predicts = predicted is not None
-        labels = self._labels(batch, owners, predicted is not None)
+        labels = self._labels(batch, owners)
         near = np.any([near, *(part.signs.near for part in parts)], axis=0)
         groups = next(c for c in (predicted, labels, 0 * owners) if c is not None)
         widths = tuple(math.prod(part.shape) for part in parts)
@@ -129,20 +126,14 @@ class SiteReader:
         if len(self._words) < 2:
             self._words.update({packed.min(0).tobytes(), packed.max(0).tobytes()})
         self._count += len(packed)
-        naming: dict[str, Any] = {
-            "sites": sites,
-            "pool": self._pool,
-            "names": self._names,
-            "_site_layers": self._site_layers(sites, parts),
-        }
         return Capture(
             *(self._classes, chosen, self._strict, widths, packed),
             groups.astype(kind),
             None if labels is None else labels.astype(kind),
             np.array([part.signs.ties for part in parts], np.min_scalar_type(max(widths))).T,
-            near,
+            None if plain else near,
             _predicts=self._predicts,
-            **(naming if self._named else {}),
+            **(self._naming(sites, parts) if self._named else {}),
         )
 
     def finish(self) -> None:
@@ -168,19 +159,24 @@ class SiteReader:
             raise InputError("layer 0, the input, cannot be part of a word that is read at sites")
         bits = input_bits(batch)
         none = np.zeros(len(bits), bool)
-        return _Part(0, bits.shape[1:], ~none[:, None], pooling.Signs(bits, none, none, none))
+        return _Part(-1, bits.shape[1:], ~none[:, None], pooling.Signs(bits, none, none, none))
 
-    def _site_layers(self, sites: tuple[str, ...], parts: list[_Part]) -> tuple[int, ...] | None:
-        """Return the dense hidden layer that each site is, if each is another one."""
+    def _naming(self, sites: tuple[str, ...], parts: list[_Part]) -> dict[str, Any]:
+        """Return the fields of a capture that say where it was read."""
         hidden = self._model.hidden_layers()
         layers = tuple(hidden.get(site, 0) for site in sites)
         whole = all(part.positions.shape[1] == 1 for part in parts)
-        return layers if whole and all(layers) and list(layers) == sorted(set(layers)) else None
+        # Each site may be another dense hidden layer.
+        dense = whole and all(layers) and list(layers) == sorted(set(layers))
+        return {
+            "sites": sites,
+            "pool": self._pool,
+            "names": self._names,
+            "_site_layers": layers if dense else None,
+        }
 
-    def _among(self, outputs: Array | list[Scores] | None) -> Scores | None:
+    def _among(self, outputs: list[Scores]) -> Scores | None:
         """Return the output that holds the class scores, if there is one."""
-        if not isinstance(outputs, list):
-            return None if outputs is None else Scores(outputs, self._model.output_threshold)
         if len(outputs) > 1 and isinstance(self._given, tuple):
             count = len(self._given)
             outputs = [s for s in outputs if max(s.values.shape[-1], 2) == count] or outputs
@@ -220,15 +216,18 @@ class SiteReader:
             )
         axis %= len(shape)
         neurons = shape[1:] if self._pool == "none" else shape[axis : axis + 1]
-        self._enforce_width(math.prod(neurons))
+        if self._named:  # a dense layer may yet be left out of the word
+            self._enforce_width(math.prod(neurons))
         grid = (shape[0], *shape[1:axis], *shape[axis + 1 :])
         self._pooled |= self._named and math.prod(grid[1:]) > 1
         real = self._real_positions(tap, named, grid, start) if self._named else None
         if not (self._strict or tap.activation) and (count := self._positives[tap.name]) >= 0:
             self._positives[tap.name] = -1 if values.min() < 0 else count + math.prod(shape)
-        padding = None if real is None else pooling.beside(real, values)
+        padding = (
+            None if real is None else pooling.library(values).asarray(real, device=values.device)
+        )
         rows = pooling.pooled(values, axis, self._pool, padding)
-        tolerance = pooling.tolerance_of(values) if self._model.tolerance else 0.0
+        tolerance = pooling.tolerance_of(values) if self._model.rounds else 0.0
         if real is None:
             real = np.ones((shape[0], math.prod(grid[1:])), bool)
         return _Part(call, neurons, real, pooling.signs(rows, self._strict, tolerance))
@@ -271,7 +270,9 @@ class SiteReader:
     def _enforce_width(self, width: int) -> None:
         fewer = "choose fewer sites with at= (--at)"
         advice = f'use pool="max" (--pool max), {fewer}' if self._pool == "none" else fewer
-        limits.enforce("MAX_NEURONS", width, "neurons", advice)
+        limits.enforce(
+            "MAX_NEURONS", width, "neurons", advice if self._named else "choose fewer layers"
+        )
 
     def _check(self, sites: tuple[str, ...], parts: list[_Part], start: int) -> None:
         """Refuse sites that cannot make one word, or that differ from the first batch's."""
@@ -279,7 +280,7 @@ class SiteReader:
         if not self._layout:
             self._enforce_width(sum(math.prod(part.shape) for part in parts))
             self._layout = layout
-            self._names = tuple(_neuron_names(layout))
+            self._names = tuple(_neuron_names(layout)) if self._named else ()
         if layout != self._layout:
             raise InputError(
                 f"the sites change from the input at index {start} on: {self._layout!s:.150}, then "
@@ -309,32 +310,34 @@ class SiteReader:
             )
         if not self._own:
             self._own = class_names(None, model.classes, outputs)
-            named = self._given is not None
-            self._classes = class_names(self._given, model.classes, outputs) if named else self._own
+            self._classes = class_names(self._given, model.classes, outputs)
         if max(outputs, 2) != len(self._classes):
             raise InputError(f"the model gives {len(self._classes)} scores, and then {outputs}")
-        tolerance = pooling.tolerance_of(scores) if model.tolerance else 0.0
+        tolerance = pooling.tolerance_of(scores) if model.rounds else 0.0
         rows = scores.reshape(-1, outputs)
         columns = pooling.winners(rows, threshold or 0.0, model.lowest_wins, tolerance)
         best, near, invalid = (c[real.ravel() if by_position else owners] for c in columns)
         _refuse_nan(invalid, owners, start, "among its scores")
         return best, near
 
-    def _labels(
-        self, batch: Batch, owners: NDArray[np.intp], predicts: bool
-    ) -> NDArray[np.intp] | None:
+    def _labels(self, batch: Batch, owners: NDArray[np.intp]) -> NDArray[np.intp] | None:
         """Return the position of each word's label. Without scores, the labels give the classes."""
-        if not predicts and batch.labels is None:
-            if self._given:
-                raise InputError("the model gives no class scores, so classes= needs labels")
-            self._classes = (0,)
         if batch.labels is None:
+            if self._given and not self._predicts:
+                raise InputError("the model gives no class scores, so classes= needs labels")
+            self._classes = self._classes or (0,)
             return None
-        if not predicts:
+        if not self._predicts:
             met = np.array(self._classes, object)
             self._classes = classes_among([met, batch.labels], self._given or None)
             self._own = tuple(range(len(self._classes))) if self._given else ()
         return positions(batch.labels, self._classes, batch.start, self._own)[owners]
+
+
+def _listed(option: Any) -> Any:
+    """Return an option as a tuple, unless that would hide a mistake, such as a lack of order."""
+    ordered = isinstance(option, Iterable) and not isinstance(option, str | bytes | Set | Mapping)
+    return tuple(option) if ordered else option
 
 
 def _neuron_names(layout: list[tuple[str, tuple[int, ...]]]) -> Iterator[str]:

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from fnmatch import filter as matching
 from typing import NamedTuple, TypeAlias
 
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
-from nialg.models.batches import Inputs, chunks, head
-from nialg.models.protocol import AnyModel, Model, Tap, numbered
+from nialg.models.batches import Inputs, chunks, rows_of
+from nialg.models.protocol import AnyModel, Defaults, Model, Tap, numbered
 from nialg.public import public
 
 # One name or glob, or several. None leaves the choice to nialg.
@@ -56,23 +56,28 @@ def sites(model: AnyModel, inputs: Inputs) -> list[Site]:
     def receive(tap: Tap) -> None:
         found.append(Site(tap.name, tuple(tap.values.shape[1:]), kinds[tap.name]))
 
-    adapter.tap(head(next(chunks(inputs, None, several=True)).inputs), kinds, receive)
+    first = next(chunks(inputs, None, several=True))
+    adapter.tap(rows_of(first.inputs, slice(2)), kinds, receive, 0)
     names = numbered([site.name for site in found])
     return [site._replace(name=name) for site, name in zip(found, names, strict=True)]
 
 
 class Choice:
-    """The sites that `at` asks for among `places`. The model must hand over `names`."""
+    """The sites that `at` asks for. The model must hand over `names`."""
 
-    def __init__(self, model: Model, at: At, places: dict[str, str]) -> None:
-        patterns = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
-        texts = [pattern for pattern in patterns if isinstance(pattern, str)]
-        if not texts or texts != patterns:
-            raise InputError(
-                f"at must be the name of a site, or a list of names, not {at!r:.60}; "
-                "nialg.sites lists them, each with its .name"
-            )
-        self._model = model
+    def __init__(self, model: Model, at: At | Defaults) -> None:
+        if isinstance(at, Defaults):  # these may be operators, which a user cannot name
+            texts = list(at.names)
+            places = {name.partition("#")[0]: "" for name in texts}
+        else:
+            places = model.places()
+            patterns = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
+            texts = [pattern for pattern in patterns if isinstance(pattern, str)]
+            if not texts or texts != patterns:
+                raise InputError(
+                    f"at must be the name of a site, or a list of names, not {at!r:.60}; "
+                    "nialg.sites lists them, each with its .name"
+                )
         # Each pattern asks for pairs of a name and a call, counted from 1. Call 0 is every call.
         self._asked = {text: _matches(text, places) for text in texts}
         self._calls = {pair for pairs in self._asked.values() for pair in pairs}
@@ -82,13 +87,13 @@ class Choice:
         """Tell whether this call of a site, counted from 1, was asked for."""
         return (name, 0) in self._calls or (name, call) in self._calls
 
-    def check(self, calls: Counter[str]) -> None:
+    def check(self, calls: Counter[str], skipped: Mapping[str, str]) -> None:
         """Refuse a pattern that a pass with so many calls of each site has not met."""
         for pattern, pairs in self._asked.items():
             if not any(calls[name] >= max(call, 1) for name, call in pairs):
                 name = pairs[0][0]
                 silent = "the model does not run it, or it has no row of numbers for each input"
-                reason = self._model.skipped.get(name, silent)
+                reason = skipped.get(name, silent)
                 raise InputError(
                     f"the site {pattern!r} cannot be read: "
                     + (f"{name!r} has only {calls[name]} call(s)" if calls[name] else reason)

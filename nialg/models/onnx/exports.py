@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from nialg.models.onnx.classes import find_head
 from nialg.models.onnx.graph import Step
-from nialg.models.onnx.operators import ARITHMETIC, COPIES, attributes
+from nialg.models.onnx.operators import ARITHMETIC, COPIES, attributes, find_head
 
 _DOUBLE, _FLOAT = onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT
 # The operators that turn probabilities into a label, dictionaries or columns.

@@ -39,7 +39,7 @@ class Signature:
 
     def fit(self, feed: object) -> Fitted:
         """Name, cast and reshape an array, or a tuple or a dict with one for each input."""
-        arrays = {name: self._cast(name, values) for name, values in self.named(feed).items()}
+        arrays = {name: self._cast(name, values) for name, values in self._named(feed).items()}
         declared = {name: self._lengths(name, array) for name, array in arrays.items()}
         rows, wholes = {}, {}
         for name, array in arrays.items():
@@ -67,7 +67,7 @@ class Signature:
             )
         return Fitted(wholes, 1)
 
-    def named(self, feed: object) -> Mapping[str, object]:
+    def _named(self, feed: object) -> Mapping[str, object]:
         """Return the array for each of the graph's inputs."""
         names = list(self.types)
         if isinstance(feed, Mapping):

@@ -1,7 +1,7 @@
 """The adapter for an ONNX graph. Its sites are its tensors, and onnxruntime computes them."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,14 @@ from typing import Any
 import onnx
 from numpy.typing import NDArray
 
-from nialg.arrays import Floats, flatten
+from nialg.arrays import flatten
 from nialg.errors import InputError
 from nialg.models.network_model import NetworkModel
-from nialg.models.onnx.classes import find_head
 from nialg.models.onnx.inputs import Signature
 from nialg.models.onnx.layout import Layout
-from nialg.models.onnx.operators import RECTIFIERS, SIGMOIDS, SQUASHES
+from nialg.models.onnx.operators import RECTIFIERS, SIGMOIDS, SQUASHES, find_head
 from nialg.models.onnx.session import Session, Tensor, running
-from nialg.models.protocol import Defaults, Feed, Model, Reading, Tap, digest
+from nialg.models.protocol import Defaults, Feed, Model, Receive, Scores, Tap, digest
 from nialg.networks.network import Network
 
 _SCORES = re.compile(r"((class|output)_)?(logits?|probs?|probabilit(y|ies)|scores)", re.IGNORECASE)
@@ -31,7 +30,7 @@ class OnnxModel(Model):
     reason that it has none. `content` is a digest of its files.
     """
 
-    tolerance = 1e-6
+    rounds = True
 
     def __init__(
         self,
@@ -45,16 +44,8 @@ class OnnxModel(Model):
         self._signature, self._head = Signature(model.graph), find_head(model.graph)
         self._session: Session | None = None
         self.arguments, self.lowest_wins = tuple(self._signature.types), lowest_wins
-        self.classes = self._head and self._head.classes
-        if isinstance(chain, Network):
-            self.classes, self.output_threshold = chain.classes, chain.output_threshold
-
-    def read(self, inputs: Floats) -> Reading:
-        if not isinstance(self._chain, Network):
-            raise InputError(
-                "layer 0, the input, is part of a word only in a chain of dense layers"
-            )
-        return NetworkModel(self._chain).read(inputs)
+        owner = chain if isinstance(chain, Network) else self._head
+        self.classes = owner.classes if owner else None
 
     def places(self) -> dict[str, str]:
         kinds = {name: node.op_type for name, node in self._layout.makers.items()}
@@ -62,10 +53,8 @@ class OnnxModel(Model):
             kinds[name] += f", into {activation.op_type}"
         return kinds
 
-    def tap(
-        self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]
-    ) -> NDArray[Any] | None:
-        layout, mask = self._layout, self._signature.named(feed).get("attention_mask")
+    def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
+        layout = self._layout
         # As in torch, an activation that is never negative gives what goes into it.
         read = {
             name: node.input[0] if node.op_type in RECTIFIERS else name
@@ -78,12 +67,12 @@ class OnnxModel(Model):
                 cut = layout.cut(source)
                 values = tensor.values - cut if cut else tensor.values
                 axis, guessed = _channel_axis(tensor, layout.axes.get(source))
-                receive(Tap(name, values, axis, source in layout.activated, mask, guessed))
+                receive(Tap(name, values, axis, source in layout.activated, guessed=guessed))
         return self._scores({name: tensors[name] for name in self._outputs if name in tensors})
 
-    def default_sites(self, feed: Feed) -> Defaults | None:
+    def default_sites(self, feed: Feed) -> Defaults | Network:
         if isinstance(self._chain, Network):
-            return None
+            return self._chain
         tensors = self._run(feed, self._hidden)
         hidden = [name for name in self._hidden if name in tensors]
         dense = [n for n in hidden if n in self._layout.dense and _is_vector(tensors[n].values)]
@@ -92,14 +81,9 @@ class OnnxModel(Model):
                 "the graph has no hidden activation: name the tensors to read with at= (--at); "
                 "nialg.sites (nialg sites) lists them"
             )
-        return Defaults(tuple(dense or hidden[-1:]), bool(dense))
-
-    def unread(self, feed: Feed) -> list[str]:
-        if isinstance(self._chain, Network):
-            return []
-        return [
-            name for name in self._hidden if name in self._layout.convolved - self._layout.dense
-        ]
+        convolved = self._layout.convolved - self._layout.dense
+        unread = tuple(name for name in self._hidden if name in convolved)
+        return Defaults(tuple(dense or hidden[-1:]), dense=bool(dense), unread=unread)
 
     def fingerprint(self) -> str:
         if isinstance(self._chain, Network):
@@ -147,20 +131,21 @@ class OnnxModel(Model):
             self._session = Session(self._model, self._folder, wanted)
         return self._session.run(batch)
 
-    def _scores(self, outputs: dict[str, Tensor]) -> NDArray[Any] | None:
+    def _scores(self, outputs: dict[str, Tensor]) -> list[Scores]:
         """Return the output with one row an input, or else a language model's logits."""
         rows = [name for name, tensor in outputs.items() if _is_vector(tensor.values)]
         if not rows:
             logits = outputs.get("logits")
-            return logits.values if logits and logits.values.ndim == 3 else None
+            return [Scores(logits.values)] if logits and logits.values.ndim == 3 else []
         scores = flatten(outputs[rows[0]].values)
         self._check_one_class(rows, scores.shape[1])
         if scores.shape[1] > 1:
-            return scores
+            return [Scores(scores)]
         if self.lowest_wins:
             raise InputError("lowest_wins is for several outputs, but there is only one")
         operator = self._layout.source(rows[0], "Gather", "Slice", "Clip").op_type
-        return scores - 0.5 if operator in ("Softmax", *SIGMOIDS, *_COMPARISONS) else scores
+        probability = operator in ("Softmax", *SIGMOIDS, *_COMPARISONS)
+        return [Scores(scores, 0.5 if probability else 0.0)]
 
     def _check_one_class(self, rows: list[str], width: int) -> None:
         """Refuse outputs among which the class may be another than the first's largest entry."""

@@ -1,8 +1,12 @@
 """The families of ONNX operators, and the parts of a graph that every reading of it needs."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
+import numpy as np
 import onnx
+
+from nialg.networks.classes import Label
 
 ARITHMETIC = {"Add", "Sub", "Mul", "Div"}
 RESHAPES = {"Reshape", "Flatten", "Squeeze", "Unsqueeze"}
@@ -44,3 +48,53 @@ def inputs_of(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
     """Return the inputs that the user gives. Old exporters list the weights as inputs too."""
     constants = constants_of(graph)
     return [value for value in graph.input if value.name not in constants]
+
+
+class Head(NamedTuple):
+    """Where a graph's label comes from."""
+
+    scores: str  # the tensor whose largest entry is the class
+    classes: tuple[Label, ...] | None
+    positive: str | None  # p, if the scores are 1 - p and p
+
+
+def find_head(graph: onnx.GraphProto) -> Head | None:
+    """Return the source of the first output that is a label or a ZipMap, if there is one.
+
+    scikit-learn's exports end in an ArgMax of the probabilities, which looks the label up in a
+    list of classes, and in a ZipMap, which turns the probabilities into dictionaries.
+    """
+    makers: dict[str, onnx.NodeProto] = {name: n for n in graph.node for name in n.output}
+    constants = constants_of(graph)
+
+    def maker(name: str, *skipped: str) -> onnx.NodeProto:
+        for _ in graph.node:  # a damaged graph may have a cycle
+            if name not in makers or makers[name].op_type not in ("Identity", *skipped):
+                break
+            name = makers[name].input[0]
+        return makers.get(name, onnx.NodeProto())
+
+    for output in graph.output:
+        node, classes = maker(output.name, "Cast", "Reshape"), None
+        if node.op_type == "ArrayFeatureExtractor" and node.input[0] in constants:
+            classes = _labels(onnx.numpy_helper.to_array(constants[node.input[0]]).ravel().tolist())
+            node = maker(node.input[1], "Cast", "Reshape")
+        options = attributes(node)
+        if node.op_type == "ZipMap":
+            classes = _labels(options.get("classlabels_strings") or options["classlabels_int64s"])
+        elif node.op_type != "ArgMax" or options.get("axis") not in (1, -1):
+            continue
+        if options.get("select_last_index"):  # it gives a tie to another class than nialg does
+            continue
+        pair, positive = maker(node.input[0]), None
+        if pair.op_type == "Concat" and len(pair.input) == 2 and attributes(pair)["axis"] != 0:
+            first = maker(pair.input[0])
+            one = constants.get(first.input[0]) if first.op_type == "Sub" else None
+            if one and np.all(onnx.numpy_helper.to_array(one) == 1):
+                positive = pair.input[1] if first.input[1] == pair.input[1] else None
+        return Head(node.input[0], classes, positive)
+    return None
+
+
+def _labels(values: Iterable[Label]) -> tuple[Label, ...]:
+    return tuple(value.decode() if isinstance(value, bytes) else value for value in values)

@@ -1,10 +1,17 @@
-"""Finding the state dict in a checkpoint."""
+"""Finding the state dict in a checkpoint, and loading it into the user's own module."""
 
+import importlib
+import sys
 from collections.abc import Iterator, Mapping
+from importlib.util import module_from_spec, spec_from_file_location
+from itertools import takewhile
+from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from nialg.errors import InputError
 from nialg.storage.reading import enforce_memory
+from nialg.storage.writing import note_read
 
 if TYPE_CHECKING:
     import torch
@@ -56,3 +63,59 @@ def _candidates(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, Sta
     for key, item in value.items():
         if "optim" not in str(key).lower():
             yield from _candidates(item, (*path, str(key)))
+
+
+def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
+    """Call "package.module:factory" or "file.py:factory", and load `state` into the result."""
+    import torch
+
+    with torch.random.fork_rng(devices=[]):  # initial weights would use up the user's seed
+        module = _call(factory)
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(f"{factory} gave a {type(module).__name__}, not a torch module")
+    ours, theirs = _short_keys(module.state_dict()), _short_keys(state)
+    # In float64 first, so that loading rounds nothing. But half precision decides a model's words.
+    if not any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters()):
+        module.double()
+    try:
+        module.load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
+    except RuntimeError as error:
+        reason = " ".join(str(error).partition("\n")[2].split()) or str(error)
+        raise InputError(f"the weights do not fit {factory}: {reason:.400}") from None
+    return module.eval()
+
+
+def _call(factory: str) -> object:
+    """Import what `factory` names. Call it, unless it is a finished module already."""
+    source, _, attribute = str(factory).rpartition(":")
+    if not source or not attribute:
+        raise InputError(
+            f"--model takes package.module:factory or file.py:factory, not {factory!r}"
+        )
+    # An installed command, unlike `python -m`, does not look in the current folder.
+    folder = str(Path(source).resolve().parent if source.endswith(".py") else Path.cwd())
+    sys.path.insert(0, folder)
+    importlib.invalidate_caches()
+    try:
+        # A file is loaded by its path, because another module may have the same name.
+        if source.endswith(".py") and (spec := spec_from_file_location(Path(source).stem, source)):
+            note_read(source)
+            sys.modules.setdefault(spec.name, module := module_from_spec(spec))
+            spec.loader.exec_module(module)  # type: ignore[union-attr]
+        else:
+            module = importlib.import_module(source)
+        found = attrgetter(attribute)(module)
+        return found if hasattr(found, "forward") and not isinstance(found, type) else found()
+    except (Exception, SystemExit) as error:  # the user's code may raise anything
+        raise InputError(f"cannot build {factory}: {type(error).__name__}: {error}") from error
+    finally:
+        sys.path.remove(folder)
+
+
+def _short_keys(state: StateDict) -> dict[str, str]:
+    """Map each key, without wrappers or a prefix that all keys share, to the full key."""
+    paths = {key: without_wrappers(key).split(".") for key in state}
+    levels = zip(*(path[:-1] for path in paths.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    short = {".".join(path[shared:]): key for key, path in paths.items()}
+    return short if len(short) == len(state) else {key: key for key in state}

@@ -1,12 +1,12 @@
 """Digests of a torch module that has no Network, and those that stored captures may hold."""
 
-import hashlib
 from collections.abc import Iterator
 
 import torch
 from torch import nn
 from torch.utils._pytree import tree_leaves
 
+from nialg.extras import require
 from nialg.models.protocol import digest
 from nialg.models.torch.kinds import is_activation
 from nialg.models.torch.trace import Trace
@@ -15,10 +15,14 @@ _SAMPLE = 256  # entries of each tensor in the sampled digest
 
 
 def whole(model: nn.Module, trace: Trace) -> str:
-    """Digest every weight, and the kinds of the activations."""
+    """Digest every weight, and the kinds of the activations.
+
+    It guards against mistakes, not forgery, and SHA-256 takes longer than a model's own pass.
+    """
     kinds = [type(module).__name__ for module in model.modules() if is_activation(module)]
-    hashed = hashlib.sha256(repr((kinds, [layer.operator for layer in trace.hidden])).encode())
-    for tensor in _state(model, packed=True):
+    description = kinds, [layer.operator for layer in trace.hidden]
+    hashed = require("xxhash", "torch").xxh3_128(repr(description).encode())
+    for tensor in _state(model.state_dict(keep_vars=True), packed=True):
         hashed.update(repr(tuple(tensor.shape)).encode())
         if tensor.is_meta:
             continue
@@ -26,12 +30,12 @@ def whole(model: nn.Module, trace: Trace) -> str:
         if values.dtype == torch.float64 and torch.equal(values.float().double(), values):
             values = values.float()  # the same model after .double()
         hashed.update(values.reshape(-1).contiguous().view(torch.uint8).numpy().data)
-    return hashed.hexdigest()
+    return str(hashed.hexdigest())
 
 
 def earlier(model: nn.Module, trace: Trace | None) -> tuple[str, ...]:
     """Return what release c818ba6 stored: a digest at sites, and one of dense hidden layers."""
-    tensors = list(_state(model, packed=False))
+    tensors = list(_state(model.state_dict(keep_vars=True), packed=False))
     samples: dict[torch.device, list[torch.Tensor]] = {}
     for tensor in tensors:
         if not tensor.is_meta and tensor.layout == torch.strided:
@@ -50,16 +54,10 @@ def earlier(model: nn.Module, trace: Trace | None) -> tuple[str, ...]:
     return sampled, digest(layers, (t.detach().cpu().to_dense().real.double() for t in weights))
 
 
-def _state(model: nn.Module, *, packed: bool) -> Iterator[torch.Tensor]:
-    """Yield a model's tensors, and with `packed` those inside its quantised layers' objects."""
-    for value in tree_leaves([*model.state_dict(keep_vars=True).values()]):
+def _state(state: object, *, packed: bool) -> Iterator[torch.Tensor]:
+    """Yield a state dict's tensors, and with `packed` those inside quantised layers' objects."""
+    for value in tree_leaves(state):
         if torch.is_tensor(value) and not nn.parameter.is_lazy(value):
             yield value
-        elif packed:
-            yield from _unpacked(value)
-
-
-def _unpacked(value: object) -> Iterator[torch.Tensor]:
-    if isinstance(value, torch.ScriptObject):
-        for part in tree_leaves(value.__getstate__()):
-            yield from [part] if torch.is_tensor(part) else _unpacked(part)
+        elif packed and isinstance(value, torch.ScriptObject):
+            yield from _state(value.__getstate__(), packed=True)

@@ -1,9 +1,9 @@
 """Recognising the parts of a torch model: activations, layers with channels, and class scores."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import nn
@@ -21,8 +21,7 @@ _CUT_AT_ZERO = {
     *("hardswish", "hardsigmoid", "softplus", "sign", *SQUASHES),
 }
 _CUT_BY_ARGUMENT = {"threshold", "ge", "gt", "clamp", "clamp_min"}
-_CONVOLUTIONS = nn.modules.conv._ConvNd, quantized.modules.conv._ConvNd
-_Answer = TypeVar("_Answer")
+CONVOLUTIONS = nn.modules.conv._ConvNd, quantized.modules.conv._ConvNd
 _LIBRARIES = ("torch.", "transformers.", "timm.")
 
 
@@ -33,15 +32,14 @@ def unwrapped(model: Any) -> Any:
     return model
 
 
-def _by_class(rule: Callable[[type], _Answer]) -> Callable[[nn.Module], _Answer]:
-    """Turn a question about a class into one about a module, and remember the answers."""
-    cached: Any = lru_cache(maxsize=256)(rule)
-    return lambda module: cached(type(module))
+def is_activation(module: nn.Module) -> bool:
+    """Tell whether a module is an activation: one of a library's, or named as one."""
+    kind: type = type(module)
+    return _is_activation(kind)
 
 
-@_by_class
-def is_activation(kind: type) -> bool:
-    """Tell whether a class is an activation: one of a library's, or named as one."""
+@lru_cache(maxsize=256)
+def _is_activation(kind: type) -> bool:
     if issubclass(kind, nn.MultiheadAttention | nn.GLU):  # which torch files with its activations
         return False
     homes = (base.__module__ for base in kind.__mro__)
@@ -49,19 +47,12 @@ def is_activation(kind: type) -> bool:
     return filed or bool(_ACTIVATION_NAME.fullmatch(kind.__name__))
 
 
-@_by_class
-def is_convolution(kind: type) -> bool:
-    """Tell whether a class is one of torch's convolutions."""
-    return issubclass(kind, _CONVOLUTIONS)
-
-
-@_by_class
-def channel_axis(kind: type) -> int:
-    """Return the axis on which a class of layer puts its channels, or 0 if it does not say."""
-    if issubclass(kind, (*_CONVOLUTIONS, nn.modules.batchnorm._NormBase, nn.GroupNorm)):
+def channel_axis(layer: nn.Module) -> int:
+    """Return the axis on which a layer puts its channels, or 0 if its class does not say."""
+    if isinstance(layer, (*CONVOLUTIONS, nn.modules.batchnorm._NormBase, nn.GroupNorm)):
         return 1
     last = nn.Linear | nn.Embedding | nn.RNNBase | nn.MultiheadAttention
-    return -1 if issubclass(kind, last | quantized.Linear | dynamic.modules.rnn.RNNBase) else 0
+    return -1 if isinstance(layer, last | quantized.Linear | dynamic.modules.rnn.RNNBase) else 0
 
 
 def module_cut(module: nn.Module) -> float | None:

@@ -1,20 +1,19 @@
 """The adapter for a torch module: read as a Network where that is exact, and otherwise at sites."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import torch
 
-from nialg.arrays import Floats
 from nialg.errors import InputError
 from nialg.models.batches import arrays_of, one_array
 from nialg.models.network_model import NetworkModel
-from nialg.models.protocol import Array, Defaults, Feed, Model, Reading, Tap
+from nialg.models.protocol import Array, Defaults, Feed, Model, Receive, Scores, Tap
 from nialg.models.torch import fingerprints, kinds
-from nialg.models.torch.running import ModelError, Runner, Survey
+from nialg.models.torch.running import ModelError, Runner
 from nialg.models.torch.sites import TorchSites
 from nialg.models.torch.steps import Conversion
 from nialg.networks.network import Network
@@ -37,17 +36,19 @@ class TorchModel(Model):
             name: type(module).__name__ for name, module in self._runner.modules.items() if name
         }
 
-    def default_sites(self, feed: Feed) -> Defaults | None:
-        trace = self._meet(feed).trace
-        if self._exact():
-            return None
+    def default_sites(self, feed: Feed) -> Defaults | Network:
+        self._meet(feed)
+        trace = self._trace
+        if network := self._exact():
+            return network
         if trace.hidden and not isinstance(feed, tuple | dict):
             self._sites.checks_each_batch = True
             names = tuple(trace.sites(layer)[-1] for layer in trace.hidden)
-            return Defaults(names, dense=True, named=False)
-        squashings = [applied for applied, squashing in self._survey.endings if squashing]
+            parts = self._runner.modules.items()
+            unread = tuple(name for name, part in parts if isinstance(part, kinds.CONVOLUTIONS))
+            return Defaults(names, named=False, unread=unread)
         # A squashing that makes the scores counts only if there is no other activation.
-        applied = sorted(trace.applied, key=lambda each: each not in squashings)
+        applied = sorted(trace.applied, key=lambda each: each not in trace.squashings)
         names = tuple(trace.sites(each)[-1] for each in applied)
         if modules := [name for name in names if not kinds.is_operator(name)]:
             return Defaults((modules[-1],), dense=False)
@@ -56,42 +57,35 @@ class TorchModel(Model):
             "modules to read with at= (--at), as nialg.sites (nialg sites) lists them"
         )
 
-    def unread(self, feed: Feed) -> list[str]:
-        modules = self._runner.modules.items()
-        return [name for name, module in modules if kinds.is_convolution(module)]
-
     def by_name(self, feed: Feed) -> Mapping[str, Array]:
         return self._runner.by_name(feed)
 
     def hidden_layers(self) -> Mapping[str, int]:
         return self._layers
 
-    def read(self, inputs: Floats) -> Reading:
-        return self._chain.read(inputs)
-
-    def tap(self, feed: Feed, names: Collection[str], receive: Callable[[Tap], None]) -> Array:
+    def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
         self._meet(feed)
-        calls = [name for name in self._survey.trace.names if name.partition("#")[0] in names]
-        if self._exact() and calls and set(calls) <= set(self._layers):
-            self.tolerance = 0.0
-            layers, outputs = self.read(one_array(feed))
+        calls = [name for name in self._trace.names if name.partition("#")[0] in names]
+        network = self._exact() if calls and set(calls) <= set(self._layers) else None
+        self.rounds = network is None
+        if network:
+            self.refusal = ""
+            *layers, outputs = NetworkModel(network).read(one_array(feed, start))
             for call in calls:
-                values = layers[f"layer {self._layers[call]}"]
+                values = layers[self._layers[call] - 1]
                 receive(Tap(call.partition("#")[0], values, 1, activation=True))
-            return outputs
-        self.tolerance = 1.0
+            return [Scores(outputs)]
         candidates = self._sites.tap(feed, names, receive)
         self.skipped, self.refusal = self._sites.skipped, self._sites.refusal
         return candidates
 
     def fingerprint(self) -> str:
-        if self._is_chain():
-            return self._chain.fingerprint()
-        return fingerprints.whole(self._runner.model, self._survey.trace)
+        if network := self._chain():
+            return NetworkModel(network).fingerprint()
+        return fingerprints.whole(self._runner.model, self._trace)
 
     def earlier_fingerprints(self) -> tuple[str, ...]:
-        trace = None if self._is_chain() else self._survey.trace
-        return fingerprints.earlier(self._runner.model, trace)
+        return fingerprints.earlier(self._runner.model, None if self._chain() else self._trace)
 
     def network(self, *, exact: bool = False) -> Network | None:
         runner = Runner(self._runner.model)
@@ -107,31 +101,27 @@ class TorchModel(Model):
                 return conversion.network
         return None
 
-    def _meet(self, feed: Feed) -> Survey:
+    def _meet(self, feed: Feed) -> None:
         """Survey the model, unless that was done for inputs of this kind."""
         kind = [(array.ndim, array.dtype) for array in arrays_of(feed)]
         if kind != self._kind:
-            self._survey = self._runner.survey(feed)
+            self._trace = self._runner.survey(feed)
             self._kind = kind
-            trace = self._survey.trace
-            self._sites = TorchSites(self._runner, self._survey)
-            self._conversion = trace.conversion()
-            if self._conversion:
-                self._chain = NetworkModel(self._conversion.network)
-            numbered = enumerate(trace.hidden, 1)
-            self._layers = {name: k for k, layer in numbered for name in trace.sites(layer)}
-        return self._survey
+            self._sites = TorchSites(self._runner, self._trace)
+            self._conversion = self._trace.conversion()
+            numbered = enumerate(self._trace.hidden, 1)
+            self._layers = {name: k for k, layer in numbered for name in self._trace.sites(layer)}
 
-    def _is_chain(self) -> bool:
-        """Tell whether the model is the Network that the survey found, with its hooks muted."""
+    def _chain(self) -> Network | None:
+        """Return the Network that the survey found, unless hooks make the model another."""
         hooks_act = self._runner.hooks and not self._runner.mutes
-        return self._conversion is not None and not hooks_act
+        return self._conversion.network if self._conversion and not hooks_act else None
 
-    def _exact(self) -> bool:
-        """Tell whether the Network gives the model's own words, and nobody waits for it to run."""
-        unfolded = self._conversion is not None and not self._conversion.folded
+    def _exact(self) -> Network | None:
+        """Return that Network if it gives the model's own words, and no hook waits for a pass."""
         # Half precision rounds so much that its words are not those of exact arithmetic.
-        return unfolded and self._runner.precision.itemsize >= 4 and not self._runner.hooks
+        runs = self._runner.hooks or self._runner.precision.itemsize < 4
+        return None if runs or not self._conversion or self._conversion.folded else self._chain()
 
 
 def _converted(runner: Runner, width: int) -> Conversion | None:
@@ -145,7 +135,8 @@ def _converted(runner: Runner, width: int) -> Conversion | None:
         conversion = None
         with suppress(ModelError):  # capture reports whatever is wrong with the module itself
             probes = random.normal(size=shape)
-            conversion = runner.trace(probes, runner.survey(probes).form).trace.conversion()
+            runner.survey(probes)
+            conversion = runner.trace(probes).conversion()
         if conversion is None:
             return None
         found.add(conversion)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import nn
@@ -15,18 +15,9 @@ from nialg.errors import InputError, NialgError
 from nialg.models.batches import arrays_of, each_array, length, rows_of
 from nialg.models.protocol import Feed
 from nialg.models.torch.kinds import scores_in, unwrapped
-from nialg.models.torch.steps import Steps
-from nialg.models.torch.trace import Applied
+from nialg.models.torch.steps import Exits, Steps
 
 Form = Callable[[torch.Tensor], torch.Tensor]
-
-
-class Survey(NamedTuple):
-    """What a small pass shows of a module."""
-
-    form: Form  # what makes a batch fit it
-    trace: Steps
-    endings: list[tuple[Applied | None, bool]]  # `Trace.ending` of whatever may be the scores
 
 
 class ModelError(InputError):
@@ -37,7 +28,8 @@ class Runner:
     """Runs a module in eval mode, in its own precision and on its own device.
 
     The user's hooks are part of the model, so they run on the user's batches. nialg's own small
-    passes are kept from them for as long as `mutes` is set.
+    passes are kept from them for as long as `mutes` is set. `survey` finds the `form` that makes a
+    batch fit the module.
     """
 
     def __init__(self, model: Any) -> None:
@@ -54,15 +46,16 @@ class Runner:
             if not _is_torchs(hook)
         ]
         self.mutes = bool(self.hooks)
+        self.form: Form = lambda x: x
 
-    def prepare(self, feed: Feed, form: Form) -> Feed:
+    def prepare(self, feed: Feed) -> Feed:
         """Return a batch as tensors for the model. They are copies, as it may work in place."""
 
         def moved(array: Any) -> torch.Tensor:
             if not (shared := torch.is_tensor(array)):
                 array = torch.from_numpy(array.astype(array.dtype.newbyteorder("="), order="C"))
             kind = self.precision if array.is_floating_point() else None
-            return form(array.to(self.device, kind, copy=shared))
+            return self.form(array.to(self.device, kind, copy=shared))
 
         return each_array(moved, feed)
 
@@ -103,42 +96,42 @@ class Runner:
                     hooks[key] = lambda *_: None
             yield stack
 
-    def survey(self, feed: Feed) -> Survey:
+    def survey(self, feed: Feed) -> Steps:
         """Trace two inputs in the first form that fits, or the whole batch if it insists."""
         for sample in rows_of(feed, [0, min(1, length(feed) - 1)]), feed:
             failures, unbatched = [], []
             for form in self._forms(feed):
+                self.form = form
                 try:
-                    found = self.trace(sample, form)
+                    trace = self.trace(sample)
+                    if not trace.unbatched:
+                        return trace
+                    unbatched.append(form)
                 except ModelError as error:
                     failures.append(error)
-                    continue
-                if not found.trace.unbatched:
-                    return found
-                unbatched.append(found)
             if unbatched:
-                return unbatched[0]
+                self.form = unbatched[0]
+                return self.trace(sample)
         if not self.mutes:
             raise failures[0]
         self.mutes = False  # it may need its hooks in order to run
         return self.survey(feed)
 
-    def trace(self, feed: Feed, form: Form) -> Survey:
+    def trace(self, feed: Feed) -> Steps:
         """Trace one pass."""
         with self.evaluating(probe=True, operators=True) as stack:
-            prepared = self.prepare(feed, form)
+            prepared = self.prepare(feed)
             trace = Steps(arrays_of(prepared), self.precision)
             for name, module in self.modules.items():
                 if not isinstance(module, torch.jit.ScriptModule):
-                    enter = partial(_entering, trace, name)
+                    enter = partial(trace.enter, name)
                     stack.enter_context(module.register_forward_pre_hook(enter, with_kwargs=True))
-                    stack.enter_context(module.register_forward_hook(partial(_left, trace, name)))
-            with trace:
-                with trace.watch_exits():
-                    result = self.call(prepared)
-                trace.finish(result)
+                    stack.enter_context(module.register_forward_hook(partial(trace.leave, name)))
+            with trace, Exits(trace.escaped):
+                result = self.call(prepared)
                 candidates = scores_in(result, length(feed))
-        return Survey(form, trace, [trace.ending(scores) for scores in candidates])
+        trace.finish(result, candidates)
+        return trace
 
     def _forms(self, feed: Feed) -> Iterator[Form]:
         """Yield the ways to pass a batch: as it is, in another type, flat or with one channel."""
@@ -150,14 +143,6 @@ class Runner:
             if feed.ndim > 2:
                 yield lambda x: x.to(self.precision).reshape(len(x), math.prod(x.shape[1:]))
             yield lambda x: x.to(self.precision)[:, None]
-
-
-def _entering(trace: Steps, name: str, module: nn.Module, args: Any, named: Any) -> None:
-    trace.enter(name, module, [*args, *named.values()])
-
-
-def _left(trace: Steps, name: str, module: nn.Module, _: Any, result: Any) -> None:
-    trace.leave(name, module, result)
 
 
 def _is_torchs(hook: Any) -> bool:

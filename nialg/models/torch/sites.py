@@ -9,12 +9,12 @@ from typing import Any
 
 import torch
 
-from nialg.models.batches import arrays_of, each_array, head, length, padding_mask, rows_of
-from nialg.models.protocol import Feed, Scores, Tap
+from nialg.models.batches import arrays_of, each_array, length, padding_mask, rows_of
+from nialg.models.protocol import Feed, Receive, Scores, Tap
 from nialg.models.torch import kinds
 from nialg.models.torch.layout import ALONE, Layers, batch_axis, fewer, order_of_tokens
-from nialg.models.torch.running import ModelError, Runner, Survey
-from nialg.models.torch.trace import Operators
+from nialg.models.torch.running import ModelError, Runner
+from nialg.models.torch.trace import Operators, Trace
 
 _RANDOM = (
     "the model is random even in eval mode, so an input's word would change from run to run; "
@@ -26,7 +26,6 @@ _PADDING = (
 )
 _SLACK = 0.01  # of a site's largest value: far above float32's rounding, and above TF32's
 _Call = tuple[str, int, int]  # a site, which of its calls, and the number of axes of its values
-_Receive = Callable[[Tap], None]
 
 
 class TorchSites:
@@ -38,8 +37,8 @@ class TorchSites:
         checks_each_batch: Whether an input of each batch is run again, and not only of the first.
     """
 
-    def __init__(self, runner: Runner, survey: Survey) -> None:
-        self._runner, self._survey = runner, survey
+    def __init__(self, runner: Runner, trace: Trace) -> None:
+        self._runner, self._trace = runner, trace
         self.skipped: dict[str, str] = {}
         self.refusal = ""
         self.checks_each_batch = False
@@ -50,7 +49,7 @@ class TorchSites:
         self._checked = False  # whether a batch of several inputs has been run again
         self._numbers_positions: bool | None = None  # settled by the first left padding
 
-    def tap(self, feed: Feed, names: Collection[str], receive: _Receive) -> list[Scores]:
+    def tap(self, feed: Feed, names: Collection[str], receive: Receive) -> list[Scores]:
         """Run a batch, and return whatever may be its class scores."""
         self.refusal = ""
         feed = self._with_positions(feed, names)
@@ -150,14 +149,16 @@ class TorchSites:
             stack.enter_context(module.register_forward_pre_hook(before, with_kwargs=True))
 
     def _pass(
-        self, feed: Feed, names: Collection[str], receive: _Receive, probe: bool = False
+        self, feed: Feed, names: Collection[str], receive: Receive, probe: bool = False
     ) -> list[Scores]:
-        modules, trace = self._runner.modules, self._survey.trace
+        modules, trace = self._runner.modules, self._trace
         count = length(feed)
         self.skipped, self._small = {}, {}
         layers = Layers(count)
         calls = Counter[tuple[str, bool]]()
-        logits_site = self._logits_site()
+        # A dense model's scores are read before a final squashing, whose saturation makes ties.
+        squashed = trace.hidden and len(trace.thresholds) == len(trace.squashings) == 1
+        logits_site = trace.sites(trace.squashings[0])[-1] if squashed else ""
         logits: list[torch.Tensor] = []
 
         def remember(name: str, result: Any) -> None:
@@ -203,7 +204,7 @@ class TorchSites:
         wanted = {*names, logits_site.partition("#")[0]} - {""}
         operators = set(filter(kinds.is_operator, wanted))
         with self._runner.evaluating(probe=probe, operators=bool(operators)) as stack:
-            prepared = self._runner.prepare(feed, self._survey.form)
+            prepared = self._runner.prepare(feed)
             named = self._runner.by_name(prepared)
             if not probe and not (self._checked and set(names) <= {n for n, *_ in self._axes}):
                 for name, module in modules.items():
@@ -217,16 +218,7 @@ class TorchSites:
         candidates = kinds.scores_in(result, count)
         if logits and len(candidates) == 1:
             return [Scores(logits[0].reshape(count, -1))]
-        endings = self._survey.endings + [(None, False)] * len(candidates)
-        return list(map(_scores, candidates, endings))
-
-    def _logits_site(self) -> str:
-        """Return the site before a dense model's final squashing, whose saturation makes ties."""
-        trace, endings = self._survey.trace, self._survey.endings
-        if not trace.hidden or len(endings) != 1:
-            return ""
-        applied, squashing = endings[0]
-        return trace.sites(applied)[-1] if applied and squashing else ""
+        return list(map(Scores, candidates, trace.thresholds + [0.0] * len(candidates)))
 
     def _batch_first(
         self, call: _Call, values: torch.Tensor, mask: torch.Tensor | None, feed: Feed
@@ -259,19 +251,12 @@ class TorchSites:
         if not self._small:
             self._busy = True
             try:
-                self._runner.call(each_array(torch.clone, head(feed, fewer(length(feed)))))
+                self._runner.call(
+                    each_array(torch.clone, rows_of(feed, slice(fewer(length(feed)))))
+                )
             finally:
                 self._busy = False
         return self._small
-
-
-def _scores(values: torch.Tensor, ending: tuple[Any, bool]) -> Scores:
-    """Return scores with the threshold that a lone one has, given `Trace.ending`."""
-    applied, squashing = ending
-    if applied is None:
-        return Scores(values)
-    thresholds = {"sigmoid": 0.5, "tanh": 0.0} if squashing else {}
-    return Scores(values, thresholds.get(applied.operator))
 
 
 def _smallest(feed: Feed) -> int:

@@ -46,17 +46,14 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         self._plain = len(inputs) == 1
         self._squashed = False  # whether the latest step is a softmax, a sigmoid or a tanh
 
-    def watch_exits(self) -> TorchFunctionMode:
-        """Return a mode that notes values which leave torch, as by `numpy`: no operator sees it."""
-        return _Exits(self._escaped)
-
-    def _escaped(self, tensor: torch.Tensor) -> None:
+    def escaped(self, tensor: torch.Tensor) -> None:
+        """Note a tensor whose values have left torch."""
         self._plain &= self.path(tensor) is None
 
-    def finish(self, result: Any) -> None:
-        super().finish(result)
-        self._plain &= bool(self.path(result)) and storage(result) == storage(self._head)
-        self._plain = self._plain and result.shape[:1] == (self._count,)
+    def finish(self, result: Any, candidates: list[torch.Tensor]) -> None:
+        super().finish(result, candidates)
+        last = self.path(result) is not None and storage(result) == storage(self._head)
+        self._plain &= last and result.shape[:1] == (self._count,)
 
     def conversion(self) -> Conversion | None:
         """Return the Network whose layers are the hidden layers, or None if there is none."""
@@ -79,8 +76,8 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         if not live or kinds.takes_only_shape(operator):
             return
         result = kinds.first_of(result)
-        self._plain = len(live) == 1 and torch.is_tensor(result)
-        self._plain = self._plain and storage(live[0]) == storage(self._head)
+        follows = len(live) == 1 and storage(live[0]) == storage(self._head)
+        self._plain = follows and torch.is_tensor(result)
         if not self._plain:
             return
         self._head = result
@@ -132,7 +129,9 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         return steps[operator]
 
 
-class _Exits(TorchFunctionMode):
+class Exits(TorchFunctionMode):
+    """Notes the tensors whose values leave torch, as by `numpy`, which no operator sees."""
+
     def __init__(self, note: Callable[[torch.Tensor], None]) -> None:
         super().__init__()
         self._note = note

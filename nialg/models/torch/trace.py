@@ -81,6 +81,8 @@ class Trace(TorchDispatchMode):
         names: The sites, modules and operators alike, in call order, as "relu#1" or "relu()#2".
         applied: The activations, in the same order.
         hidden: The dense hidden layers. There are none unless each is a row for each input.
+        thresholds: For each output that may be the scores, what a lone score is compared with.
+        squashings: The final sigmoids, tanhs and softmaxes whose results are those outputs.
         turned: The sites whose axes were reordered after the layer that computed them.
         unbatched: Whether a convolution took the whole batch for one image.
     """
@@ -90,6 +92,8 @@ class Trace(TorchDispatchMode):
         self.names: list[str] = []
         self.applied: list[Applied] = []
         self.hidden: list[Applied] = []
+        self.thresholds: list[float | None] = []
+        self.squashings: list[Applied] = []
         self.turned: set[str] = set()
         self.unbatched = False
         self._count = len(inputs[0])
@@ -109,17 +113,17 @@ class Trace(TorchDispatchMode):
         names = [self.names[call] for call in applied.calls]
         return sorted(names, key=lambda name: not kinds.is_operator(name))
 
-    def enter(self, name: str, module: nn.Module, arguments: Any) -> None:
+    def enter(self, name: str, module: nn.Module, args: Any, named: Any) -> None:
         """Note a module that starts."""
         kind = type(module).__name__
         self._running.append(f"{kind} (module {name!r})" if name else kind)
         if name and kinds.is_activation(module):
-            values = kinds.first_of(arguments)
+            values = kinds.first_of([*args, *named.values()])
             self._closed.append(self._activation(name, values, kinds.module_cut(module)))
         elif isinstance(module, nn.RNNBase | nn.RNNCellBase):
             self._closed.append(None)  # its gates would be layers, one for each step
 
-    def leave(self, name: str, module: nn.Module, result: Any) -> None:
+    def leave(self, name: str, module: nn.Module, _: Any, result: Any) -> None:
         """Note a module that ends."""
         self._running.pop()
         values = kinds.first_of(result)
@@ -128,29 +132,33 @@ class Trace(TorchDispatchMode):
             return
         if isinstance(module, nn.RNNBase | nn.RNNCellBase):
             self._closed.pop()
-        if kinds.is_convolution(module):
-            self.unbatched |= values.ndim < len(module.kernel_size) + 2  # type: ignore[arg-type]
+        if isinstance(module, kinds.CONVOLUTIONS):
+            self.unbatched |= values.ndim < len(module.kernel_size) + 2
         self._passing(name, values)
 
-    def finish(self, result: Any) -> None:
-        """Find the hidden layers, given what the model returned."""
+    def finish(self, result: Any, candidates: list[torch.Tensor]) -> None:
+        """Find the hidden layers, given what the model returned and what may be its scores."""
         self.names = numbered(self._calls)
         outputs = tree_leaves([result, getattr(result, "logits", None)])
         path = reduce(Path.__or__, filter(None, map(self.path, outputs)), Path())
         dense = [each for each in self.applied if each.dense and each in path.hidden]
         if all(each.flat for each in dense):
             self.hidden = dense
+        self.thresholds = list(map(self._threshold, candidates))
 
-    def ending(self, scores: torch.Tensor) -> tuple[Applied | None, bool]:
-        """Return the activation after the last layer, if any, and whether it is a mere squashing.
-
-        That is a sigmoid, a tanh or a softmax whose result is the scores.
-        """
+    def _threshold(self, scores: torch.Tensor) -> float | None:
+        """Return the threshold of a lone score, or None if a final activation hides it."""
         path = self.path(scores) or Path()
         final = [each for each in self.applied if each in path.final]
-        if not final or (squashed := final[-1].squashed) is None or scores.is_meta:
-            return (final[-1] if final else None), False
-        return final[-1], torch.equal(squashed.flatten().to(scores.dtype), scores.flatten())
+        if not final:
+            return 0.0
+        squashed = None if scores.is_meta else final[-1].squashed
+        if squashed is None or not torch.equal(
+            squashed.flatten().to(scores.dtype), scores.flatten()
+        ):
+            return None
+        self.squashings.append(final[-1])
+        return {"sigmoid": 0.5, "tanh": 0.0}.get(final[-1].operator)
 
     def observe(self, func: Any, args: Any, kwargs: Any, result: Any) -> None:
         """Called after each operator."""

@@ -80,7 +80,8 @@ def test_published_graphs(file, shapes, name, axis, shared):
 CNN = """c = Conv(x, K)  r = Relu(c)  t = Transpose <perm = [0, 2, 3, 1]> (c)
     p = GlobalAveragePool(r)  f = Flatten(p)  z = MatMul(f, W)  h = Tanh(z)  y = MatMul(h, V)"""
 WEIGHTS = {"K": normal(4, 3, 2, 2), "W": normal(4, 6), "V": normal(6, 3), "flat": [-1, 4]}
-IMAGES = normal(11, 3, 5, 5)
+# Each image has a tint of its own, so that even a channel's largest value varies in sign.
+IMAGES = normal(11, 3, 5, 5) / 4 + normal(11, 3, 1, 1)
 
 
 def cnn(tmp_path, batch="N", body=CNN, **options):
