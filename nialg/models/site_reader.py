@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -60,10 +60,10 @@ class SiteReader:
         self._model = model
         self._pool = pool if self._named else "none"  # a dense layer has no positions
         self._axis = axis
-        self._layers = _listed(layers)
+        self._layers = tuple(layers) if isinstance(layers, Iterator) else layers
         self._every_hidden = every_hidden
         self._strict = bool(strict)
-        self._given = _listed(classes)
+        self._given = tuple(classes) if isinstance(classes, Iterable) else classes
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
         self._names: tuple[str, ...] = ()
@@ -332,12 +332,6 @@ class SiteReader:
             self._classes = classes_among([met, batch.labels], self._given or None)
             self._own = tuple(range(len(self._classes))) if self._given else ()
         return positions(batch.labels, self._classes, batch.start, self._own)[owners]
-
-
-def _listed(option: Any) -> Any:
-    """Return an option as a tuple, unless that would hide a mistake, such as a lack of order."""
-    ordered = isinstance(option, Iterable) and not isinstance(option, str | bytes | Set | Mapping)
-    return tuple(option) if ordered else option
 
 
 def _neuron_names(layout: list[tuple[str, tuple[int, ...]]]) -> Iterator[str]:

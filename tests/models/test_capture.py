@@ -183,3 +183,9 @@ def test_each_frame_of_a_stream_must_have_the_same_columns():
         model.fit(rows, [0, 1, 1, 0]).feature_names_in_ = ["a", "b"]
     with pytest.raises(InputError, match="not in the order of the model's training data"):
         capture(model, iter([(rows.view(Reversed), [0, 1, 1, 0])]))
+
+
+@pytest.mark.parametrize("at", [None, "layer 1"])
+def test_a_bad_input_is_named_by_its_index_among_all(at):
+    with pytest.raises(InputError, match="index 5"):
+        capture(XOR, [*SQUARE, [0, 0], [np.nan, 0]], at=at, batch_size=2)

@@ -18,7 +18,7 @@ from nialg.models.onnx.exports import (
 )
 from nialg.models.onnx.graph import Step, find_steps, fold
 from nialg.models.onnx.model import OnnxModel
-from nialg.models.onnx.operators import COPIES, SQUASHES, inputs_of
+from nialg.models.onnx.operators import COPIES, SHAPE_VALUES, SQUASHES, inputs_of
 from nialg.models.onnx.session import Runner, runner
 from nialg.networks.chain import Chain
 from nialg.networks.network import Network
@@ -26,7 +26,6 @@ from nialg.storage.reading import FilePath, about, enforce_memory, locate, read_
 from nialg.storage.writing import note_read
 
 _LAST_CHECKED_OPSET = 29
-_INLINE_VALUES = 64  # onnxruntime cannot take a shape or a list of axes from external data
 
 
 def read_onnx(path: FilePath, *, lowest_wins: bool = False) -> OnnxModel:
@@ -49,8 +48,9 @@ def read_onnx(path: FilePath, *, lowest_wins: bool = False) -> OnnxModel:
         except InputError as refusal:
             # Without its traceback, the error does not keep a second copy of the graph alive.
             chain = type(refusal)(f"{file}: {refusal}")
+        # onnxruntime cannot take a shape or a list of axes from external data.
         for tensor in _external(model):
-            if math.prod(tensor.dims) <= _INLINE_VALUES:
+            if math.prod(tensor.dims) <= SHAPE_VALUES:
                 onnx.external_data_helper.load_external_data_for_tensor(tensor, str(folder))
                 tensor.data_location = onnx.TensorProto.DEFAULT
                 del tensor.external_data[:]

@@ -5,7 +5,14 @@ from collections.abc import Container
 
 import onnx
 
-from nialg.models.onnx.operators import ACTIVATIONS, COPIES, RESHAPES, attributes, constants_of
+from nialg.models.onnx.operators import (
+    ACTIVATIONS,
+    COPIES,
+    RESHAPES,
+    SHAPE_VALUES,
+    attributes,
+    constants_of,
+)
 
 _CONVOLUTIONS = {"Conv", "ConvTranspose", "ConvInteger", "QLinearConv", "DeformConv"}
 _PRODUCTS = {"Gemm", "MatMul", "MatMulInteger", "QLinearMatMul", "MatMulNBits", "Einsum"}
@@ -15,8 +22,6 @@ _CHANNELS_FIRST |= {"BatchNormalization", "InstanceNormalization", "GroupNormali
 _CHANNELS_FIRST |= _CONVOLUTIONS
 _CHANNELS_LAST = {"LayerNormalization", "RMSNormalization", "LSTM", "GRU", "RNN", *_PRODUCTS}
 _SAME_VALUES = {"QuantizeLinear", "DequantizeLinear", *COPIES}  # but for rounding
-
-_SHAPE_VALUES = 64  # a constant with more values is no shape or list of axes
 
 
 class Layout:
@@ -108,7 +113,7 @@ def _without_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     graph = model.graph
     constants = [
         tensor
-        if math.prod(tensor.dims) <= _SHAPE_VALUES
+        if math.prod(tensor.dims) <= SHAPE_VALUES
         else onnx.TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims)
         for tensor in graph.initializer
     ]

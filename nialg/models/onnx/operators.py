@@ -30,6 +30,8 @@ NETWORK_ACTIVATIONS = {
     "Tanh": "tanh",
     "GreaterOrEqual": "step",
 }
+# A constant with more values is no shape or list of axes.
+SHAPE_VALUES = 64
 
 
 def attributes(node: onnx.NodeProto) -> dict[str, Any]:

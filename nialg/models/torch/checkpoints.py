@@ -39,6 +39,26 @@ def find_state_dict(saved: object, name: str | None) -> StateDict:
     return state
 
 
+def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
+    """Call "package.module:factory" or "file.py:factory", and load `state` into the result."""
+    import torch
+
+    with torch.random.fork_rng(devices=[]):  # initial weights would use up the user's seed
+        module = _call(factory)
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(f"{factory} gave a {type(module).__name__}, not a torch module")
+    ours, theirs = _short_keys(module.state_dict()), _short_keys(state)
+    # In float64 first, so that loading rounds nothing. But half precision decides a model's words.
+    if not any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters()):
+        module.double()
+    try:
+        module.load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
+    except RuntimeError as error:
+        reason = " ".join(str(error).partition("\n")[2].split()) or str(error)
+        raise InputError(f"the weights do not fit {factory}: {reason:.400}") from None
+    return module.eval()
+
+
 def without_wrappers(key: str) -> str:
     """Remove the prefixes that torch.compile and DataParallel add to a key."""
     *path, last = key.split(".")
@@ -63,26 +83,6 @@ def _candidates(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, Sta
     for key, item in value.items():
         if "optim" not in str(key).lower():
             yield from _candidates(item, (*path, str(key)))
-
-
-def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
-    """Call "package.module:factory" or "file.py:factory", and load `state` into the result."""
-    import torch
-
-    with torch.random.fork_rng(devices=[]):  # initial weights would use up the user's seed
-        module = _call(factory)
-    if not isinstance(module, torch.nn.Module):
-        raise InputError(f"{factory} gave a {type(module).__name__}, not a torch module")
-    ours, theirs = _short_keys(module.state_dict()), _short_keys(state)
-    # In float64 first, so that loading rounds nothing. But half precision decides a model's words.
-    if not any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters()):
-        module.double()
-    try:
-        module.load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
-    except RuntimeError as error:
-        reason = " ".join(str(error).partition("\n")[2].split()) or str(error)
-        raise InputError(f"the weights do not fit {factory}: {reason:.400}") from None
-    return module.eval()
 
 
 def _call(factory: str) -> object:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import torch
+import xxhash
 from torch import nn
 from torch.utils._pytree import tree_leaves
 
-from nialg.extras import require
 from nialg.models.protocol import digest
 from nialg.models.torch.kinds import is_activation
 from nialg.models.torch.trace import Trace
@@ -21,7 +21,7 @@ def whole(model: nn.Module, trace: Trace) -> str:
     """
     kinds = [type(module).__name__ for module in model.modules() if is_activation(module)]
     description = kinds, [layer.operator for layer in trace.hidden]
-    hashed = require("xxhash", "torch").xxh3_128(repr(description).encode())
+    hashed = xxhash.xxh3_128(repr(description).encode())
     for tensor in _state(model.state_dict(keep_vars=True), packed=True):
         hashed.update(repr(tuple(tensor.shape)).encode())
         if tensor.is_meta:

@@ -193,3 +193,12 @@ def test_data_is_fitted_to_the_declared_shape(tmp_path):
         assert nialg.capture(path, IMAGES.transpose(0, 2, 3, 1), at="c", pool="none") == expected
     with pytest.raises(InputError, match=r"\(any, 3, 5, 5\).*\(5, 3, 5\)"):
         nialg.capture(path, IMAGES.transpose(0, 2, 1, 3))
+
+
+def test_the_answer_of_a_final_step_is_no_near_tie(tmp_path):
+    body = """z = MatMul(x, W)  h = Relu(z)  s = MatMul(h, V)
+        b = GreaterOrEqual(s, zero)  y = Cast <to = 1> (b)"""
+    weights = {"W": np.eye(2, dtype="f4"), "V": np.float32([[1], [-1]]), "zero": np.float32(0)}
+    path = graph(tmp_path, "(float[N, 2] x) => (float[N, 1] y)", body, weights)
+    seen = nialg.capture(path, [[2.0, -1.0], [-1.0, 2.0]], at="z")
+    assert seen.predicted.tolist() == [1, 0] and seen.near_ties == 0
