@@ -1,14 +1,19 @@
 """`nialg verify`: the theorems on one network and its data."""
 
 import re
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import verify
+from nialg import limits, verify
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.checks import CheckOptions
 from nialg.cli.options.common import Certificate, Everything, Json, option
 from nialg.cli.output import print_json, say, show
 from nialg.cli.summaries import describe, summarise, summarise_neurons
+from nialg.errors import UndecidedError
+from nialg.verify.report import worst
 from nialg.verify.sample.classification import findings_of
 from nialg.verify.sample.network import NetworkReport, checked_requirements
 
@@ -37,16 +42,19 @@ def run(
     by = given.samples.by
     train, test = given.captures(certificate)
     steps = len(train.classes) if len(train.classes) > 1 else None  # a bar of one step would stand
+    start = time.monotonic()
     with checks.keywords(steps) as settings:
         report = verify.network(train, test, by=by, require=required, **settings)
-    if certificate and report.membership.holds:
-        report.write_certificate(certificate)
-    elif certificate:
+    status = report.status
+    left = checks.timeout and max(0.0, start + checks.timeout - time.monotonic())
+    if certificate and not _certify(report, certificate, left):
         say("undecided: no certificate was written, because the work did not finish")
+        status = worst([status, "undecided"])
     listed: dict[str, Any] = {"listed": None} if everything else {}
     if json:
         print_json(
             report.to_dict(**listed)
+            | {"status": status, "holds": status == "holds"}
             | {"by": train.grouping(by), **summarise_neurons(train), "train": summarise(train)}
             | ({} if test is None else {"test": summarise(test)})
         )
@@ -58,7 +66,15 @@ def run(
         if verbose or everything:
             details = report.to_text(**listed)
         show("", describe(train, test), "", details)
-    return report.status
+    return status
+
+
+def _certify(report: NetworkReport, path: Path, timeout: float | None) -> bool:
+    """Write the certificate, unless the algebra or the writing runs out of time."""
+    with suppress(UndecidedError), limits.time_limit(timeout):
+        report.write_certificate(path)
+        return True
+    return False
 
 
 def _next_step(report: NetworkReport, *, held_out: bool) -> str:

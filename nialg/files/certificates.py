@@ -91,8 +91,8 @@ def write_certificate(
             Entry("", code, ideal.groebner_basis(order, engine=engine))
             for code, ideal in zip(zeros, ideals, strict=True)
         ]
-    answers = {} if rows is None else {k: code.contains(rows) for k, code in enumerate(zeros)}
-    write_claims(path, entries, rows, answers, [range(len(entries))] if chain else [])
+        answers = {} if rows is None else {k: code.contains(rows) for k, code in enumerate(zeros)}
+        write_claims(path, entries, rows, answers, [range(len(entries))] if chain else [])
 
 
 def write_claims(
@@ -115,7 +115,7 @@ def write_claims(
     try:
         with zipfile.ZipFile(buffer, "w", allowZip64=False) as archive:
             archive.writestr(_member("manifest.json"), json.dumps(manifest, indent=1) + "\n")
-            for name, array in _arrays(entries, queries, answers):
+            for name, array in limits.timed(_arrays(entries, queries, answers)):
                 checker.within(buffer.tell() + array.nbytes, checker.MAX_BYTES, "bytes")
                 with archive.open(_member(name), "w") as member:
                     np.lib.format.write_array(member, np.ascontiguousarray(array), (1, 0))
