@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from nialg.cli.options.captures import CaptureOptions
+from nialg.cli.options.captures import CaptureOptions, SiteOptions, WordOptions
 from nialg.cli.options.common import BatchSize, DataFile, Json, Labels, option
 from nialg.cli.options.data import DataOptions, SampleOptions
 from nialg.cli.options.model import ModelOptions
-from nialg.cli.options.words import SiteOptions, WordOptions
 from nialg.cli.output import print_json, show
 from nialg.cli.summaries import describe_inputs, describe_neurons, summarise, summarise_neurons
-
-FORMAT = 1  # of the JSON
 
 
 def run(
@@ -30,9 +27,7 @@ def run(
     seen, _ = CaptureOptions(source, samples, words, sites, batch_size).captures(output)
     seen.save(output)
     if json:
-        print_json(
-            {"format": FORMAT, "file": str(output)} | summarise(seen) | summarise_neurons(seen)
-        )
+        print_json({"file": str(output)} | summarise(seen) | summarise_neurons(seen))
     else:
         show(describe_neurons(seen), f"Saved in {output}: {describe_inputs(seen)}")
     return "holds"

@@ -3,13 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
+from nialg import InputError, check_certificate
 from nialg.cli.options.common import Json, Timeout, argument, option
 from nialg.cli.options.model import LowestWins, ModelOptions, Normalised
 from nialg.cli.output import print_json, show
-from nialg.errors import InputError
-from nialg.verify.certificate import check_certificate
-
-FORMAT = 1  # of the JSON
 
 
 def run(
@@ -38,7 +35,7 @@ def run(
     loaded = ModelOptions(model, *reading).load() if model else None
     report = check_certificate(certificate, model=loaded, property=property_file, timeout=timeout)
     if json:
-        print_json({"format": FORMAT, **report.to_dict()})
+        print_json(report.to_dict())
     else:
         show(report)
     return report.status

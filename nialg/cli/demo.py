@@ -5,18 +5,21 @@ import warnings
 from pathlib import Path
 from typing import Annotated
 
-from nialg import verify
-from nialg.algebra.ring import neural_ideal
+from nialg import (
+    Capture,
+    DisagreementError,
+    InputError,
+    Network,
+    capture,
+    find_rules,
+    neural_ideal,
+    verify,
+)
 from nialg.cli.options.common import option
 from nialg.cli.output import progress, show
-from nialg.errors import DisagreementError, InputError
 from nialg.explorer.page import Page, explore
 from nialg.extras import require
-from nialg.models.capture import capture
-from nialg.networks.capture import Capture
-from nialg.networks.network import Network
 from nialg.printing import share
-from nialg.rules.finding import find_rules
 from nialg.storage.writing import check_writable
 from nialg.verify.report import Status, worst
 

@@ -1,7 +1,5 @@
 """`nialg explore`: one HTML page about a model and its data, or about a saved capture."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,7 +50,7 @@ def run(
         check_writable(output)
     classes = arguments["model"].classes
     steps = classes and len(classes) + 1  # the last step is the page itself
-    with redirect_stdout(sys.stderr), checks.keywords(steps or None) as settings:
+    with checks.keywords(steps or None) as settings:
         page = explore(
             by=words.samples.by,
             max_degree=max_degree,
@@ -91,6 +89,5 @@ def _model_and_data(
         "feature_names": listed or columns,
         "class_names": words.source.classes,
         "preprocessing": None if prepared == "none" else prepared,
-        **words.words.keywords(),
-        **words.sites.keywords(),
+        **words.keywords(),
     }

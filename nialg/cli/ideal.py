@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import limits
+import nialg
+from nialg import Polynomial, PseudoMonomial, Relations, limits, neural_ideal, read_code
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis, in_order
 from nialg.algebra.groebner.from_points import engines
-from nialg.algebra.polynomial import Polynomial, PseudoMonomial
-from nialg.algebra.relations import Relations
-from nialg.algebra.ring import neural_ideal
 from nialg.algebra.text.wording import shorten
 from nialg.cli.options.common import (
     Certificate,
@@ -22,13 +20,9 @@ from nialg.cli.options.common import (
     option,
 )
 from nialg.cli.output import print_json, progress, say, show
-from nialg.files.certificates import write_certificate
-from nialg.files.codes import read_code
 from nialg.rules.phrases import counted
 from nialg.storage.writing import check_writable
-from nialg.topology.convexity import convexity
 
-FORMAT = 1  # of the JSON
 _LARGE_COUNT, _LARGE_TERMS = 2000, 100_000  # past either, a result is summarised
 _SUMMARY = 20  # polynomials in a summary
 
@@ -63,7 +57,7 @@ def run(
         ideal = neural_ideal(code)
         result: GroebnerBasis | Relations
         with progress("Computing"):
-            verdict = convexity(code) if ask_convexity else None
+            verdict = nialg.convexity(code) if ask_convexity else None
             if canonical_form or max_degree is not None:
                 name = "canonical_form"
                 result = ideal.canonical_form(max_degree=max_degree)
@@ -78,7 +72,7 @@ def run(
             if latex:
                 facts["latex"] = result.to_latex()
             if certificate:
-                write_certificate(certificate, ideal, order=order, engine=engine)
+                nialg.write_certificate(certificate, ideal, order=order, engine=engine)
         if certificate and name != "basis":
             say(f"note: the certificate covers the {order} basis, not the canonical form")
         complete = everything or not _is_large(result, len(code))
@@ -88,7 +82,7 @@ def run(
                 facts["convexity"] = verdict.to_dict()
             sizes = {"neurons": code.neurons, "words": len(code), "size": len(result)}
             listed = {"complete": complete, name: [str(g) for g in shown]}
-            print_json({"format": FORMAT, **sizes, **facts, **listed})
+            print_json({**sizes, **facts, **listed})
         elif latex:
             comments = [] if verdict is None else str(verdict).splitlines()
             show(facts["latex"], *(f"% {line}" for line in comments))

@@ -4,8 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import TextIO
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any, TextIO
 
 from nialg.errors import InputError
 
@@ -21,9 +21,9 @@ def show(*results: object, sep: str = "\n") -> None:
         raise InputError(f"cannot write the result: {error.strerror}") from None
 
 
-def print_json(value: object) -> None:
-    """Print a result as JSON."""
-    show(json.dumps(value, indent=2))
+def print_json(result: dict[str, Any]) -> None:
+    """Print a result as JSON. Its format has the version 1, unless it gives another."""
+    show(json.dumps({"format": 1} | result, indent=2))
 
 
 def say(message: str) -> None:
@@ -41,15 +41,19 @@ def _write(stream: TextIO, text: str) -> None:
 
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
-    """Draw a bar if stderr is a terminal, and yield the function that advances it."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
+    """Draw a bar if stderr is a terminal, and yield the function that advances it.
 
-    columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
-        task = bars.add_task(description, total=total)
-        yield lambda steps: bars.advance(task, steps)
+    Meanwhile, whatever a user's own model prints goes to stderr, and stays out of the results.
+    """
+    with redirect_stdout(sys.stderr):
+        if not sys.stderr.isatty():
+            yield lambda _: None
+            return
+        from rich.console import Console
+        from rich.progress import Progress, TimeElapsedColumn
+
+        columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True) as bars:
+            task = bars.add_task(description, total=total)
+            yield lambda steps: bars.advance(task, steps)

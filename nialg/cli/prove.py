@@ -4,23 +4,27 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from nialg import verify
+from nialg import (
+    Box,
+    InputError,
+    Network,
+    ReachableCode,
+    UndecidedError,
+    reachable_code,
+    read_rules,
+    verify,
+)
 from nialg.arrays import check_columns
+from nialg.cli.options.captures import WordOptions
 from nialg.cli.options.common import Certificate, Everything, Json, Timeout, option
 from nialg.cli.options.data import DataOptions
 from nialg.cli.options.model import ModelOptions
-from nialg.cli.options.words import WordOptions
 from nialg.cli.output import print_json, progress, say, show
-from nialg.errors import InputError, UndecidedError
 from nialg.files.boxes import load_box
 from nialg.models.adapters import renamed
-from nialg.networks.box import Box
-from nialg.networks.classes import Label
-from nialg.networks.network import Network
+from nialg.networks.classes import class_named
 from nialg.printing import one_line
 from nialg.regions.problem import piecewise_linear
-from nialg.regions.reachable import ReachableCode, reachable_code
-from nialg.rules.rules_file import read_rules
 from nialg.storage.writing import check_writable, write_atomically
 from nialg.verify.box.relation import RelationsReport
 from nialg.verify.box.report import ARITHMETIC
@@ -28,7 +32,6 @@ from nialg.verify.box.rule import RulesReport
 from nialg.verify.box.samples import check_sample, inside
 from nialg.verify.report import LISTED, Report
 
-FORMAT = 1  # of the JSON
 _TICKS = 10**9  # of the progress bar
 
 
@@ -113,7 +116,7 @@ def run(
             "checked: --property checks them."
         )
     network = renamed(piecewise_linear(source.load()), source.classes)
-    label = _label(predicted, network)
+    label = None if predicted is None else class_named(predicted, network.classes)
     inputs = None
     if box and sample:
         data = reader.read(sample)
@@ -126,9 +129,12 @@ def run(
 
     result: Report | ReachableCode
     with progress("Searching", _TICKS) as advance:
-        common: dict[str, Any] = {"timeout": timeout, "jobs": jobs}
-        common["progress"] = lambda share: advance(math.ceil(share * _TICKS))
-        common |= {"certificate": certificate} if certificate else {}
+        common: dict[str, Any] = {
+            "timeout": timeout,
+            "jobs": jobs,
+            "progress": lambda share: advance(math.ceil(share * _TICKS)),
+            **({"certificate": certificate} if certificate else {}),
+        }
         settings = common | words.keywords()
         if not purity:
             settings["predicted"] = label
@@ -151,7 +157,7 @@ def run(
     strict = words.strict
     if isinstance(result, RulesReport):
         strict = result.reports[0].rule.origin.strict
-    asked = {"format": FORMAT, "predicted": label, "strict": strict}
+    asked = {"predicted": label, "strict": strict}
     if isinstance(result, Report):
         _print_report(result, asked if json else None, everything)
         if certificate and not result.holds:
@@ -163,11 +169,6 @@ def run(
     elif output:
         write_atomically(output, "".join(f"{word}\n" for word in result).encode())
     return "undecided" if result.undecided else "holds"
-
-
-def _label(text: str | None, network: Network) -> Label:
-    """The class that the text names; text that names none is left for the search to refuse."""
-    return {str(label): label for label in network.classes}.get(text or "", text)
 
 
 def _reachable(network: Network, box: Box, settings: dict[str, Any]) -> ReachableCode:

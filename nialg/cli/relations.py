@@ -2,15 +2,13 @@
 
 from typing import Annotated, Any
 
+from nialg import InputError, find_relations
 from nialg.analysis.evidence import checked_level, significant_rows
-from nialg.analysis.relations import find_relations
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.common import Everything, Json, Timeout, option
 from nialg.cli.output import print_json, progress, show
 from nialg.cli.summaries import describe, summarise_neurons
-from nialg.errors import InputError
-from nialg.networks.capture import Capture
-from nialg.networks.classes import listing
+from nialg.networks.classes import class_named
 from nialg.printing import one_line
 
 
@@ -30,7 +28,9 @@ def run(
     heading, by = describe(train, test), given.samples.by
     grouping = train.grouping(by)
     if only is not None:
-        train, test = _of_class(train, only, by), test and _of_class(test, only, by)
+        label = class_named(only, train.classes)
+        train = train[train.class_of(by) == label]
+        test = test and test[test.class_of(by) == label]
         heading += f"\nOnly the inputs of class {one_line(only)} are used."
         if not len(train):
             raise InputError(f"no input in DATA has the class {one_line(only)}")
@@ -41,16 +41,9 @@ def run(
     if json:
         every_row = everything or train.pool == "each"  # which has no significant rows to choose
         count = None if every_row else int(significant_rows(found, level).sum())
-        head = {"format": 1, "class": only, "by": grouping}
+        head = {"class": only, "by": grouping}
         print_json(head | summarise_neurons(train) | found.to_dict(listed=count, level=level))
     else:
         listed: dict[str, Any] = {"listed": None} if everything else {}
         show(heading, found.to_text(**listed, level=level), sep="\n\n")
     return "holds"
-
-
-def _of_class(seen: Capture, name: str, by: str) -> Capture:
-    classes = {str(y): y for y in seen.classes}
-    if name not in classes:
-        raise InputError(f"there is no class {name!r}: the classes are {listing(seen.classes)}")
-    return seen[seen.class_of(by) == classes[name]]

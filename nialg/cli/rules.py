@@ -5,17 +5,20 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import limits
-from nialg.analysis.explanation import explain
+from nialg import (
+    Capture,
+    DisagreementError,
+    InputError,
+    Rules,
+    explain,
+    find_rules,
+    limits,
+    read_rules,
+)
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.common import Everything, Json, Timeout, option
 from nialg.cli.output import print_json, progress, say, show
 from nialg.cli.summaries import describe, summarise_neurons
-from nialg.errors import DisagreementError, InputError
-from nialg.networks.capture import Capture
-from nialg.rules.finding import find_rules
-from nialg.rules.rules import Rules
-from nialg.rules.rules_file import read_rules
 from nialg.verify.report import Report, Status, worst
 from nialg.verify.sample.classification import refuse_repeats
 from nialg.verify.sample.rule_ideals import rule_ideals
@@ -84,7 +87,7 @@ def run(
     unmet = [name for name, verdict in verdicts.items() if verdict != "holds"]
     if json:
         print_json(
-            {"format": 1, "status": status, "holds": status == "holds"}
+            {"status": status, "holds": status == "holds"}
             | {"required": required, "unmet": unmet}
             | {"check": None if check is None else check.to_dict()}
             | {"explanation": told and told.to_dict()}

@@ -1,21 +1,15 @@
 """`nialg sites`: the places at which a model can be read."""
 
-import sys
 from collections import Counter
-from contextlib import redirect_stdout
 
-import nialg
-from nialg.cli.options.captures import CaptureOptions
+from nialg import Capture, Site, sites
+from nialg.cli.options.captures import CaptureOptions, SiteOptions, WordOptions
 from nialg.cli.options.common import DataFile, Json
 from nialg.cli.options.data import DataOptions, SampleOptions
 from nialg.cli.options.model import ModelOptions
-from nialg.cli.options.words import SiteOptions, WordOptions
-from nialg.cli.output import print_json, show
-from nialg.models.sites import Site
-from nialg.networks.capture import Capture
+from nialg.cli.output import print_json, progress, show
 from nialg.networks.capture_file import is_capture
-
-FORMAT = 1  # of the JSON
+from nialg.printing import aligned
 
 
 def run(
@@ -29,15 +23,13 @@ def run(
         )
     else:
         (data,) = samples.read_for(model := source.load())
-        with redirect_stdout(sys.stderr):  # the user's own class may print
-            found = nialg.sites(model, data.inputs)
+        with progress("Running the model"):
+            found = sites(model, data.inputs)
     if json:
-        print_json({"format": FORMAT, "sites": [site._asdict() for site in found]})
-        return "holds"
-    rows = [(site.name, " x ".join(map(str, site.shape)), site.kind) for site in found]
-    rows.insert(0, ("site", "shape", "kind"))
-    names, shapes, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    show(*(f"{name:{names}}  {shape:{shapes}}  {kind}" for name, shape, kind in rows))
+        print_json({"sites": [site._asdict() for site in found]})
+    else:
+        rows = [(site.name, " x ".join(map(str, site.shape)), site.kind) for site in found]
+        show(aligned([("site", "shape", "kind"), *rows], left=3))
     return "holds"
 
 

@@ -6,13 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import limits, verify
+from nialg import UndecidedError, limits, verify
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.checks import CheckOptions
 from nialg.cli.options.common import Certificate, Everything, Json, option
 from nialg.cli.output import print_json, say, show
 from nialg.cli.summaries import describe, summarise, summarise_neurons
-from nialg.errors import UndecidedError
 from nialg.verify.report import worst
 from nialg.verify.sample.classification import findings_of
 from nialg.verify.sample.network import NetworkReport, checked_requirements

@@ -13,7 +13,6 @@ import numpy as np
 
 from nialg.checker import check_box
 from nialg.errors import InputError, LimitError
-from nialg.files.certificates import check_path
 from nialg.networks.network import Network
 from nialg.regions.conditions import Case
 from nialg.regions.problem import Problem
@@ -27,7 +26,6 @@ class Certificate:
 
     def __init__(self, path: FilePath | None, source: FilePath | None = None) -> None:
         if path is not None:
-            check_path(path)
             check_writable(path)
             with suppress(OSError, TypeError):
                 if source is not None and os.path.samefile(path, source):

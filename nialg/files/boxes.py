@@ -8,7 +8,12 @@ from nialg.files.vnnlib import exact_number, from_vnnlib, mentions_outputs, spec
 from nialg.networks.box import Box
 from nialg.networks.network import Network
 from nialg.regions.conditions import ALWAYS, Condition, Specification
-from nialg.storage.reading import FilePath, about, as_json, as_text, locate, no_entries, read_bytes
+from nialg.storage.reading import (
+    FilePath,
+    as_json,
+    as_text,
+    opened,
+)
 
 
 def read_box(path: FilePath) -> Box:
@@ -37,10 +42,8 @@ def read_box(path: FilePath) -> Box:
 
 def load_box(path: FilePath) -> tuple[Box, bool]:
     """Return a file's box, and whether it also has conditions on outputs, which are left out."""
-    file, name = locate(path)
-    with about(file):
-        text = as_text(read_bytes(file))
-        no_entries(name)
+    with opened(path) as data:
+        text = as_text(data)
         if not re.match(r"\s*[\[{]", text):
             return from_vnnlib(text), mentions_outputs(text)
         value = as_json(text)
@@ -53,10 +56,7 @@ def load_box(path: FilePath) -> tuple[Box, bool]:
 
 def read_specification(path: FilePath) -> Specification:
     """Read all of a VNN-LIB property: its boxes, and the conditions on outputs in each."""
-    file, name = locate(path)
-    with about(file):
-        data = read_bytes(file)
-        no_entries(name)
+    with opened(path) as data:
         asked = specification_from(as_text(data))
     if all(case == (ALWAYS,) for _, cases in asked.parts for case in cases):
         raise InputError(

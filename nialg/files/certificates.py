@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from nialg.checker import check as checker
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows
 from nialg.errors import InputError, LimitError, RingMismatchError
-from nialg.storage.reading import FilePath
+from nialg.storage.reading import FilePath, check_path
 from nialg.storage.writing import write_atomically
 
 # Each byte with its bits reversed: a basis packs from the low bit, a certificate from the high.
@@ -123,12 +122,6 @@ def write_claims(
     except (checker.Unreadable, zipfile.LargeZipFile) as error:
         raise LimitError(f"the checker would refuse this certificate ({error}): split it") from None
     write_atomically(path, buffer.getvalue())
-
-
-def check_path(path: object) -> None:
-    """Refuse what is no path. `open` would take a number for a file descriptor."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a certificate, not a {type(path).__name__}")
 
 
 def _member(name: str) -> zipfile.ZipInfo:

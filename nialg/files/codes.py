@@ -108,7 +108,7 @@ def _from_table(text: str, header: bool | None, chosen: Columns | None) -> Code:
     starts = sum(text.count(f"\n{bit}") + text.startswith(bit) for bit in "01")
     limits.enforce("MAX_WORDS", starts, "words", "use a sample of them")
     table = Table(text, _is_header, header, chosen)
-    columns = table.default_columns()
+    columns = table.columns
     names = [table.names[k] for k in columns] if table.names else []
     if len(columns) == 1 and header is not False:  # a comment may name the bits of whole words
         names = next((row.cells for row in table.comments if _names_neurons(row.cells)), names)

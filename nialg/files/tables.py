@@ -56,8 +56,9 @@ class Table:
         is_prose: Whether the header is a comment that could as well be a sentence.
         is_unsettled: Whether `first` is read as a row, though nothing says that it is no header.
         chosen: The positions of `columns`, or an empty list.
+        columns: The chosen columns, or else all but row names and notes.
         gaps: For each empty line under the header, the number of rows below it.
-        most_rows: An upper bound on the number of rows.
+        body: The numbers of the lines that may be rows.
     """
 
     def __init__(
@@ -78,7 +79,7 @@ class Table:
         plain = [n for n in filled if not _COMMENT.match(lines[n])]
         if not plain:
             raise InputError("there are no rows in it: every line is empty or starts with #")
-        wanted = _listed(columns)
+        wanted = [] if columns is None else _listed(columns)
         self.header = True if header is None and any(map(is_column_name, wanted)) else header
         self._guess = is_header
         self.delimiter = delimiter or _delimiter([lines[n] for n in plain[-_GLANCE:]])
@@ -92,18 +93,20 @@ class Table:
         self.is_unsettled = self.is_prose or (self.header is None and not self.names)
         self.chosen = self._positions(wanted)
         title = [n for n in plain[:_GLANCE] if n in above]
-        self._body = [n for n in filled if n > top.line and n not in title]
-        self.most_rows = len(self._body)
+        self.body = [n for n in filled if n > top.line and n not in title]
         self._is_all_marked = self.last.line == top.line  # any rows start with #
-        rows = self._body if self._is_all_marked else plain
+        rows = self.body if self._is_all_marked else plain
         below = range(top.line + 1, len(lines))  # without what follows the last line's end
         self.gaps = [len(rows) - bisect(rows, n) for n in below if _EMPTY.match(lines[n])]
-        self._notes = [
+        notes = [
             k
             for k, name in enumerate(self.names)
             if _NOTES.fullmatch(name)
             and not any(is_number(cell) for n in rows for cell in self._row(n).cells[k : k + 1])
         ]
+        every = range(has_index(self.names), len(self.first.cells))
+        self.columns = self.chosen or [k for k in every if k not in notes]
+        self._has_unused = bool(self.chosen or notes)
 
     def _row(self, number: int) -> Row:
         return _split(number, self._lines[number], self.delimiter)
@@ -174,17 +177,12 @@ class Table:
             raise InputError("the chosen columns include one of them twice")
         return positions
 
-    def default_columns(self) -> list[int]:
-        """Return the chosen columns, or else all but row names and notes."""
-        every = range(has_index(self.names), len(self.first.cells))
-        return self.chosen or [k for k in every if k not in self._notes]
-
     def rows(self, *, text_first: bool = False) -> Iterator[Row]:
         """Yield the rows under the header, each with at least as many cells as the first line.
 
         `text_first` says that the first column may hold any text, such as "#12".
         """
-        for number in self._body:
+        for number in self.body:
             if self._is_comment(number, text_first):
                 continue
             row = self._row(number)
@@ -217,7 +215,7 @@ class Table:
 
     def _fits(self, row: Row) -> bool:
         """Whether the row has the table's columns. An unused one at the end may be empty."""
-        unused = bool(self.chosen or self._notes) and row.width == self.first.width
+        unused = self._has_unused and row.width == self.first.width
         return bool(row.cells) and (unused or len(row.cells) == len(self.first.cells))
 
     def doubt_header(self) -> InputError:
@@ -296,12 +294,9 @@ def has_index(header: list[str]) -> bool:
     return header[:1] in ([""], ["Unnamed: 0"])
 
 
-def _listed(columns: Columns | None) -> list[int | str]:
-    if columns is None:
-        return []
-    if isinstance(columns, str):
-        columns = [part.strip() for part in columns.split(",")]
-    listed = list(columns) if isinstance(columns, Iterable) else []
+def _listed(columns: Columns) -> list[int | str]:
+    parts = map(str.strip, columns.split(",")) if isinstance(columns, str) else columns
+    listed = list(parts) if isinstance(parts, Iterable) else []
     if not listed or not all(isinstance(column, str | Integral) for column in listed):
         raise InputError(f"columns must list names or positions, not {columns!r:.60}")
     return listed

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise, product
 from math import prod
 from typing import NamedTuple, TypeAlias
 
@@ -41,18 +41,13 @@ _Alternatives: TypeAlias = list[list[_Bound | Condition]]
 
 def from_vnnlib(text: str) -> Box:
     """Return the box that a property's inputs lie in, leaving out its conditions on outputs."""
-    (box, _), *others = _read(text, outputs=False).parts
+    (box, _), *others = specification_from(text, outputs=False).parts
     if others:
         raise InputError(
             "the inputs lie in a union of boxes: give each a file of its own, "
             "or check the file's property with --property"
         )
     return box
-
-
-def specification_from(text: str) -> Specification:
-    """Return all that a property says."""
-    return _read(text, outputs=True)
 
 
 def mentions_outputs(text: str) -> bool:
@@ -70,7 +65,8 @@ def exact_number(text: str) -> Fraction:
     return Fraction(text)
 
 
-def _read(text: str, outputs: bool) -> Specification:
+def specification_from(text: str, *, outputs: bool = True) -> Specification:
+    """Return all that a property says or, without `outputs`, its boxes alone."""
     declared: dict[str, set[int]] = {"X": set(), "Y": set()}
     asserted, used = [], set()
     for line, command in _commands(text):
@@ -119,10 +115,9 @@ def _ends(atoms: list[_Bound | Condition], inputs: int) -> tuple[tuple[Fraction,
             ends[atom.upper][atom.input] = (min if atom.upper else max)(known, atom.value)
         elif isinstance(atom, _Bound) and atom.upper != (atom.value > 0):
             raise InputError(f"a bound on X_{atom.input} is past the largest float")
-    for index in range(inputs):
-        for name, end in zip(("lower", "upper"), ends, strict=True):
-            if index not in end:
-                raise InputError(f"X_{index} has no finite {name} bound")
+    for index, side in product(range(inputs), (0, 1)):
+        if index not in ends[side]:
+            raise InputError(f"X_{index} has no finite {'upper' if side else 'lower'} bound")
     return tuple(tuple(end[index] for index in range(inputs)) for end in ends)
 
 
@@ -189,11 +184,7 @@ def _conjunction(factors: list[_Alternatives]) -> _Alternatives:
     atoms = prod(map(len, factors)) * (1 + sum(max(map(len, factor)) for factor in factors))
     what = "conditions, once the alternatives are multiplied out,"
     limits.enforce("MAX_CONDITIONS", atoms, what, "split the property into several files")
-    found = [[atom for factor in factors if len(factor) == 1 for atom in factor[0]]]
-    for factor in factors:
-        if len(factor) > 1:
-            found = [some + more for some in found for more in factor]
-    return found
+    return [list(chain.from_iterable(choice)) for choice in product(*factors)]
 
 
 def _atom(gap: Linear, strict: bool, condition: Term) -> _Bound | Condition:
@@ -212,19 +203,20 @@ def _atom(gap: Linear, strict: bool, condition: Term) -> _Bound | Condition:
 
 
 def _linear(term: Term, condition: Term) -> Linear:
-    if isinstance(term, str) and _NUMBER.fullmatch(term):
-        return {"": Fraction(term)}
-    if isinstance(term, str) and _VARIABLE.fullmatch(term):
-        return {term: Fraction(1)}
-    if isinstance(term, str) or len(term) < 2:
-        raise _refusal(condition)
-    first, *rest = (_linear(part, condition) for part in term[1:])
-    if term[0] == "+":
-        return _sum((1, part) for part in [first, *rest])
-    if term[0] == "-":
-        return _sum([(1 if rest else -1, first), *((-1, part) for part in rest)])
-    if term[0] not in ("*", "/") or not rest:
-        raise _refusal(condition)
+    match term:
+        case str() if _NUMBER.fullmatch(term):
+            return {"": Fraction(term)}
+        case str() if _VARIABLE.fullmatch(term):
+            return {term: Fraction(1)}
+        case ["-", only]:
+            return _sum([(-1, _linear(only, condition))])
+        case ["+" | "-" as sign, left, *others]:
+            signed = [(1, left), *((1 if sign == "+" else -1, each) for each in others)]
+            return _sum((factor, _linear(each, condition)) for factor, each in signed)
+        case ["*" | "/", _, _, *_]:
+            first, *rest = (_linear(part, condition) for part in term[1:])
+        case _:
+            raise _refusal(condition)
     for part in rest:
         if term[0] == "*" and part.keys() != {""}:
             first, part = part, first

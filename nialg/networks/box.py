@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from nialg.arrays import Floats, as_numbers, check_columns, flatten, frozen
 from nialg.codes.words import Bits, whole_number
 from nialg.errors import InputError
+from nialg.networks.network import same_order
 from nialg.networks.values import Value
 from nialg.public import public
 
@@ -59,10 +60,8 @@ class Box(Value):
         (lower, low), (upper, high) = _rounded(lower), _rounded(upper)
         lower, upper = _paired(lower, upper, "lower bounds", "upper bounds")
         ends = np.array([lower, upper], object)
-        if low is not None:
-            ends[0] = low
-        if high is not None:
-            ends[1] = high
+        for end, fractions in zip(ends, (low, high), strict=True):
+            end[:] = fractions or end
         exact = (
             tuple(tuple(map(Fraction, end)) for end in ends)
             if (ends != [lower, upper]).any()
@@ -210,7 +209,7 @@ def _layout(arrays: Iterable[Any]) -> tuple[tuple[int, ...], tuple[str, ...] | N
         shapes.append(tuple(np.shape(array)))
         columns = columns or _names(array)
         check_columns(columns, _names(array), "the other bounds")
-    finest = max(shapes, key=lambda shape: len(_strides(shape)))
+    finest = max(shapes, key=lambda shape: len(shape) - shape.count(1))
     for shape in shapes:
         _check_axes(finest, shape)
     return finest or (1,), columns
@@ -224,11 +223,7 @@ def _names(values: Any) -> tuple[str, ...] | None:
     return None
 
 
-def _strides(shape: tuple[int, ...]) -> set[int]:
-    return {*np.cumprod((1, *shape)).tolist()}
-
-
 def _check_axes(ours: tuple[int, ...], theirs: tuple[int, ...]) -> None:
     """Refuse shapes that differ by more than merging or splitting axes, which moves no value."""
-    if not (_strides(ours) <= _strides(theirs) or _strides(theirs) <= _strides(ours)):
+    if not same_order(ours, theirs):
         raise InputError(f"the shape {theirs} contradicts the box's {ours}: transpose its axes")

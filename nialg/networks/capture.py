@@ -368,7 +368,7 @@ def provenance(seen: Capture) -> dict[str, Any]:
     return fields | {name: getattr(seen, f"_{name}") for name in private}
 
 
-def with_classes(seen: Capture, classes: tuple[Label, ...]) -> Capture:
+def _with_classes(seen: Capture, classes: tuple[Label, ...]) -> Capture:
     """Return the same capture among `classes`, which must include its own."""
     place = {label: k for k, label in enumerate(classes)}
     moved = np.array([place[label] for label in seen.classes], np.min_scalar_type(len(classes)))
@@ -388,7 +388,7 @@ def aligned(train: Capture, test: Capture) -> tuple[Capture, Capture]:
             within = set(test.classes) <= set(train.classes)
             both = np.array([*train.classes, *test.classes], object)
             classes = train.classes if within else classes_among([both], None)
-            train, test = with_classes(train, classes), with_classes(test, classes)
+            train, test = _with_classes(train, classes), _with_classes(test, classes)
     check_comparable(train, test)
     if (train.layers, train.sites) != (test.layers, test.sites):  # one layer under two names
         naming = ("layers", "sites", "pool", "names", "_site_layers")

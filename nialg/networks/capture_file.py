@@ -3,7 +3,6 @@
 import io
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from nialg.errors import InputError
 from nialg.networks.classes import classes_among
 from nialg.networks.neurons import neuron_names
 from nialg.storage.array_files import read_arrays
-from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
+from nialg.storage.reading import FilePath, about, as_json, opened
 from nialg.storage.writing import write_atomically
 
 VERSION = 2
@@ -37,8 +36,6 @@ def is_capture(path: FilePath) -> bool:
 
 def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
     """Write a Capture, given the arguments of its constructor."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, not a {type(path).__name__}")
     if not isinstance(fields["preprocessing"], str | None):
         raise InputError(f"preprocessing must be text, not {fields['preprocessing']!r:.60}")
     octets = np.ascontiguousarray(fields["_packed"]).view(np.uint8)
@@ -62,54 +59,47 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
 
 def read_fields(path: FilePath) -> dict[str, Any]:
     """Read a capture file, as the arguments of Capture's constructor."""
-    file, entry = locate(path)
-    with about(file):
-        no_entries(entry)
-        arrays = _arrays(file)
-        header = as_json(str(arrays.pop(_HEADER)).encode())
-        _require(isinstance(header, dict) and type(header.get("version")) is int, "version")
-        if header["version"] > VERSION:
+    with opened(path) as data:
+        is_ours = data.startswith(b"PK\3\4") and data[_NAME] == _HEADER.encode()
+        with about("the capture file cannot be read, and may be cut short"):
+            arrays = read_arrays(data) if is_ours else None
+        if arrays is None or _HEADER not in arrays:
             raise InputError(
-                f"this capture file has version {header['version']}, and this nialg reads "
+                "this is not a capture file, as Capture.save and nialg capture write; "
+                "Capture.from_words makes a capture from bits of your own"
+            )
+        header = as_json(str(arrays.pop(_HEADER)).encode())
+        version: Any = header.get("version") if isinstance(header, dict) else None
+        _require(type(version) is int and version >= 1, "version")
+        if version > VERSION:
+            raise InputError(
+                f"this capture file has version {version}, and this nialg reads "
                 f"versions 1 to {VERSION}: upgrade nialg"
             )
-        _require(header["version"] >= 1, "version")
         _require(header.get("arrays") == list(arrays), "list of arrays")
         return _fields(header, arrays)
 
 
-def _arrays(file: Path) -> dict[str, NDArray[Any]]:
-    data = read_bytes(file)
-    ours = data[_NAME] == _HEADER.encode()
-    try:
-        arrays = read_arrays(data) if data.startswith(b"PK\3\4") and ours else None
-    except InputError as error:
-        error.args = (f"the capture file cannot be read, and may be cut short: {error}",)
-        raise
-    if arrays is None or _HEADER not in arrays:
-        raise InputError(
-            "this is not a capture file, as Capture.save and nialg capture write; "
-            "Capture.from_words makes a capture from bits of your own"
-        )
-    return arrays
-
-
 def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     """Check every field, since the rest of nialg trusts a Capture."""
-    layers, widths = _counts(header, "layers", 0), _counts(header, "widths", 1)
-    _require(layers == tuple(sorted(set(layers))) and len(layers) == len(widths), "layers")
-    _require(isinstance(header.get("strict"), bool), "strict")
-    _require(isinstance(header.get("classes"), list), "classes")
-    for key in _TEXTS:
-        _require(isinstance(header.get(key), str | None), key)
+    layers, widths = _listed(header, "layers", int), _listed(header, "widths", int)
+    sites, site_layers = _listed(header, "sites", str), _listed(header, "site_layers", int)
+    earlier = _listed(header, "earlier_fingerprints", str)
+    is_sound = {
+        "layers": layers and layers[0] >= 0 and layers == tuple(sorted(set(layers))),
+        "widths": widths and min(widths) > 0,
+        "layers or widths": len(layers) == len(widths),
+        "sites": header.get("sites") is None or len(sites) == len(layers),
+        "site_layers": header.get("site_layers") is None
+        or (len(site_layers) == len(layers) and all(layer > 0 for layer in site_layers)),
+        "strict": isinstance(header.get("strict"), bool),
+        "classes": isinstance(header.get("classes"), list),
+        **{key: isinstance(header.get(key), str | None) for key in _TEXTS},
+    }
+    for part, condition in is_sound.items():
+        _require(bool(condition), part)
     classes, width = classes_among([], header["classes"]), neuron_count(sum(widths))
-    sites, names = header.get("sites"), header.get("names")
-    if sites is not None:
-        _require(isinstance(sites, list) and list(map(type, sites)) == [str] * len(layers), "sites")
-    site_layers = header.get("site_layers") and _counts(header, "site_layers", 1)
-    _require(site_layers is None or len(site_layers or ()) == len(layers), "site_layers")
-    earlier = header.get("earlier_fingerprints", [])
-    _require(isinstance(earlier, list) and {*map(type, earlier)} <= {str}, "earlier_fingerprints")
+    names = header.get("names")
     _require({"words", "ties"} <= set(arrays) and arrays["words"].ndim == 2, "words")
     count = len(arrays["words"])
     limits.enforce("MAX_WORDS", count, "words", "use a smaller capture")
@@ -131,7 +121,7 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
     return {
         "classes": classes,
         "layers": layers,
-        "sites": sites and tuple(sites),
+        "sites": sites or None,
         "names": None if names is None else neuron_names(names, width),
         **{key: header.get(key) for key in ("strict", *_TEXTS)},
         "_widths": widths,
@@ -141,16 +131,16 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "_ties": table("ties", (len(layers),), max(widths), np.min_scalar_type(max(widths))),
         "_near_ties": table("near_ties", (), 1, bool),
         "_predicts": predicted is not None,
-        "_site_layers": site_layers,
-        "_earlier_fingerprints": tuple(earlier),
+        "_site_layers": site_layers or None,
+        "_earlier_fingerprints": earlier,
     }
 
 
-def _counts(header: dict[str, Any], key: str, least: int) -> tuple[int, ...]:
-    values = header.get(key)
-    listed = values if isinstance(values, list) else []
-    _require(bool(listed) and all(type(n) is int and n >= least for n in listed), key)
-    return tuple(listed)
+def _listed(header: dict[str, Any], key: str, kind: type) -> tuple[Any, ...]:
+    """Return a list in the header, whose entries must have one type. A missing list is empty."""
+    values = [] if header.get(key) is None else header[key]
+    _require(isinstance(values, list) and all(type(value) is kind for value in values), key)
+    return tuple(values)
 
 
 def _require(condition: bool, part: str) -> None:

@@ -45,9 +45,8 @@ def class_labels(classes: Iterable[Label] | None, outputs: int) -> tuple[Label, 
     count = max(outputs, 2)
     if classes is None:
         return tuple(range(count))
-    listed = classes if isinstance(classes, Iterable) else ()
-    labels = tuple(label.item() if isinstance(label, np.generic) else label for label in listed)
-    if not _one_kind(labels) or len(labels) != count or len(set(labels)) != count:
+    labels = _distinct(classes)
+    if len(labels) != count:
         raise InputError(
             f"classes must be {count} different numbers or {count} different strings, one for "
             f"each of the model's classes, not {classes!r:.80}"
@@ -60,9 +59,7 @@ def classes_among(
 ) -> tuple[Label, ...]:
     """Return the classes where no model lists them: those given, or else those that occur."""
     if given is not None:
-        listed = given if isinstance(given, Iterable) else ()
-        labels = tuple(label.item() if isinstance(label, np.generic) else label for label in listed)
-        if not (labels and _one_kind(labels)) or len(set(labels)) != len(labels):
+        if not (labels := _distinct(given)):
             raise InputError(f"classes must be different numbers or strings, not {given!r:.80}")
         return labels
     found: list[Any] = []
@@ -72,6 +69,13 @@ def classes_among(
     if not _one_kind(found):
         raise InputError("the classes must be all numbers or all strings, with none missing")
     return tuple(sorted(set(found))) or (0,)
+
+
+def _distinct(classes: Iterable[Label]) -> tuple[Label, ...]:
+    """Return different labels of one kind as plain Python values, and nothing for any others."""
+    listed = classes if isinstance(classes, Iterable) else ()
+    labels = tuple(label.item() if isinstance(label, np.generic) else label for label in listed)
+    return labels if _one_kind(labels) and len(set(labels)) == len(labels) else ()
 
 
 def _one_kind(labels: Collection[Label]) -> bool:
@@ -98,6 +102,11 @@ def position_of(y: Label, classes: tuple[Label, ...]) -> int:
     if label not in classes:
         raise InputError(f"there is no class {y!r}: the classes are {listing(classes)}")
     return classes.index(label)
+
+
+def class_named(text: str, classes: tuple[Label, ...]) -> Label:
+    """Return the class that is written as `text`, as on a command line."""
+    return classes[position_of({str(y): y for y in classes}.get(text, text), classes)]
 
 
 def listing(classes: tuple[Label, ...]) -> str:

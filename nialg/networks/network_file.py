@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nialg.errors import InputError
 from nialg.networks.network import Network
-from nialg.storage.reading import FilePath, reading
+from nialg.storage.reading import FilePath, check_path, reading
 from nialg.storage.writing import write_atomically
 
 _KIND = "nialg network"
@@ -39,6 +39,7 @@ def save_network(network: Network, path: FilePath) -> None:
     """
     if not isinstance(network, Network):
         raise InputError(f"expected a Network, not a {type(network).__name__}")
+    check_path(path)
     if Path(path).suffix.lower() in (".onnx", ".nnet", ".pt", ".pth", ".safetensors", ".gz"):
         raise InputError(f"{path}: networks are saved as JSON, so end the name in .json")
     # JSON has no infinity, so null stands for a missing bound.

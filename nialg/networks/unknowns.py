@@ -1,7 +1,7 @@
 """What a model's file may leave unknown, and the questions that cannot be answered without it."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from nialg.errors import InputError
 
@@ -11,27 +11,23 @@ Subject: TypeAlias = Literal["words", "classes", "values"]
 _SAY_WHICH = "pass --lowest-wins (lowest_wins=True) or --highest-wins (lowest_wins=False)"
 
 
-class _Unknown(NamedTuple):
-    needed_for: set[str]  # subjects of proofs, and "predictions" for the classes of data
-    message: str
-
-
+# For each unknown, what needs it (subjects of proofs, or "predictions" on data), and the refusal.
 _UNKNOWNS = {
-    "units": _Unknown(
+    "units": (
         {"words", "classes", "values"},
         "the .nnet file has raw and normalised units, and a box may be in either: pass "
         "--normalised (normalised=True), as VNN-LIB properties need, or --raw (normalised=False)",
     ),
-    "winner": _Unknown(
+    "winner": (
         {"classes"},
         f"a .nnet file does not say which output is the class: {_SAY_WHICH}",
     ),
-    "costs": _Unknown(
+    "costs": (
         {"classes", "predictions"},
         "the .nnet file rescales its outputs, so they may be costs, as in ACAS Xu, and it does "
         f"not say which is the class: {_SAY_WHICH}",
     ),
-    "ending": _Unknown(
+    "ending": (
         {"values"},
         "a state dict does not say what follows its last layer, such as a Sigmoid, so the values "
         "of its outputs are unknown: give the model's own class with --model file.py:factory "
@@ -51,5 +47,5 @@ def checked_unknowns(names: Iterable[str]) -> tuple[str, ...]:
 def require_known(unknown: Iterable[str], question: Subject | Literal["predictions"]) -> None:
     """Refuse a question whose answer depends on something unknown."""
     entries = [_UNKNOWNS[name] for name in unknown]
-    if reasons := [entry.message for entry in entries if question in entry.needed_for]:
+    if reasons := [message for needed_for, message in entries if question in needed_for]:
         raise InputError("; and ".join(reasons))

@@ -40,10 +40,15 @@ def reading(kind: str) -> Iterator[None]:
         raise InputError(f"not a readable {kind} ({reason})") from error
 
 
-def locate(path: FilePath) -> tuple[Path, str | None]:
-    """Split "file.npz:name" into the file and the name of one entry in it."""
+def check_path(path: object) -> None:
+    """Refuse what is no path. `open` would take a number for a file descriptor."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
+
+
+def locate(path: FilePath) -> tuple[Path, str | None]:
+    """Split "file.npz:name" into the file and the name of one entry in it."""
+    check_path(path)
     file, _, name = os.fspath(path).rpartition(":")
     if not os.path.exists(path) and os.path.isfile(file):
         return Path(file), name
@@ -54,6 +59,15 @@ def no_entries(name: str | None) -> None:
     """Refuse the NAME of "FILE:NAME" for a kind of file that holds only one thing."""
     if name is not None:
         raise InputError(f"this kind of file has no entries, so there is no {name!r} in it")
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[bytes]:
+    """Yield the content of a file that holds only one thing. Errors in the block name the file."""
+    file, name = locate(path)
+    with about(file):
+        no_entries(name)
+        yield read_bytes(file)
 
 
 def enforce_size(size: int) -> None:

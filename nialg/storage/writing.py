@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nialg.errors import InputError
-from nialg.storage.reading import FilePath
+from nialg.storage.reading import FilePath, check_path
 
 # For each open `protecting_inputs` block, the paths that have been read in it.
 _inputs: list[set[str]] = []
@@ -52,6 +52,7 @@ def _watch_reads() -> None:
 
 def check_writable(path: FilePath) -> None:
     """Raise InputError if `path` cannot be written, is read-only, or is a protected input."""
+    check_path(path)
     if os.path.isdir(path):
         raise InputError(f"cannot write {path}: it is a folder")
     if os.path.exists(path) and not os.path.isfile(path):

@@ -15,7 +15,6 @@ from nialg.checker import check, check_box
 from nialg.errors import InputError
 from nialg.files.box_certificates import as_checked, written
 from nialg.files.boxes import check_specification, read_specification
-from nialg.files.certificates import check_path
 from nialg.models.protocol import AnyModel
 from nialg.networks.classes import listing
 from nialg.networks.network import Network
@@ -24,7 +23,7 @@ from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import Specification
 from nialg.regions.problem import piecewise_linear
-from nialg.storage.reading import FilePath
+from nialg.storage.reading import FilePath, check_path
 from nialg.verify.report import PRINTED, Report
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 
-from nialg import Capture, Network, capture, read_capture, save_network
+from nialg import Capture, InputError, Network, capture, read_capture, save_network
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(30, 1, 4, 4))
@@ -147,3 +147,14 @@ def test_a_dense_networks_capture_gives_its_report(nialg):
     save_network(Network([(WEIGHTS["W"][:16].T, None), (np.eye(2), None)]), "net.json")
     nialg("capture", "net.json", "train.npz", "-o", "b.npz")
     assert nialg("verify", "b.npz") == nialg("verify", "net.json", "train.npz")
+
+
+def test_explore_passes_the_batch_size_on(nialg, monkeypatch):
+    def explore(*, batch_size=None, **_):
+        raise InputError(f"batches of {batch_size}")
+
+    save_network(Network([(np.eye(2), None), (np.eye(2), None)]), "net.json")
+    np.save("inputs.npy", [[0.5, 1.5]])
+    monkeypatch.setattr("nialg.cli.explore.explore", explore)
+    _, _, error = nialg("explore", "net.json", "inputs.npy", "-o", "page.html", "--batch-size", 7)
+    assert "batches of 7" in error

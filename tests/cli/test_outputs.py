@@ -38,8 +38,8 @@ def refused(nialg, monkeypatch, write_onnx):
     np.save("labels.npy", [0, 1])
     Path("box.json").write_text('{"lower": [0, 0], "upper": 1}')
     Path("code.txt").write_text("10\n01\n")
-    for work in "verify.progress", "ideal.progress", "prove.progress", "options.progress":
-        monkeypatch.setattr(f"nialg.cli.{work}", None, raising=False)  # long work would crash
+    for work in "ideal", "prove", "options.captures", "options.checks":
+        monkeypatch.setattr(f"nialg.cli.{work}.progress", None)  # long work would crash
 
     def run(line):
         before = {file: file.read_bytes() for file in Path().iterdir() if file.is_file()}

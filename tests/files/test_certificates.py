@@ -1,6 +1,7 @@
 import json
 import pickle
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import nialg
 from nialg import check_certificate
 from nialg.checker import check
 from nialg.cli import invoke
+from nialg.files import certificates
 from nialg.files.certificates import Entry, write_certificate, write_claims
 from tests.checker import archives
 from tests.oracles import ORDERS, all_words, random_code, shared_code, xor_network
@@ -151,6 +153,19 @@ def test_no_certificate_when_time_runs_out(path, verify, capsys, monkeypatch):
     monkeypatch.setattr("nialg.files.certificates.write_atomically", late)
     assert invoke(verify) == 3
     assert capsys.readouterr().err.count("no certificate was written") == 2 and not path.exists()
+
+
+def test_the_timeout_covers_the_writing(path, verify, capsys, monkeypatch):
+    def slow(*given):
+        monkeypatch.setattr("nialg.limits.time", SimpleNamespace(monotonic=lambda: 1e18))
+        return arrays(*given)
+
+    arrays = certificates._arrays
+    monkeypatch.setattr(certificates, "_arrays", slow)
+    assert invoke([*verify, "--timeout", "600", "--json"]) == 3
+    out, error = capsys.readouterr()
+    assert json.loads(out)["status"] == "undecided"
+    assert "no certificate was written" in error and not path.exists()
 
 
 def test_mnist_digit3(path, shared):

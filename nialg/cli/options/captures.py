@@ -1,26 +1,62 @@
-"""The options that say where a command's words come from."""
+"""The options that say where a command's words come from, and which bits make one up."""
 
-import sys
-from contextlib import redirect_stdout
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import nialg
-from nialg.cli.options.common import BatchSize, option, refuse
+from nialg import InputError, capture
+from nialg.cli.options.common import BatchSize, option, refuse, split
 from nialg.cli.options.data import SampleOptions
 from nialg.cli.options.model import ModelOptions
-from nialg.cli.options.words import SiteOptions, WordOptions
 from nialg.cli.output import progress
-from nialg.errors import InputError
-from nialg.files.data.named_inputs import NamedData
-from nialg.files.data.reading import Data
+from nialg.files.data.reading import Data, NamedData
 from nialg.models.batches import length
 from nialg.models.protocol import Model
 from nialg.networks.capture import Capture, aligned, read_capture
 from nialg.networks.capture_file import is_capture
 from nialg.storage.reading import about
 from nialg.storage.writing import check_writable
+
+
+@dataclass(frozen=True)
+class WordOptions:
+    """Which bits make up a word."""
+
+    layers: Annotated[
+        str | None, option("The layers in a word: 1,2. Default: all hidden layers.", panel="Words")
+    ] = None
+    strict: Annotated[
+        bool, option("A neuron fires only above 0, not at 0.", "--strict", panel="Words")
+    ] = False
+
+    def keywords(self) -> dict[str, Any]:
+        """Return these options as the library's keyword arguments."""
+        return {"layers": split(self.layers, "--layers", int), "strict": self.strict}
+
+
+@dataclass(frozen=True)
+class SiteOptions:
+    """Where in a model the bits are read."""
+
+    at: Annotated[
+        list[str] | None,
+        option("Sites to read, by name or glob; 'nialg sites' lists them.", panel="Words"),
+    ] = None
+    pool: Annotated[
+        str | None,
+        option("For positions: max (default), mean, first, last, none or each.", panel="Words"),
+    ] = None
+    axis: Annotated[
+        int | None, option("The axis of the channels, where 0 is the batch.", panel="Words")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the options that were given as the library's keyword arguments."""
+        # A comma between brackets belongs to a glob.
+        at = self.at and [n.strip() for text in self.at for n in re.split(r",(?![^[]*])", text)]
+        given = vars(self) | {"at": at or None}
+        return {name: value for name, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -69,11 +105,14 @@ class CaptureOptions:
             held_out = [seen.assume_same_model() for seen in held_out]
         return aligned(train, *held_out) if held_out else (train, None)
 
+    def keywords(self) -> dict[str, Any]:
+        """Return how to read a model's words, as the library's keyword arguments."""
+        return self.words.keywords() | self.sites.keywords() | {"batch_size": self.batch_size}
+
     def _capture(self, model: Model, data: Data | NamedData) -> Capture:
-        settings = self.words.keywords() | self.sites.keywords()
-        settings |= {"classes": self.source.classes, "batch_size": self.batch_size}
-        with redirect_stdout(sys.stderr), progress("Reading words", length(data.inputs)) as advance:
-            seen = nialg.capture(model, data.inputs, data.labels, progress=advance, **settings)
+        settings: dict[str, Any] = self.keywords() | {"classes": self.source.classes}
+        with progress("Reading words", length(data.inputs)) as advance:
+            seen = capture(model, data.inputs, data.labels, progress=advance, **settings)
         return replace(seen, preprocessing=self.samples.reader.preprocessing())
 
     def _read(self, path: Path) -> Capture:

@@ -9,8 +9,7 @@ import numpy as np
 
 from nialg.cli.options.common import Columns, DataFile, Header, Labels, option, refuse, split
 from nialg.errors import InputError
-from nialg.files.data.named_inputs import NamedData, read_named_inputs
-from nialg.files.data.reading import Data, read_data
+from nialg.files.data.reading import Data, NamedData, read_data, read_named_inputs
 from nialg.models.protocol import Model
 from nialg.networks.capture_file import is_capture
 
@@ -102,37 +101,8 @@ class SampleOptions:
         """How the inputs are grouped, unless saved rules say how."""
         return "predicted" if self.given_by is None else self.given_by
 
-    def read(self) -> tuple[Data, Data | None]:
-        """Read the training inputs, and the test inputs if there are any."""
-        train = self.reader.read(self._data_file(), self.labels)
-        if not self.test:
-            return train, None
-        test = self.reader.read(self.test, self.test_labels)
-        expected = [name.casefold() for name in train.columns or ()]
-        found = [name.casefold() for name in test.columns or ()]
-        if self.by_position or found == expected:
-            return train, test
-        missing = [name for name in train.columns or () if name.casefold() not in found]
-        if train.columns and not missing:
-            # Read again, since --mean and --std list their numbers in the training data's order.
-            return train, self.reader.read(self.test, self.test_labels, train.columns)
-        fault = "only one of the two has a header"
-        if expected and found:
-            fault = f"it has no column {missing[0]!r:.40}"
-        raise InputError(
-            f"{self.test} cannot be matched to the training data by name, as {fault}: choose "
-            "columns that both have with --columns, or pass --by-position if they are in one order"
-        )
-
     def read_for(self, model: Model) -> list[Data | NamedData]:
         """Read the training inputs and any test inputs, by name if the model takes several."""
-        if len(model.arguments) < 2:
-            return [data for data in self.read() if data]
-        refuse("a model with several inputs", self.reader)
-        files = (self._data_file(), self.labels), (self.test, self.test_labels)
-        return [read_named_inputs(path, model.arguments, labels) for path, labels in files if path]
-
-    def _data_file(self) -> Path:
         if self.data_file is None:
             raise InputError("Missing argument 'DATA': only a saved capture stands alone")
         if is_capture(self.data_file):
@@ -140,4 +110,28 @@ class SampleOptions:
                 f"{self.data_file} is a saved capture, which stands for both MODEL and DATA: "
                 "leave out the model"
             )
-        return self.data_file
+        if len(model.arguments) > 1:
+            refuse("a model with several inputs", self.reader)
+            files = (self.data_file, self.labels), (self.test, self.test_labels)
+            return [read_named_inputs(path, model.arguments, y) for path, y in files if path]
+        train = self.reader.read(self.data_file, self.labels)
+        return [train, self._read_test(self.test, train)] if self.test else [train]
+
+    def _read_test(self, path: Path, train: Data) -> Data:
+        """Read the test inputs, with their columns in the order of the training inputs."""
+        test = self.reader.read(path, self.test_labels)
+        expected = [name.casefold() for name in train.columns or ()]
+        found = [name.casefold() for name in test.columns or ()]
+        if self.by_position or found == expected:
+            return test
+        missing = [name for name in train.columns or () if name.casefold() not in found]
+        if train.columns and not missing:
+            # Read again, since --mean and --std list their numbers in the training data's order.
+            return self.reader.read(path, self.test_labels, train.columns)
+        fault = "only one of the two has a header"
+        if expected and found:
+            fault = f"it has no column {missing[0]!r:.40}"
+        raise InputError(
+            f"{path} cannot be matched to the training data by name, as {fault}: choose "
+            "columns that both have with --columns, or pass --by-position if they are in one order"
+        )

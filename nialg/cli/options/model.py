@@ -1,12 +1,11 @@
 """The options that say which model to load."""
 
-import sys
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from nialg.cli.options.common import argument, names, option, split
+from nialg.cli.output import progress
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.protocol import Model
@@ -59,7 +58,7 @@ class ModelOptions:
                 f"{self.model_file} is a saved capture, which holds only words, and this command "
                 "needs the model itself"
             )
-        with redirect_stdout(sys.stderr):  # the user's own class may print
+        with progress("Loading the model"):
             loaded = load_model(
                 self.model_file,
                 activation=split(self.activation, "--activation"),

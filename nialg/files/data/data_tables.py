@@ -48,7 +48,7 @@ def read_table(
     """Return the inputs in delimited text, with any labels and names."""
     table = _table(text, label_column, header, columns)
     label = _label_position(table, label_column)
-    used = [k for k in table.default_columns() if k != label]
+    used = [k for k in table.columns if k != label]
     inputs, typed = _read_rows(table, used, label)
     if not typed:
         raise InputError("there is a header, but no row under it")
@@ -69,7 +69,7 @@ def read_label_table(
     this has one line more, unless one of the inputs' `gaps` could account for that line.
     """
     table = Table(text, lambda *_: False)
-    headed = (header and not gaps and table.most_rows - len(table.comments) == count + 1) or None
+    headed = (header and not gaps and len(table.body) - len(table.comments) == count + 1) or None
     if table.delimiter == " " and _has_spaced_labels(table, label_column):
         table = Table(text, lambda *_: False, delimiter="\t")
     # If only one file has empty lines, they are padding, or else the counts will differ.
@@ -103,12 +103,11 @@ def _has_spaced_labels(table: Table, label_column: int | str | None) -> bool:
 def _label_among_columns(table: Table, label_column: int | str | None) -> NDArray[Any]:
     """Return a table's labels, whatever its other columns hold, or else its one-hot rows."""
     label = _label_position(table, label_column)
-    others = table.default_columns()
-    if label is not None or len(others) == 1:  # the only column beside an index
-        return _labels(_read_rows(table, [], others[0] if label is None else label)[1])
-    if any(is_name(cell) for k, cell in enumerate(table.last.cells) if k in others):
+    if label is not None or len(table.columns) == 1:  # the only column beside an index
+        return _labels(_read_rows(table, [], table.columns[0] if label is None else label)[1])
+    if any(is_name(cell) for k, cell in enumerate(table.last.cells) if k in table.columns):
         raise InputError('there are several columns: head the one that has the classes "label"')
-    return _read_rows(table, others, None)[0]
+    return _read_rows(table, table.columns, None)[0]
 
 
 def _table(
@@ -154,8 +153,8 @@ def _label_position(table: Table, label_column: int | str | None) -> int | None:
 
 def _read_rows(table: Table, used: list[int], label: int | None) -> tuple[Floats, dict[int, str]]:
     """Return the numbers in the `used` columns, and the label that is typed on each line."""
-    enforce_memory(8 * table.most_rows * len(used))
-    inputs = np.empty((table.most_rows, len(used)))
+    enforce_memory(8 * len(table.body) * len(used))
+    inputs = np.empty((len(table.body), len(used)))
     typed: dict[int, str] = {}
     commas: dict[int, str] = {}  # of each line, a cell whose comma is surely decimal, if one is
     has_point = False

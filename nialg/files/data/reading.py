@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,8 +17,8 @@ from nialg.files.data.preprocessing import preprocess
 from nialg.files.tables import LABEL_NAMES, Columns, check_options
 from nialg.networks.classes import label_column as checked_labels
 from nialg.public import public
-from nialg.storage.array_files import entry, read_arrays_or_text
-from nialg.storage.reading import FilePath, about, locate, no_entries
+from nialg.storage.array_files import entry, read_arrays, read_arrays_or_text
+from nialg.storage.reading import FilePath, about, locate, no_entries, read_bytes
 
 _NO_LABEL_COLUMN = "a label column is for CSV files, and this file holds arrays"
 
@@ -107,21 +108,20 @@ def read_data(
         inputs = preprocess(found.inputs, scale, mean, std)
     inputs.flags.writeable = False
     if label_file is not None:
-        labels = read_labels(label_file, label_column, header, len(inputs), found.gaps)
+        labels = _read_labels(label_file, label_column, header, len(inputs), found.gaps)
     labels = found.labels if labels is None else labels
-    if labels is None:
-        return Data(inputs, None, found.names)
-    with about(label_file or file):
-        classes = checked_labels(labels, len(inputs)).copy()
-    classes.flags.writeable = False
-    return Data(inputs, classes, found.names)
+    if labels is not None:
+        with about(label_file or file):
+            labels = checked_labels(labels, len(inputs)).copy()
+        labels.flags.writeable = False
+    return Data(inputs, labels, found.names)
 
 
 def _from_arrays(
     arrays: dict[str, NDArray[Any]], name: str | None, file: Path, *, has_labels: bool
 ) -> Contents:
     """Return the inputs among a file's arrays. Refuse to pass over what may be their labels."""
-    keys = [key for key in arrays if arrays[key].ndim > 1 and not is_label_name(key)]
+    keys = [key for key in arrays if arrays[key].ndim > 1 and not _is_label_name(key)]
     chosen = entry(arrays, name, keys or list(arrays), "the inputs", file)
     inputs = as_numbers(arrays[chosen], "the inputs")
     labels = _label_array(arrays, chosen)
@@ -148,7 +148,7 @@ def _words(name: str) -> set[str]:
     return set(re.split(r"[\W_]+", name.lower()))
 
 
-def is_label_name(name: str) -> bool:
+def _is_label_name(name: str) -> bool:
     """Tell whether an array's name, such as "y_test", is one that labels have."""
     return bool(_words(name) & {"y", *LABEL_NAMES})
 
@@ -158,13 +158,13 @@ def _label_array(arrays: dict[str, NDArray[Any]], inputs: str) -> NDArray[Any] |
     if list(arrays) == ["arr_0", "arr_1"]:
         return arrays["arr_1"] if inputs == "arr_0" and arrays["arr_1"].ndim == 1 else None
     part = _words(inputs) - {"x", "inputs", "input", "images", "image", "data", "features"}
-    names = [name for name in arrays if is_label_name(name) and name != inputs]
+    names = [name for name in arrays if _is_label_name(name) and name != inputs]
     matching = [name for name in names if _words(name) - {"y", *LABEL_NAMES} == part]
     names = names if len(arrays) == 2 else matching
     return arrays[names[0]] if len(names) == 1 else None
 
 
-def read_labels(
+def _read_labels(
     path: FilePath, label_column: int | str | None, header: bool | None, count: int, gaps: list[int]
 ) -> NDArray[Any]:
     """Return the labels in a file of their own, for `count` inputs with `gaps` between them."""
@@ -176,5 +176,34 @@ def read_labels(
             return read_label_table(contents, label_column, header, count, gaps)
         if label_column is not None:
             raise InputError(_NO_LABEL_COLUMN)
-        keys = [key for key in contents if is_label_name(key)] or list(contents)
+        keys = [key for key in contents if _is_label_name(key)] or list(contents)
         return contents[entry(contents, name, keys, "the labels", file)]
+
+
+class NamedData(NamedTuple):
+    """An array for each of a model's inputs, with one entry an example, and any labels."""
+
+    inputs: dict[str, NDArray[Any]]
+    labels: NDArray[Any] | None
+
+
+def read_named_inputs(path: FilePath, names: Sequence[str], labels: FilePath | None) -> NamedData:
+    """Read the arrays called `names` from an .npz or .pt file, with any attention_mask.
+
+    The labels are in the file `labels`, or else in the one other array with a name such as "y".
+    """
+    file, entry = locate(path)
+    with about(file):
+        arrays = read_arrays(read_bytes(file)) or {}
+        if entry or not all(name in arrays and arrays[name].ndim for name in names):
+            raise InputError(
+                f"the model takes {', '.join(map(repr, names))}, so the data must be a whole .npz "
+                "or .pt file with an array of each of those names"
+            )
+        inputs = {name: arrays.pop(name) for name in [*names, "attention_mask"] if name in arrays}
+        own = [name for name in arrays if _is_label_name(name)]
+        if labels is None and len(own) > 1:
+            raise InputError(f"choose the labels among {', '.join(own)}, as {file.name}:NAME")
+    if labels is not None:
+        return NamedData(inputs, _read_labels(labels, None, None, len(inputs[names[0]]), []))
+    return NamedData(inputs, arrays[own[0]] if own else None)
