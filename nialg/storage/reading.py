@@ -116,13 +116,10 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
 
 def as_text(data: bytes) -> str:
     """Decode `data` as its byte-order mark says, or else as UTF-8, or else as Windows-1252."""
-    if data.isascii():  # as most files are; the library is slow to import
-        text = data.decode()
-    else:
-        # Statistical detectors misread short files with one accent. This one does not.
-        from bs4.dammit import UnicodeDammit
+    # Statistical detectors take short files with one accent for other encodings. This does not.
+    from bs4.dammit import UnicodeDammit  # slow to import, and most work reads no text
 
-        text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     if "\0" in text:
         raise InputError(
             "it holds a NUL character, so it is neither text nor another format that nialg reads"
