@@ -50,7 +50,7 @@ PLANTED = {
         "from nialg.kernels import evaluation",
     ),
     "Strategies need only codes, algebra and networks": (
-        "strategies/values.py",
+        "strategies.py",
         "from nialg.regions import search",
     ),
 }

@@ -127,7 +127,7 @@ def test_impossible_arguments_raise_at_once(name, options):
 def test_without_hypothesis(monkeypatch):
     monkeypatch.setitem(sys.modules, "hypothesis.strategies", None)
     with pytest.raises(nialg.MissingExtraError, match=r"\[hypothesis\]"):
-        runpy.run_path(strategies.values.__file__)
+        runpy.run_path(strategies.__file__)
 
 
 def test_the_example_finds_a_smallest_counterexample():

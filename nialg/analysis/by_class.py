@@ -1,7 +1,5 @@
 """Words against classes: how often each neuron fires in a class, and how near a word is to one."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -39,22 +37,14 @@ def nearest_words(words: Packed, asked: Packed) -> Counts:
     return found
 
 
-class Nearness(NamedTuple):
-    """How near some test words are to the classes' codes.
+def nearness(train: Capture, test: Capture, by: str) -> tuple[NDArray[np.int16], Counts, Bits]:
+    """Compare every test word with every training word. `by` groups the training inputs.
 
-    Attributes:
-        distances: For each word and class, the fewest neurons to flip; -1 for an empty code.
-        nearest: For each word, the first training input of its own class at that distance, or -1.
-        flips: For each word, the neurons in which it differs from that input's.
+    Returns:
+        For each word and class, the fewest neurons to flip, or -1 for an empty code. For each
+        word, the first training input of its own class at that distance, or -1. And the neurons
+        in which it differs from that input's word.
     """
-
-    distances: NDArray[np.int16]
-    nearest: NDArray[np.intp]
-    flips: Bits
-
-
-def nearness(train: Capture, test: Capture, by: str) -> Nearness:
-    """Compare every test word with every training word. `by` groups the training inputs."""
     groups, own = class_numbers(train, by), class_numbers(test)
     distances = np.full((len(test), len(train.classes)), -1, np.int16)
     nearest = np.full(len(test), -1)
@@ -63,4 +53,4 @@ def nearness(train: Capture, test: Capture, by: str) -> Nearness:
         distances[:, k], first = nearest_words(train.packed[members], test.packed).T
         nearest[own == k] = members[first[own == k]]
     flips = unpack(test.packed ^ train.packed[nearest], test.width) & (nearest >= 0)[:, None]
-    return Nearness(distances, nearest, flips)
+    return distances, nearest, flips

@@ -10,12 +10,10 @@ import math
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.arrays import Floats
 from nialg.rules.counting import Counts, Factors, WordSets
-
-Floats = NDArray[np.float64]
 
 _NEGLIGIBLE = 50.0  # a term this many powers of e below the sum so far ends a falling series
 _BLOCK = 1 << 18  # relations judged at once

@@ -5,15 +5,15 @@ is 1. Its maps are the mean input on each side, and their difference. That is a 
 the data, not a cause.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nialg import limits
+from nialg.algebra.polynomial import Polynomial
 from nialg.arrays import Floats, flatten, frozen
 from nialg.codes.words import Bits, neuron_numbers
 from nialg.errors import InputError
@@ -29,11 +29,10 @@ from nialg.networks.values import Value
 from nialg.printing import one_line
 from nialg.public import public
 
-
-class Factorable(Protocol):
-    """A polynomial, which may be a pseudo-monomial."""
-
-    def factored(self) -> object: ...
+_SMALLER = (
+    "ask for fewer layers, or pass a capture with smaller copies of its inputs, as in "
+    "feature_maps(seen, images[..., ::4, ::4])"
+)
 
 
 @public("nialg")
@@ -135,7 +134,7 @@ def feature_maps(
     inputs: Inputs,
     labels: ArrayLike | None = None,
     *,
-    relations: Iterable[Factorable] | Factorable = (),
+    relations: Iterable[Polynomial] | Polynomial = (),
     by: str = "predicted",
     at: At = None,
     pool: str = "max",
@@ -184,6 +183,8 @@ def feature_maps(
         Yerrapati, Dixit and Shukla, arXiv 2609.30279, Algorithm 4.2.1.
     """
     products = _checked(relations)
+    if (model.pool if isinstance(model, Capture) else pool) == "each":
+        raise InputError('a map needs one word for each input, so choose a pool other than "each"')
     if not isinstance(model, Capture):
         parts = capture_batches(
             as_model(model), inputs, labels, layers, strict, classes, at=at, pool=pool, axis=axis
@@ -199,11 +200,10 @@ def feature_maps(
     else:
         parts = _with_inputs(model.select_layers(layers), inputs)
     for batch, seen in parts:
-        _refuse_positions(seen)
         values = one_array(batch.inputs, batch.start)
         events = np.hstack([seen.words, _values(products, seen)])
         if not batch.start:
-            sums = _Sums(events.shape[1], values.shape[1:])
+            sums = _Sums(values.shape[1:])
         sums.add(values, events, seen.class_of(by))
         if progress is not None:
             progress(len(values))
@@ -216,31 +216,21 @@ def feature_maps(
 class _Sums:
     """The sum of the inputs of each event, and of each class that occurs."""
 
-    def __init__(self, events: int, shape: tuple[int, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
-        self._reserve(events)
-        self._of_events = np.zeros((events, math.prod(shape)))
-        self._total = np.zeros(math.prod(shape))
+        self._of_events: Any = 0
         self._of_classes: dict[Label, Floats] = {}
         self._counts: dict[Label, NDArray[np.intp]] = {}  # of each event, and then of the class
-
-    def _reserve(self, maps: int) -> None:
-        advice = (
-            "ask for fewer layers, or pass a capture with smaller copies of its inputs, as in "
-            "feature_maps(seen, images[..., ::4, ::4])"
-        )
-        size = 24 * maps * math.prod(self._shape)  # a sum and two means
-        limits.enforce("MAX_MEMORY_BYTES", size, "bytes of maps", advice)
 
     def add(self, values: Floats, events: Bits, classes: NDArray[np.generic]) -> None:
         """Take in a batch, given as its inputs, inputs x events, and each input's class."""
         if values.shape[1:] != self._shape:
             raise InputError(f"the inputs change shape: {self._shape}, then {values.shape[1:]}")
         rows = flatten(values)
-        self._of_events += events.T.astype(np.float64) @ rows
-        self._total += rows.sum(axis=0)
         present = np.unique(classes).tolist()
-        self._reserve(events.shape[1] + len({*self._counts, *present}))
+        maps = events.shape[1] + len({*self._counts, *present})  # each has a sum and two means
+        limits.enforce("MAX_MEMORY_BYTES", 24 * maps * rows.shape[1], "bytes of maps", _SMALLER)
+        self._of_events += events.T.astype(np.float64) @ rows
         for y in present:
             members = classes == y
             counts = np.append(events[members].sum(axis=0), members.sum())
@@ -253,7 +243,7 @@ class _Sums:
         """Return the maps of the events and those of the classes."""
         absent = np.zeros(len(names) + 1, np.intp)
         *counts, sizes = np.array([self._counts.get(y, absent) for y in classes]).T.tolist()
-        total, inputs, sizes = self._total, sum(sizes), tuple(sizes)
+        total, inputs, sizes = sum(self._of_classes.values()), sum(sizes), tuple(sizes)
 
         def mean(summed: Any, count: int) -> Floats:
             return frozen((summed / count).reshape(self._shape), "a mean input")
@@ -274,16 +264,9 @@ class _Sums:
         )
 
 
-def _refuse_positions(seen: Capture) -> None:
-    if seen.pool == "each":
-        raise InputError('a map needs one word for each input, so choose a pool other than "each"')
-
-
 def _with_inputs(seen: Capture, inputs: Inputs) -> Iterator[tuple[Batch, Capture]]:
     """Pair each batch of the inputs with its part of an existing capture."""
-    _refuse_positions(seen)
-    for batch in split(chunks(inputs, None), BATCH_SIZE):
-        limits.checkpoint()
+    for batch in limits.timed(split(chunks(inputs, None), BATCH_SIZE)):
         if batch.total != len(seen):  # a DataLoader has no total, and it may shuffle
             raise InputError(f"give the capture's own {len(seen):,} inputs, as one array")
         yield batch, seen[batch.start : batch.start + BATCH_SIZE]

@@ -1,17 +1,19 @@
 """Each class's relations of low degree, with their evidence and their record on test inputs."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nialg.analysis import chance
 from nialg.analysis.evidence import Evidence, significant_rows
 from nialg.analysis.relations import find_relations
+from nialg.arrays import Floats
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
 from nialg.networks.capture import Capture
+from nialg.networks.classes import Label
 from nialg.rules.counting import Counts, Factors, WordSets
 
 LEVEL = 0.05  # the chance of any false "significant" among one class's relations
@@ -30,8 +32,8 @@ class Ranking:
     factors: Factors  # rows of literals, as in `counting`
     own: Counts  # test inputs of the class that break each
     others: Counts  # test inputs of other classes that do
-    expected: NDArray[np.float64]
-    log_p_values: NDArray[np.float64]
+    expected: Floats
+    log_p_values: Floats
     significant: Bits
 
     def leading(self, count: int) -> list[int]:
@@ -53,51 +55,45 @@ def rank_relations(
     is 1, then `searched` may be 2, and of that degree only the significant relations are kept.
     """
     groups, own = train.class_of(by), test.class_of()
-    parts = [train[groups == y] for y in train.classes]
-    complete, found = 1, [find_relations(p, max_degree=1) if len(p) else None for p in parts]
+    parts = {y: train[groups == y] for y in np.unique(groups).tolist()}
+    complete, found = 1, {y: find_relations(part, max_degree=1) for y, part in parts.items()}
     top = min(max_degree, train.width)
-    while complete < top and math.comb(train.width, complete + 1) <= _MAX_SUPPORTS:
-        if (larger := _all_within(parts, complete + 1, most)) is None:
-            break
-        complete, found = complete + 1, larger
+    with suppress(LimitError):
+        while complete < top and math.comb(train.width, complete + 1) <= _MAX_SUPPORTS:
+            found = _all_within(parts, complete + 1, most)
+            complete += 1
 
     # Among n words no p-value is below 2^-n, so a small class has no significant relation.
     least = math.log2(chance.candidates(train.width, 2) / LEVEL)
-    large, pairs = [k for k, p in enumerate(parts) if len(p) >= least], math.comb(train.width, 2)
+    large, pairs = [y for y, p in parts.items() if len(p) >= least], math.comb(train.width, 2)
     searched = complete
     if complete == 1 < top and pairs <= _MAX_SUPPORTS and pairs * len(large) <= _MAX_PAIRS:
         searched = 2
-        for k in large:
-            table = find_relations(parts[k], max_degree=2)
-            found[k] = table[(table.degrees == 1) | significant_rows(table, LEVEL)]
+        for y in large:
+            table = find_relations(parts[y], max_degree=2)
+            found[y] = table[(table.degrees == 1) | significant_rows(table, LEVEL)]
 
     tested = WordSets(test)
+    nothing = next(iter(found.values()))[:0]  # for a class with no training input
     rankings = [
-        _rank(table, searched, tested, test[own == y])
-        for y, table in zip(train.classes, found, strict=True)
+        _rank(found.get(y, nothing), searched, tested, test[own == y]) for y in train.classes
     ]
     return complete, searched, rankings
 
 
-def _all_within(parts: list[Capture], degree: int, most: int) -> list[Evidence | None] | None:
+def _all_within(parts: dict[Label, Capture], degree: int, most: int) -> dict[Label, Evidence]:
     """Find each part's relations up to a degree, or give up once there are more than `most`."""
-    found: list[Evidence | None] = []
-    for part in parts:
-        try:
-            found.append(table := find_relations(part, max_degree=degree) if len(part) else None)
-        except LimitError:
-            return None
-        if (most := most - len(table or ())) < 0:
-            return None
+    found = {}
+    for y, part in parts.items():
+        found[y] = find_relations(part, max_degree=degree)
+        if (most := most - len(found[y])) < 0:
+            raise LimitError("there are too many relations")
     return found
 
 
-def _rank(table: Evidence | None, width: int, tested: WordSets, own: Capture) -> Ranking:
-    if not table:
-        counts, floats = np.zeros(0, np.int64), np.zeros(0)
-        return Ranking(np.zeros((0, width), np.intp), counts, counts, floats, floats, counts > 0)
+def _rank(table: Evidence, width: int, tested: WordSets, own: Capture) -> Ranking:
     factors = table.relations.factors
-    inside = WordSets(own).count(factors) if len(own) else np.zeros(len(table), np.int64)
+    inside = WordSets(own).count(factors)
     outside = tested.count(factors) - inside
     # The last ties keep the order of the canonical form.
     order = np.lexsort([*(~factors & 1).T, *(factors >> 1).T, inside, -outside, table.degrees])

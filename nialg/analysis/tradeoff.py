@@ -196,6 +196,7 @@ def _rows(
     words, predicted = test.words, test.class_of()
     first, repeats = distinct_rows(words)
     answers = [_accepted(train.code(y, by=by), words[first], degrees, radii) for y in train.classes]
+    tables = [np.column_stack(columns) for columns in zip(*answers, strict=True)]
     own = np.column_stack([predicted == y for y in test.classes])
     kinds: list[tuple[int | None, int, int | None]] = [(None, 0, None)]
     kinds += [(degree, 0, None) for degree in degrees] + [(None, radius, None) for radius in radii]
@@ -203,12 +204,9 @@ def _rows(
         found = find_rules(train, by=by)
         kinds.append((None, 0, len(found)))
         fired = found.fire(words[first])
-        classes_fired = fired.sum(axis=1)
-        for answer, own_fired in zip(answers, fired.T, strict=True):
-            answer.append(classes_fired == own_fired)  # no other class's rule matches
-    for (degree, radius, rules), columns in zip(kinds, zip(*answers, strict=True), strict=True):
-        limits.checkpoint()
-        accepted = np.column_stack(columns)[repeats]
+        tables.append(fired == fired.sum(axis=1, keepdims=True))  # no other class's rule matches
+    for (degree, radius, rules), table in limits.timed(zip(kinds, tables, strict=True)):
+        accepted = table[repeats]
         covered, shared = (accepted & own).any(axis=1), (accepted & ~own).any(axis=1)
         yield TradeoffRow(
             layers=train.layers,

@@ -21,8 +21,6 @@ def trunks(rows: Bits) -> list[Bits]:
 
     Each is the trunk of just one intersection of words: that of its own words.
     """
-    if not len(rows):
-        return []
     roots = subsets.intersections(rows, "MAX_INTERSECTIONS")
     found, words = [], 0
     for root in limits.timed(roots[np.lexsort(pack(roots).T)]):

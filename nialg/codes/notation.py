@@ -57,27 +57,23 @@ def parse(text: str, neurons: int | None) -> list[list[int]]:
 
 def word_text(word: Iterable[int], neurons: int) -> str:
     """Write a word as 123, or as {1, 2, 13} if there are too many neurons for that."""
-    return _written(sorted(word), braces=neurons > _DIGITS)
+    numbers = [str(number) for number in sorted(word)]
+    return f"{{{', '.join(numbers)}}}" if neurons > _DIGITS or not numbers else "".join(numbers)
 
 
-def _written(word: list[int], *, braces: bool) -> str:
-    numbers = map(str, word)
-    return f"{{{', '.join(numbers)}}}" if braces or not word else "".join(numbers)
-
-
-def listing(words: Iterable[Iterable[int]], *, braces: bool) -> str:
-    """Write words with commas between them, the largest first."""
+def listing(words: Iterable[Iterable[int]], neurons: int = _DIGITS + 1) -> str:
+    """Write words with commas between them, the largest first. By default each is in braces."""
     ordered = sorted(map(sorted, words), key=lambda word: (-len(word), word))
-    return ", ".join(_written(word, braces=braces) for word in ordered)
+    return ", ".join(word_text(word, neurons) for word in ordered)
 
 
 def code_text(words: Sequence[Iterable[int]], neurons: int) -> str:
     """Write a code so that `parse` reads it back."""
-    text = listing(words, braces=neurons > _DIGITS)
+    text = listing(words, neurons)
     return f"{{{text}}}" if words and neurons > _DIGITS else text
 
 
 def code_latex(words: Sequence[Iterable[int]], neurons: int) -> str:
     """Write a code for LaTeX's math mode."""
-    text = listing(words, braces=neurons > _DIGITS).replace("{}", r"\emptyset")
+    text = listing(words, neurons).replace("{}", r"\emptyset")
     return r"\{" + re.sub("[{}]", r"\\\g<0>", text) + r"\}"

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nialg import limits
+from nialg.arrays import as_array
 from nialg.errors import InputError
 
 Bits: TypeAlias = NDArray[np.bool_]
@@ -68,10 +69,8 @@ def as_rows(words: Words, neurons: int | None = None) -> Bits:
     enforce_count(words)
     if hasattr(words, "to_array"):
         words = words.to_array()
-    elif hasattr(words, "detach"):
-        words = words.detach().cpu().double().numpy()
     elif hasattr(words, "__array__"):
-        words = np.asarray(words)
+        words = as_array(words, "the words")
     elif isinstance(words, str):
         words = [words]
     if not isinstance(words, np.ndarray) or words.dtype.kind in "OUS":

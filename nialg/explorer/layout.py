@@ -1,13 +1,15 @@
-"""Whether an input is drawn as an image or as bars, and under which names."""
+"""Whether an input is drawn as an image or as bars, under which names, and how a page holds it."""
 
+import base64
 import math
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nialg.codes.words import whole_number
 from nialg.errors import InputError
@@ -34,6 +36,27 @@ class Layout:
         if len(self.shape) == 2:
             return shaped[..., None]
         return np.moveaxis(shaped, 1, -1) if self.shape[0] in (1, 3) else shaped
+
+    def pictures(self, inputs: NDArray[Any]) -> dict[str, Any]:
+        """Pack inputs or maps. Bars stay exact. An image keeps 256 levels: low + step * code."""
+        if self.names is not None:
+            return {"codes": packed(inputs, "f8")}
+        rows = self.images(inputs).astype(np.float64, order="C").reshape(len(inputs), -1)
+        low = rows.min(axis=1)
+        step = np.ptp(rows, axis=1) / 255
+        rows -= low[:, None]
+        rows /= np.where(step > 0, step, 1)[:, None]
+        return {
+            "low": packed(low, "f8"),
+            "step": packed(step, "f8"),
+            "codes": packed(rows.round(out=rows), "u1"),
+        }
+
+
+def packed(values: ArrayLike, kind: str) -> dict[str, str]:
+    """Flatten and compress an array for assets/data.js. `kind` is u1, i2, i4, f4 or f8."""
+    octets = np.asarray(values).astype(f"<{kind}").tobytes()
+    return {"$array": kind, "data": base64.b64encode(zlib.compress(octets)).decode()}
 
 
 def choose_layout(

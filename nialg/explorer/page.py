@@ -16,11 +16,10 @@ from nialg.analysis.tradeoff import Tradeoff
 from nialg.arrays import check_columns
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
-from nialg.explorer.content import Content
+from nialg.explorer.content import describe_maps, describe_samples
 from nialg.explorer.layout import Shape, checked_names, choose_layout
-from nialg.explorer.privacy import refuse_spelled_inputs
 from nialg.explorer.rendering import render
-from nialg.explorer.samples import Sample, Source, read
+from nialg.explorer.samples import Sample, Source, read, refuse_spelled_inputs
 from nialg.explorer.tables import describe_rules, measure_relations
 from nialg.explorer.verdicts import Verdict, checks, verdicts
 from nialg.explorer.wiring import describe_neurons, describe_weights
@@ -239,7 +238,7 @@ def explore(
         executor=executor,
         progress=progress,
     )
-    found = relations()
+    rankings, tradeoff, described = relations()
     held_out = tested is not train
     grouping = train.seen.grouping(by)
     answers = verdicts(report, held_out=held_out, by=grouping, own_by=tested.seen.grouping())
@@ -263,9 +262,11 @@ def explore(
         "neurons": describe_neurons(network, train),
         "weights": network and describe_weights(network, train.layout),
         "rules": rules(),
-        **Content(train, tested, by, report).document(names, found),
+        "maps": describe_maps(train, by, rankings),
+        **describe_samples(train, tested, by, report, names),
+        **described,
     }
-    return Page(render(str(title), document), answers, report, found.tradeoff)
+    return Page(render(str(title), document), answers, report, tradeoff)
 
 
 def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]:

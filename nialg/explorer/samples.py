@@ -1,4 +1,8 @@
-"""The words of a page, held together with the inputs that it draws."""
+"""The words of a page, held together with the inputs that it draws.
+
+A page that must not show the inputs is made from words and classes alone. It has no mean of inputs,
+however many are averaged: the means of two neurons that differ on one input give that input away.
+"""
 
 from collections.abc import Callable
 from itertools import chain
@@ -8,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nialg.arrays import as_array, as_numbers
+from nialg.errors import InputError
 from nialg.explorer.layout import Layout
 from nialg.models.batches import Batch, Inputs, arrays_of, chunks, split
 from nialg.models.capture import capture_all
@@ -96,3 +101,29 @@ def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:
     planes = np.moveaxis(images, -1, 1)[:, :, : height - height % down, : width - width % across]
     lines = planes.reshape(count, depth, height // down, down, -1).sum(axis=3, dtype=np.float32)
     return np.asarray(sum(lines[..., k::across] for k in range(across)) / (down * across))
+
+
+def refuse_spelled_inputs(seen: Capture, head: NDArray[Any] | None) -> None:
+    """Refuse words in which the inputs can be read. `head` holds the first few inputs, if known."""
+    if 0 in seen.layers:
+        cause = "layer 0 is the input itself. Leave it out of layers= (--layers)"
+    elif seen.pool in ("none", "each"):
+        cause = f"pool {seen.pool!r} traces them position by position. Choose another pool"
+    elif head is not None and any(_copies(seen[: len(head)], k, head) for k in seen.layers):
+        cause = "a layer copies them, value by value. Read only later sites with at= (--at)"
+    else:
+        return
+    raise InputError(
+        f"these words would put the inputs on the page, as {cause}, or allow it with "
+        "show_inputs=True (--show-inputs)"
+    )
+
+
+def _copies(seen: Capture, layer: int, inputs: NDArray[Any]) -> bool:
+    """Tell whether a layer's bits are the inputs cut at one level, as those of a Flatten are."""
+    bits = seen.select_layers(layer).words
+    values = inputs.reshape(len(inputs), -1)
+    # Every neuron cuts a lone value at some level, which is no copy.
+    if bits.shape != values.shape or bits.shape[1] == 1 or bits.all() or not bits.any():
+        return False
+    return np.array_equal(bits, values >= values[bits].min())

@@ -5,15 +5,16 @@ end to end, and `starts` says where each class's begin.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from nialg.algebra.text import wording
+from nialg.analysis.by_class import class_numbers
 from nialg.analysis.ranking import LEVEL, Ranking, rank_relations
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
-from nialg.explorer.packing import packed
+from nialg.explorer.layout import packed
 from nialg.networks.capture import Capture
 from nialg.rules.counting import WordSets
 from nialg.rules.finding import find_rules
@@ -24,42 +25,41 @@ _MATRIX = 24  # classes whose overlaps are all held
 _OVERLAPS = 100  # pairs of classes held otherwise
 
 
-class Measured(NamedTuple):
-    """The three results of `rank_relations`, and the trade-off up to the complete degree."""
-
-    complete: int
-    searched: int
-    rankings: list[Ranking]
-    tradeoff: Tradeoff
-
-
-def measure_relations(train: Capture, test: Capture, by: str, max_degree: int) -> Measured:
-    """Find as many relations as a page holds, and measure how they trade coverage for purity."""
+def measure_relations(
+    train: Capture, test: Capture, by: str, max_degree: int
+) -> tuple[list[Ranking], Tradeoff, dict[str, Any]]:
+    """Find as many relations as a page holds, measure their trade-off, and describe both."""
     complete, searched, rankings = rank_relations(train, test, by, max_degree, MAX_RELATIONS)
     radii = [radius for radius in (1, 2, 4, 8) if radius < train.width]
     table = tradeoff(train, test, by=by, degrees=range(1, complete + 1), radii=radii)
-    return Measured(complete, searched, rankings, table)
+    shown = np.union1d(class_numbers(train, by), class_numbers(test)).tolist()
+    described = {
+        "complete": complete,
+        "degree": searched,
+        "phrases": _phrases(searched),
+        "relations": describe_relations(rankings),
+        "tradeoff": [_describe_row(row, shown) for row in table.rows],
+    }
+    return rankings, table, described
 
 
 def describe_relations(rankings: Sequence[Ranking]) -> dict[str, Any]:
     """Pack each class's relations with their evidence and the test inputs that break them."""
 
     def column(name: str, kind: str) -> dict[str, str]:
-        # With no model of chance a column is None, which becomes NaN.
-        parts = [np.full(len(each.own), getattr(each, name), kind) for each in rankings]
-        return packed(np.concatenate(parts), kind)
+        return packed(np.concatenate([getattr(each, name) for each in rankings]), kind)
 
     factors = np.concatenate([ranking.factors for ranking in rankings])
     signed = np.where(factors < 0, 0, (factors // 2 + 1) * (1 - 2 * (factors % 2)))
     return {
         "level": LEVEL,
-        "starts": _starts(len(ranking.own) for ranking in rankings),
+        "starts": np.cumsum([0, *(len(ranking.own) for ranking in rankings)]).tolist(),
         "literals": packed(signed, "i2"),
         "own": column("own", "i4"),
         "others": column("others", "i4"),
         "expected": column("expected", "f4"),
         "logP": column("log_p_values", "f4"),
-        "significant": packed(np.concatenate([each.significant for each in rankings]), "u1"),
+        "significant": column("significant", "u1"),
     }
 
 
@@ -73,7 +73,7 @@ def describe_rules(train: Capture, test: Capture, by: str) -> dict[str, Any] | N
     sizes = Counter(rule.predicted for rule in rules)
     return {
         "judgedBy": judged_by,
-        "starts": _starts(sizes[y] for y in train.classes),
+        "starts": np.cumsum([0, *(sizes[y] for y in train.classes)]).tolist(),
         "literals": [[*rule.on, *(-j for j in rule.off)] for rule in rules],
         "support": [rule.support for rule in rules],
         "tested": counts,
@@ -82,7 +82,7 @@ def describe_rules(train: Capture, test: Capture, by: str) -> dict[str, Any] | N
     }
 
 
-def describe_row(row: TradeoffRow, shown: Sequence[int]) -> dict[str, Any]:
+def _describe_row(row: TradeoffRow, shown: Sequence[int]) -> dict[str, Any]:
     """Pack a row of the trade-off. With many classes `shown`, keep only the largest overlaps."""
     described = {
         name: getattr(row, name)
@@ -98,7 +98,7 @@ def describe_row(row: TradeoffRow, shown: Sequence[int]) -> dict[str, Any]:
     return described | {"overlaps": len(pairs), "largest": listed}
 
 
-def phrases(degree: int) -> dict[str, list[str]]:
+def _phrases(degree: int) -> dict[str, list[str]]:
     """For each count of factors "on,off", give the product and its sentence on x1, x2, ...
 
     The page puts in the real neurons, so that its wording is always the library's.
@@ -112,7 +112,3 @@ def phrases(degree: int) -> dict[str, list[str]]:
         f"{len(on)},{len(off)}": [wording.product(on, off), wording.in_words(on, off)]
         for on, off in sides
     }
-
-
-def _starts(lengths: Iterable[int]) -> list[int]:
-    return [0, *np.cumsum(list(lengths)).tolist()]

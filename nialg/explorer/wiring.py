@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from nialg.arrays import Floats
-from nialg.explorer.layout import Layout
-from nialg.explorer.packing import packed, pictures
+from nialg.explorer.layout import Layout, packed
 from nialg.explorer.samples import Sample
 from nialg.networks.network import Network
 
@@ -51,7 +50,7 @@ def describe_weights(network: Network, layout: Layout | None) -> dict[str, Any]:
     if layout and layout.names is None:
         positions = layout.images(np.arange(network.sizes[0])[None]).ravel()
         description["positions"] = packed(np.argsort(positions), "i4")
-        description["images"] = pictures(hidden[0], layout) if hidden else None
+        description["images"] = layout.pictures(hidden[0]) if hidden else None
     return description
 
 

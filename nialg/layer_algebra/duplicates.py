@@ -143,11 +143,9 @@ def _repeats(
     keys = directions @ probe
     slack = (4 * float(allowed) + 1e-9) * np.abs(directions).sum(axis=1)
     repeats, is_original = [], np.ones(len(rows), bool)
-    for unit, row in enumerate(rows):
-        limits.checkpoint()
+    for unit, row in limits.timed(enumerate(rows)):
         near = is_original[:unit] & (np.abs(keys[:unit] - keys[unit]) <= slack[unit])
-        for original in np.flatnonzero(near).tolist():
-            limits.checkpoint()
+        for original in limits.timed(np.flatnonzero(near).tolist()):
             scale = Fraction(sizes[unit]) / Fraction(sizes[original])
             pairs = zip(map(Fraction, row), map(Fraction, rows[original]), strict=True)
             if all(abs(a - scale * b) <= allowed * abs(a) for a, b in pairs):

@@ -139,7 +139,6 @@ class Reader:
         limits.checkpoint()
         negated = False
         while self._meaning == "not":
-            limits.checkpoint()
             negated = not negated
             self._tokens.advance()
         signal: Signal | None

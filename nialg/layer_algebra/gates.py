@@ -42,7 +42,6 @@ class Circuit:
     def __init__(self) -> None:
         self.inputs = 1  # the highest input read so far; a Network has at least one
         self._layers: list[dict[Signal, int]] = []  # each neuron's pre-activation, and its unit
-        self._neurons = 0
 
     def input(self, number: int) -> Signal:
         """Return the signal of the input variable with this number."""
@@ -71,8 +70,9 @@ class Circuit:
         depth = max((signal.depth for signal in signals), default=0)
         weights: Counter[int] = Counter()
         bias = 0
-        for signal, factor in zip(signals, factors or [1] * len(signals), strict=True):
-            limits.checkpoint()
+        for signal, factor in limits.timed(
+            zip(signals, factors or [1] * len(signals), strict=True)
+        ):
             signal = self._carry(signal, depth)
             bias += factor * signal.bias
             for unit, weight in signal.weights:
@@ -104,6 +104,6 @@ class Circuit:
         layer, neuron = self._layers[signal.depth], signal._replace(bias=signal.bias + shift)
         if neuron not in layer:
             layer[neuron] = len(layer)
-            self._neurons += 1
-            limits.enforce("MAX_NEURONS", self._neurons, "hidden neurons", "split the formula")
+            neurons = sum(map(len, self._layers))
+            limits.enforce("MAX_NEURONS", neurons, "hidden neurons", "split the formula")
         return Signal(signal.depth + 1, ((layer[neuron], 1),), 0)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Number
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from nialg import limits
 from nialg.algebra import monomials
@@ -17,7 +15,7 @@ from nialg.codes.code import Code
 from nialg.codes.words import neuron_count, whole_number
 from nialg.errors import InputError
 from nialg.layer_algebra.formulas import Reader, checked_names
-from nialg.layer_algebra.gates import Circuit, Signal, constant, negation
+from nialg.layer_algebra.gates import Circuit, Signal, negation
 from nialg.networks.network import Network
 
 if TYPE_CHECKING:
@@ -77,10 +75,8 @@ def compile_formula(
 
 def _output(circuit: Circuit, formula: object, inputs: int | list[str] | None) -> Signal:
     """Build the gates of any kind of formula, and return its truth value."""
-    if isinstance(formula, str):
-        return Reader(circuit, inputs).text(formula)
-    if isinstance(formula, bool):
-        return constant(formula)
+    if isinstance(formula, str | bool):
+        return Reader(circuit, inputs).text(str(formula))
     if isinstance(formula, Polynomial | Ideal | Code):
         circuit.inputs = max((formula if isinstance(formula, Code) else formula.ring).neurons, 1)
         return _algebraic(circuit, formula)
@@ -92,7 +88,7 @@ def _output(circuit: Circuit, formula: object, inputs: int | list[str] | None) -
     )
 
 
-def _product(circuit: Circuit, on: Sequence[int], off: Sequence[int] = ()) -> Signal:
+def _product(circuit: Circuit, on: Iterable[int], off: Iterable[int] = ()) -> Signal:
     """Build the gate that is true when the inputs `on` are 1 and the inputs `off` are 0."""
     literals = [*map(circuit.input, on), *(negation(circuit.input(number)) for number in off)]
     return circuit.conjunction(literals)
@@ -113,7 +109,5 @@ def _algebraic(circuit: Circuit, given: Polynomial | Ideal | Code) -> Signal:
     limits.enforce("MAX_NEURONS", len(given), "hidden neurons (one a word)", "use fewer words")
     needed = 100 * len(given) * given.neurons  # each weight is a pair of Python integers at first
     limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of gates", "use fewer words")
-    numbers = np.arange(1, given.neurons + 1)
-    return circuit.total(
-        [_product(circuit, numbers[w].tolist(), numbers[~w].tolist()) for w in given.to_array()]
-    )
+    every = frozenset(range(1, given.neurons + 1))
+    return circuit.total([_product(circuit, on, every - on) for on in given.supports()])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations
+from itertools import chain, combinations, groupby
 
 from nialg.codes.words import neuron_numbers
 from nialg.errors import InputError
@@ -22,14 +22,12 @@ def as_set(numbers: Iterable[int]) -> frozenset[int]:
 
 def runs(numbers: Iterable[int]) -> list[str]:
     """Spell the numbers in order, with "..." for the middle of each long consecutive run."""
-    present, shown = set(numbers), [""]
-    for number in sorted(present):
-        inner = len(present) > 8 and {number - 1, number + 1} <= present
-        if not (inner and (number - 2 in present or number + 2 in present)):
-            shown.append(str(number))
-        elif shown[-1] != "...":
-            shown.append("...")
-    return shown[1:]
+    ordered = sorted(numbers)
+    shown = []
+    for _, pairs in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in pairs]
+        shown += [run[0], "...", run[-1]] if len(run) > 3 and len(ordered) > 8 else run
+    return shown
 
 
 def _braces(numbers: Iterable[int]) -> str:

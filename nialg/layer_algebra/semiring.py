@@ -243,8 +243,7 @@ def _element(value: SemiringPolynomial | float) -> SemiringPolynomial:
 def _largest(terms: _Terms) -> dict[frozenset[int], Fraction]:
     """Collect terms, keeping each monomial's largest coefficient and dropping zeros."""
     largest: dict[frozenset[int], Fraction] = {}
-    for monomial, coefficient in terms:
-        limits.checkpoint()
+    for monomial, coefficient in limits.timed(terms):
         if coefficient > largest.get(monomial, 0):
             largest[monomial] = coefficient
     return largest

@@ -166,17 +166,16 @@ def _input_count(network: Network) -> int:
 
 
 def _empty_table(network: Network, functions: int) -> Bits:
-    shape = functions, _input_count(network)
-    limits.enforce("MAX_MEMORY_BYTES", shape[0] * shape[1], "bytes of table", _SMALLER)
-    return np.empty(shape, bool)
+    columns = _input_count(network)
+    limits.enforce("MAX_MEMORY_BYTES", functions * columns, "bytes of table", _SMALLER)
+    return np.empty((functions, columns), bool)
 
 
 def _inputs(*networks: Network) -> Iterator[tuple[slice, Bits]]:
     """Every input in batches. Input number k is k in binary, with x1 as its highest bit."""
     inputs, count = networks[0].sizes[0], _input_count(networks[0])
     step = max(16, _BATCH_VALUES // max(sum(network.sizes) for network in networks))
-    for start in range(0, count, step):
-        limits.checkpoint()
+    for start in limits.timed(range(0, count, step)):
         numbers = np.arange(start, min(start + step, count))
         yield slice(start, start + step), numbers[:, None] >> np.arange(inputs)[::-1] & 1 > 0
 
@@ -197,12 +196,10 @@ def _require_sound(unsound: Bits, what: str) -> None:
 
 def _polynomials(table: Bits, inputs: int) -> Iterator[Polynomial]:
     """Turn each row of truth values into its polynomial. This overwrites the table."""
-    for bit in range(inputs):
-        limits.checkpoint()
+    for bit in limits.timed(range(inputs)):
         halves = table.reshape(-1, 2, 1 << bit)
         halves[:, 1] ^= halves[:, 0]
     needed = 40 * int(np.count_nonzero(table))
     limits.enforce("MAX_MEMORY_BYTES", needed, "bytes of polynomials", _SMALLER)
-    for coefficients in table:
-        limits.checkpoint()
+    for coefficients in limits.timed(table):
         yield Polynomial(BooleanRing(inputs), np.flatnonzero(coefficients).tolist())

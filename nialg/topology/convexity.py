@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -19,6 +19,10 @@ from nialg.topology import intervals, links, wheels
 Status: TypeAlias = Literal["convex", "not convex", "unknown"]
 
 _SHOWN = 12  # words in a printed list
+_UNKNOWN = (
+    "No local obstruction was found, and {}. But the code lacks an intersection of maximal words, "
+    "and intervals do not realise it."
+)
 
 
 @public("nialg")
@@ -135,16 +139,16 @@ def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
         words = set(monomials.from_rows(code.to_array()))
         facets, is_mandatory = _classify(words, code.neurons)
         missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
-        obstructions = faces(face for face in missing if missing[face])
-        verdict = _decide(words, facets, missing, obstructions, code.neurons)
-    return Convexity(
-        code,
-        mandatory=faces(face for face, answer in is_mandatory.items() if answer),
-        obstructions=obstructions,
-        missing_intersections=faces(missing),
-        undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
-        **verdict._asdict(),
-    )
+        found = Convexity(
+            code,
+            "unknown",
+            "",
+            mandatory=faces(face for face, answer in is_mandatory.items() if answer),
+            obstructions=faces(face for face, answer in missing.items() if answer),
+            missing_intersections=faces(missing),
+            undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
+        )
+        return _decide(found, words, facets, missing)
 
 
 def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool | None]]:
@@ -163,72 +167,64 @@ def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool 
     )
 
 
-class _Verdict(NamedTuple):
-    status: Status
-    reason: str
-    wheel: Wheel | None = None
-    intervals: tuple[tuple[int, int], ...] | None = None
-
-
 def _decide(
-    words: set[int],
-    facets: list[int],
-    missing: dict[int, bool | None],
-    obstructions: list[Face],
-    neurons: int,
-) -> _Verdict:
+    found: Convexity, words: set[int], facets: list[int], missing: dict[int, bool | None]
+) -> Convexity:
     """Apply the first theorem that fits. `missing` is the part of `_classify` that is no word."""
-    if obstructions:
-        word = notation.word_text(obstructions[0], neurons)
-        return _Verdict(
-            "not convex",
-            f"There is a local obstruction: the link of {word} is not contractible, so every "
-            f"convex code with these maximal words has the word {word}, which this one lacks.",
+    neurons = found.code.neurons
+    if found.obstructions:
+        word = notation.word_text(found.obstructions[0], neurons)
+        return replace(
+            found,
+            status="not convex",
+            reason=f"There is a local obstruction: the link of {word} is not contractible, so "
+            f"every convex code with these maximal words has the word {word}, which this one "
+            "lacks.",
         )
     if missing.get(0):
-        return _Verdict(
-            "not convex",
-            "The code lacks the empty word, so its fields would cover the convex stimulus space. "
-            "But its complex is not contractible. To allow stimuli that lie outside every field, "
-            "add the word {}.",
+        return replace(
+            found,
+            status="not convex",
+            reason="The code lacks the empty word, so its fields would cover the convex stimulus "
+            "space. But its complex is not contractible. To allow stimuli that lie outside every "
+            "field, add the word {}.",
         )
     if not missing:
-        return _Verdict("convex", "It has every nonempty intersection of its maximal words.")
+        return replace(
+            found,
+            status="convex",
+            reason="It has every nonempty intersection of its maximal words.",
+        )
     # This settles three maximal words too: a missing word's link is a path, which orders them.
     order = intervals.consecutive_order(facets)
     if order and (overlaps := {one & other for one, other in pairwise(order)}) <= words:
         if words == {0, *order, *overlaps}:
             reason = "Intervals on a line give exactly this code."
-            return _Verdict("convex", reason, intervals=_spans(order, neurons))
-        return _Verdict(
-            "convex",
-            "On a segment, intervals give its maximal words and no word that it lacks, "
+            return replace(found, status="convex", reason=reason, intervals=_spans(order, neurons))
+        return replace(
+            found,
+            status="convex",
+            reason="On a segment, intervals give its maximal words and no word that it lacks, "
             "and adding words that are not maximal keeps a code convex.",
         )
     try:
-        found = wheels.find(words, facets)
+        wheel = wheels.find(words, facets)
     except LimitError:
-        return _unknown("the code is too large to search for a wheel")
-    if found is None:
-        return _unknown("no wheel")
-    first, last, rim, *others = (monomials.indices(face, neurons) for face in found)
+        return replace(found, reason=_UNKNOWN.format("the code is too large to search for a wheel"))
+    if wheel is None:
+        return replace(found, reason=_UNKNOWN.format("no wheel"))
+    first, last, rim, *others = (monomials.indices(face, neurons) for face in wheel)
     middle = tuple(sorted(others))
     start, end, within = (notation.word_text(face, neurons) for face in (first, last, rim))
     crossed = " or ".join(notation.word_text(spoke, neurons) for spoke in middle)
-    return _Verdict(
-        "not convex",
-        f"There is a wheel: within the region of {within}, a segment from the region of {start} to "
-        f"that of {end} must cross that of {crossed}. These three overlap only in a common hub, so "
-        f"if they were convex and open the segment would meet the hub, which {within} does not.",
+    return replace(
+        found,
+        status="not convex",
+        reason=f"There is a wheel: within the region of {within}, a segment from the region of "
+        f"{start} to that of {end} must cross that of {crossed}. These three overlap only in a "
+        "common hub, so if they were convex and open the segment would meet the hub, which "
+        f"{within} does not.",
         wheel=Wheel(first, middle, last, rim),
-    )
-
-
-def _unknown(wheel: str) -> _Verdict:
-    return _Verdict(
-        "unknown",
-        f"No local obstruction was found, and {wheel}. But the code lacks an intersection of "
-        "maximal words, and intervals do not realise it.",
     )
 
 
@@ -244,6 +240,6 @@ def _spans(order: list[int], neurons: int) -> tuple[tuple[int, int], ...]:
 def _listing(words: list[Face]) -> str:
     if not words:
         return "none"
-    shown = notation.listing(words[:_SHOWN], braces=True)
+    shown = notation.listing(words[:_SHOWN])
     more = f" and {len(words) - _SHOWN:,} more" if len(words) > _SHOWN else ""
     return f"the {'word' if len(words) == 1 else 'words'} {shown}{more}"

@@ -12,7 +12,6 @@ from nialg.algebra.relations import Relations
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
 from nialg.codes.words import whole_number
-from nialg.errors import InputError
 from nialg.public import public
 from nialg.topology import homology
 
@@ -48,10 +47,8 @@ class SimplicialComplex:
     ) -> None:
         if isinstance(faces, Code):
             code = Code(faces, neurons=vertices)
-        elif isinstance(faces, Iterable):
-            code = Code.from_sets(faces, neurons=vertices)
         else:
-            raise InputError(f"expected faces such as [{{1, 2}}, {{3}}], not {faces!r:.60}")
+            code = Code.from_sets(faces, neurons=vertices)
         object.__setattr__(self, "_facets", code.maximal_words(timeout=timeout))
 
     @property

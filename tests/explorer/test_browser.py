@@ -294,9 +294,11 @@ def random_network(*sizes, **options):
 
 
 def convolutional():
-    from torch import nn
+    from torch import manual_seed, nn
 
-    layers = nn.Conv2d(3, 2, 2), nn.ReLU(), nn.Flatten(), nn.Linear(18, 4), nn.ReLU()
+    manual_seed(0)
+    # With no bias, the words vary however small the inputs are.
+    layers = nn.Conv2d(3, 2, 2, bias=False), nn.ReLU(), nn.Flatten(), nn.Linear(18, 4), nn.ReLU()
     return nn.Sequential(
         OrderedDict(zip(["a", MARKUP, *"bcde"], [*layers, nn.Linear(4, 2)], strict=True))
     )
@@ -304,7 +306,7 @@ def convolutional():
 
 def test_relations_without_p_values(visit, case, monkeypatch):
     def without(rankings):
-        return describe([replace(each, expected=None, log_p_values=None) for each in rankings])
+        return describe([replace(r, log_p_values=r.log_p_values * np.nan) for r in rankings])
 
     describe = tables.describe_relations
     monkeypatch.setattr(tables, "describe_relations", without)
@@ -328,6 +330,8 @@ def test_relations_without_p_values(visit, case, monkeypatch):
 )
 def test_every_panel_fits_a_phone(visit, model, shape, options):
     inputs = np.random.default_rng(1).normal(size=(24, *shape)) * 1e-5
+    inputs[::3] = -1e-5  # flat images, at which a channel can be silent in every position
+    inputs[1::3] = 1e-5
     inputs = inputs > 0 if options.get("layers") == 0 else inputs
     tab = visit(
         explore(model(), inputs[:12], test=inputs[12:], **options, show_inputs=True).html, width=360

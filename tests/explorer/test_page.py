@@ -12,7 +12,7 @@ import pytest
 import nialg
 from nialg import InputError, LimitError, Network, verify
 from nialg.cli import invoke
-from nialg.explorer import content, explore, maps, tables
+from nialg.explorer import content, explore, tables
 from nialg.explorer.layout import choose_layout
 from nialg.models.network_model import NetworkModel
 from tests.explorer.browsing import document, pictures
@@ -141,7 +141,7 @@ def test_a_shuffling_loader_and_a_torch_module(case):
 
 def test_what_does_not_fit_is_left_out_whole(case, monkeypatch):
     monkeypatch.setattr(content, "_PICTURE_BYTES", 300)
-    monkeypatch.setattr(maps, "MAX_MAP_BYTES", 5 * 3 * 20)
+    monkeypatch.setattr(content, "MAX_MAP_BYTES", 5 * 3 * 20)
     data = document(explore(*case.arguments, **case.held_out, show_inputs=True).html)
     assert list(data["maps"]["rows"]) == ["class/0", "class/1", "class/2"]
     drawn = data["tests"]["drawn"].astype(bool)

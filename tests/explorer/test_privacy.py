@@ -118,7 +118,7 @@ def test_a_layer_that_copies_the_inputs_is_refused():
 def test_words_that_trace_an_image_are_refused(pool):
     from torch import nn
 
-    model = nn.Sequential(nn.Conv2d(1, 2, 1), nn.ReLU(), nn.Flatten(), nn.Linear(32, 2))
+    model = nn.Sequential(nn.Conv2d(1, 2, 1, bias=False), nn.ReLU(), nn.Flatten(), nn.Linear(32, 2))
     images = np.random.default_rng(0).normal(size=(6, 1, 4, 4))
     with pytest.raises(InputError, match="position by position"):
         explore(model, images, at="1", pool=pool, class_names=[])

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 import numpy as np
 
-from nialg.codes.code import Code
+from nialg.codes.code import Code, as_code
 from nialg.codes.words import Words
 from nialg.errors import LimitError
 from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
@@ -35,7 +33,7 @@ def draw_code(code: Code | Words, *, ax: Axes | None = None) -> Axes:
         >>> [label.get_text() for label in ax.texts]
         ['00', '01', '10', '11']
     """
-    code = code if isinstance(code, Code) else Code(code)
+    code = as_code(code)
     if code.neurons > len(_DIRECTIONS):
         raise LimitError(
             f"a cube of {code.neurons} neurons is too large to draw: restrict the code to "
@@ -45,10 +43,10 @@ def draw_code(code: Code | Words, *, ax: Axes | None = None) -> Axes:
     every = Code.full(code.neurons)
     places = every.to_array() @ _DIRECTIONS[: code.neurons]
     inside = code.contains(every.to_array())
-    for (i, first), (j, second) in combinations(enumerate(every), 2):
-        if sum(a != b for a, b in zip(first, second, strict=True)) == 1:
-            colour, width, layer = (BLUE, 2.5, 2) if inside[i] and inside[j] else ("0.85", 1, 1)
-            ax.plot(*places[[i, j]].T, color=colour, linewidth=width, zorder=layer)
+    flips = np.bitwise_count(np.arange(len(every))[:, None] ^ np.arange(len(every)))
+    for i, j in np.argwhere(np.triu(flips == 1)):
+        colour, width, layer = (BLUE, 2.5, 2) if inside[i] and inside[j] else ("0.85", 1, 1)
+        ax.plot(*places[[i, j]].T, color=colour, linewidth=width, zorder=layer)
     for word, (x, y), member in zip(every, places, inside, strict=True):
         fill, edge, ink = (BLUE, BLUE, "white") if member else ("white", "0.75", "0.4")
         box = {"boxstyle": "round", "facecolor": fill, "edgecolor": edge}

@@ -59,12 +59,12 @@ def draw_features(
         'x1: active on 50.0%'
     """
     _expect(maps, FeatureMap, "one map, such as feature_maps(...).of_neuron(1)")
-    layout = _layout(maps, shape, feature_names)
+    means = [mean for mean in (maps.active, maps.inactive) if mean is not None]
+    layout = choose_layout(means[0].shape, shape, feature_names)
     ax = axes_or_new(ax, (7.5, 3))
     ax.set_axis_off()
     state = f"active on {maps.rate:.1%}" if maps.state == "varies" else maps.state
     ax.set_title(_plain(f"{maps.name}: {state}"))
-    means = [mean for mean in (maps.active, maps.inactive) if mean is not None]
     limits = float(np.min(means)), float(np.max(means))
     panels = {"active": maps.active, "inactive": maps.inactive, "balance": maps.balance}
     for k, (title, values) in enumerate(panels.items()):
@@ -106,7 +106,8 @@ def draw_balance_maps(
         ['class 0', 'class 1']
     """
     _expect(maps, FeatureMaps, "the result of feature_maps")
-    layout = _layout(maps.of_classes[0], shape, feature_names)
+    own = next(each.active.shape for each in maps.of_classes if each.active is not None)
+    layout = choose_layout(own, shape, feature_names)
     columns = min(len(maps.classes), max(5, math.isqrt(len(maps.classes))))
     rows = math.ceil(len(maps.classes) / columns)
     ax = axes_or_new(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
@@ -259,11 +260,6 @@ def _plain(text: object) -> str:
 def _ticks(axis: Any, names: Sequence[object], **style: Any) -> None:
     step = -(-len(names) // _MOST_TICKS)
     axis.set_ticks(range(0, len(names), step), list(map(_plain, names[::step])), **style)
-
-
-def _layout(maps: FeatureMap, shape: Shape, names: Iterable[object] | None) -> Layout:
-    own = next(mean.shape for mean in (maps.active, maps.inactive) if mean is not None)
-    return choose_layout(own, shape, names)
 
 
 def _panel(ax: Axes, position: int, columns: int, rows: int, title: str) -> Axes:
