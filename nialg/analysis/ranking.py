@@ -9,12 +9,10 @@ import numpy as np
 from nialg.analysis import chance
 from nialg.analysis.evidence import Evidence, significant_rows
 from nialg.analysis.relations import find_relations
-from nialg.arrays import Floats
-from nialg.codes.words import Bits
 from nialg.errors import LimitError
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
-from nialg.rules.counting import Counts, Factors, WordSets
+from nialg.rules.counting import Counts, WordSets
 
 LEVEL = 0.05  # the chance of any false "significant" among one class's relations
 _MAX_SUPPORTS = 2_000_000  # sets of neurons that the search of one degree may have to try
@@ -23,25 +21,22 @@ _MAX_PAIRS = 50_000_000  # pairs of neurons, over all classes, searched for sign
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """One class's relations, as arrays in step.
+    """One class's relations, with two counts for each.
 
     Lower degrees come first. Within a degree, the best relation rules out the most test inputs of
     other classes, and then the fewest of its own.
     """
 
-    factors: Factors  # rows of literals, as in `counting`
+    table: Evidence
     own: Counts  # test inputs of the class that break each
     others: Counts  # test inputs of other classes that do
-    expected: Floats
-    log_p_values: Floats
-    significant: Bits
 
     def leading(self, count: int) -> list[int]:
         """Return the places of the most significant `count`, and of as many of each degree."""
-        degrees = (self.factors >= 0).sum(axis=1)
+        degrees = self.table.degrees
         chosen = np.arange(len(degrees)) - np.searchsorted(degrees, degrees) < count
-        strongest = np.argsort(self.log_p_values, kind="stable")[:count]
-        chosen[strongest] |= self.significant[strongest]
+        strongest = np.argsort(self.table.log_p_values, kind="stable")[:count]
+        chosen[strongest] |= significant_rows(self.table, LEVEL)[strongest]
         return np.flatnonzero(chosen).tolist()
 
 
@@ -75,9 +70,7 @@ def rank_relations(
 
     tested = WordSets(test)
     nothing = next(iter(found.values()))[:0]  # for a class with no training input
-    rankings = [
-        _rank(found.get(y, nothing), searched, tested, test[own == y]) for y in train.classes
-    ]
+    rankings = [_rank(found.get(y, nothing), tested, test[own == y]) for y in train.classes]
     return complete, searched, rankings
 
 
@@ -91,16 +84,10 @@ def _all_within(parts: dict[Label, Capture], degree: int, most: int) -> dict[Lab
     return found
 
 
-def _rank(table: Evidence, width: int, tested: WordSets, own: Capture) -> Ranking:
+def _rank(table: Evidence, tested: WordSets, own: Capture) -> Ranking:
     factors = table.relations.factors
     inside = WordSets(own).count(factors)
     outside = tested.count(factors) - inside
     # The last ties keep the order of the canonical form.
     order = np.lexsort([*(~factors & 1).T, *(factors >> 1).T, inside, -outside, table.degrees])
-    padded = np.pad(factors, [(0, 0), (0, width - factors.shape[1])], constant_values=-1)
-    evidence = (
-        table.expected[order],
-        table.log_p_values[order],
-        significant_rows(table, LEVEL)[order],
-    )
-    return Ranking(padded[order], inside[order], outside[order], *evidence)
+    return Ranking(table[order], inside[order], outside[order])

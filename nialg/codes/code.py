@@ -17,6 +17,7 @@ from nialg.codes.words import (
     as_rows,
     as_strings,
     enforce_size,
+    expect,
     listed,
     neuron_count,
     neuron_numbers,
@@ -80,8 +81,7 @@ class Code:
         most = limits.MAX_NEURONS if neurons is None else neuron_count(neurons)
         if isinstance(sets, str):
             sets = notation.parse(sets, neurons)
-        elif not isinstance(sets, Iterable):
-            raise InputError(f'expected sets of neurons or text like "12, 3", not {sets!r:.60}')
+        expect(sets, Iterable, 'sets of neurons or text like "12, 3"')
         supports = [neuron_numbers(support, most) for support in listed(sets)]
         if neurons is None:
             neurons = max((max(support, default=0) for support in supports), default=0)
@@ -306,8 +306,7 @@ class Code:
             >>> Code(["00", "10", "11"]).isomorphism(Code(["001", "011", "111"]))
             {'00': '001', '10': '011', '11': '111'}
         """
-        if not isinstance(other, Code):
-            raise InputError(f"expected a Code, not {other!r:.60}")
+        expect(other, Code, "a Code")
         theirs = other.to_array()
         with limits.time_limit(timeout):
             images = morphisms.isomorphism(self.to_array(), theirs)
@@ -489,8 +488,7 @@ class Code:
             return Code(subsets.intersections(self.to_array()))
 
     def _rows_of(self, other: "Code") -> Bits:
-        if not isinstance(other, Code):
-            raise InputError(f"expected a Code, not {other!r:.60}")
+        expect(other, Code, "a Code")
         if other._neurons != self._neurons:
             raise RingMismatchError(
                 f"cannot combine codes on {self._neurons} and {other._neurons} neurons"

@@ -25,6 +25,12 @@ def whole_number(value: object, name: str, least: int = 0) -> int:
     return int(value)
 
 
+def expect(value: object, kind: type | tuple[type, ...], wanted: str) -> None:
+    """Refuse a value that is not of this kind. `wanted` names the kind for the user."""
+    if not isinstance(value, kind):
+        raise InputError(f"expected {wanted}, not {type(value).__name__}")
+
+
 def neuron_count(neurons: object) -> int:
     """Return a number of neurons as an int, after checking it against the limit."""
     count = whole_number(neurons, "the number of neurons")

@@ -1,4 +1,8 @@
-"""What the page shows of the inputs, the classes and the feature maps, as parts of its JSON."""
+"""What the page shows of the inputs, classes, feature maps and weights, as parts of its JSON.
+
+The first layer's weights and thresholds go only on a page that draws the inputs. With them, each
+bit of a word is an inequality on the input, and a few dozen of those can single out a table's row.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,12 +15,14 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.algebra.text import wording
 from nialg.analysis.by_class import class_numbers, counts_by_class, nearness
-from nialg.analysis.features import FeatureMap, feature_maps
+from nialg.analysis.features import feature_maps
 from nialg.analysis.ranking import Ranking
+from nialg.arrays import Floats
 from nialg.codes.words import Bits, as_strings, unpack
 from nialg.explorer.layout import Layout, packed
 from nialg.explorer.samples import Sample
 from nialg.networks.capture import Capture
+from nialg.networks.network import Network
 from nialg.rules.counting import WordSets
 from nialg.verify.sample.classification import ClassificationReport
 from nialg.verify.sample.network import NetworkReport
@@ -30,6 +36,7 @@ _COMMONEST = 5  # words shown for each class
 _SHORT_WORD = 128  # neurons; a longer word is shown only if it repeats
 _PRINTED_BASIS = 16  # a larger basis is only counted
 _GENERATOR = 200  # characters shown of each of its elements
+_STRONGEST = 6  # weights kept into and out of each unit
 MAX_MAP_BYTES = 6_000_000  # before compression
 _LEADING = 8  # relations of each class and degree that come with their maps
 _RELATION_BYTES = 750_000  # of MAX_MAP_BYTES, for the maps of relations
@@ -160,7 +167,9 @@ def _kinds(seen: Capture, found: ClassificationReport) -> dict[str, Bits]:
     return kinds
 
 
-def describe_maps(train: Sample, by: str, rankings: Sequence[Ranking]) -> dict[str, Any] | None:
+def describe_maps(
+    train: Sample, by: str, rankings: Sequence[Ranking], degree: int
+) -> dict[str, Any] | None:
     """Pack the maps of the classes, the neurons and the leading relations, as far as they fit.
 
     `rows` gives the row of "class/3", "neuron/17" or "relation/3/0" among the packed maps.
@@ -178,26 +187,76 @@ def describe_maps(train: Sample, by: str, rankings: Sequence[Ranking]) -> dict[s
     if not events:
         return None
     first = len(events)
-    groups = len(present) * (rankings[0].factors.shape[1] + 1)  # by degree, and the significant
+    groups = len(present) * (degree + 1)  # by degree, and the significant
     count = min(_LEADING, min(room - first, _RELATION_BYTES // each, 1000) // groups)
     sets = WordSets(train.seen)
     for y in present:
         for place in rankings[y].leading(count):
-            broken = sets.matching(rankings[y].factors[place].tolist())
+            broken = sets.matching(rankings[y].table.relations.factors[place].tolist())
             events[f"relation/{y}/{place}"] = unpack(broken[None], sets.words)[0]
     # Each event stands as a neuron, so that no map is computed and then left out.
     words = np.array(list(events.values())).T
     maps = feature_maps(Capture.from_words(words), train.inputs).of_neurons
+    means = [mean for found in maps for mean in (found.active, found.inactive, found.balance)]
+    # A missing map is zeros, which the page never draws.
+    rows = np.vstack([np.zeros(size) if mean is None else mean.ravel() for mean in means])
     return {
         "rows": {key: row for row, key in enumerate(events)},
         "states": [found.state for found in maps],
-        "pictures": train.layout.pictures(np.vstack([_three(found, size) for found in maps])),
+        "pictures": train.layout.pictures(rows),
         "firstRelation": first,
         "broken": packed(counts_by_class(words[:, first:], numbers, len(rankings)), "i4"),
     }
 
 
-def _three(maps: FeatureMap, size: int) -> NDArray[np.float64]:
-    """Stack the three maps as rows. A missing one is zeros, which the page never draws."""
-    means = maps.active, maps.inactive, maps.balance
-    return np.vstack([np.zeros(size) if mean is None else mean.ravel() for mean in means])
+def describe_neurons(network: Network | None, train: Sample) -> list[dict[str, Any]]:
+    """Give each neuron's place, name and threshold, and its variable if it is in the word."""
+    variables = {neuron: number for number, neuron in enumerate(train.seen.neurons, 1)}
+    names = train.everything.names or [None] * train.everything.width
+    first = 1 if train.layout else 2  # the first layer whose thresholds are given
+    return [
+        {
+            "layer": neuron.layer,
+            "unit": neuron.unit,
+            "name": name,
+            "variable": variables.get(neuron),
+            "threshold": -network.layers[neuron.layer - 1][1][neuron.unit]
+            if network and neuron.layer >= first
+            else None,
+        }
+        for neuron, name in zip(train.everything.neurons, names, strict=True)
+    ]
+
+
+def describe_weights(network: Network, layout: Layout | None) -> dict[str, Any]:
+    """Pack each layer's strongest weights and, for images, the first layer's as images too."""
+    *hidden, last = (weights for weights, _ in network.layers)
+    single = len(last) == 1
+    if single:  # the one output speaks for the second class
+        last = np.vstack([np.zeros_like(last), last])
+    first, *later = (_strongest(weights) for weights in (*hidden, last))
+    description: dict[str, Any] = {
+        "edges": [first if layout else None, *later],
+        "lowestWins": network.lowest_wins,
+        "outputThreshold": network.output_threshold if single else None,
+    }
+    if layout and layout.names is None:
+        positions = layout.images(np.arange(network.sizes[0])[None]).ravel()
+        description["positions"] = packed(np.argsort(positions), "i4")
+        description["images"] = layout.pictures(hidden[0]) if hidden else None
+    return description
+
+
+def _strongest(weights: Floats) -> dict[str, Any]:
+    """Pack the largest weights into and out of each unit, largest first."""
+    sizes = np.abs(weights)
+    kept = np.zeros(weights.shape, bool)
+    np.put_along_axis(kept, np.argsort(-sizes, 0, kind="stable")[:_STRONGEST], True, 0)
+    np.put_along_axis(kept, np.argsort(-sizes, 1, kind="stable")[:, :_STRONGEST], True, 1)
+    places = np.argwhere(kept & (sizes > 0))
+    targets, sources = places[np.argsort(-sizes[*places.T], kind="stable")].T
+    return {
+        "sources": packed(sources, "i4"),
+        "targets": packed(targets, "i4"),
+        "weights": packed(weights[targets, sources], "f4"),
+    }

@@ -1,11 +1,16 @@
 """The explorer: one self-contained HTML file about a model's words."""
 
+import base64
+import hashlib
 import html
+import json
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.resources import files
+from string import Template
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,13 +21,16 @@ from nialg.analysis.tradeoff import Tradeoff
 from nialg.arrays import check_columns
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
-from nialg.explorer.content import describe_maps, describe_samples
+from nialg.explorer.content import (
+    describe_maps,
+    describe_neurons,
+    describe_samples,
+    describe_weights,
+)
 from nialg.explorer.layout import Shape, checked_names, choose_layout
-from nialg.explorer.rendering import render
 from nialg.explorer.samples import Sample, Source, read, refuse_spelled_inputs
 from nialg.explorer.tables import describe_rules, measure_relations
 from nialg.explorer.verdicts import Verdict, checks, verdicts
-from nialg.explorer.wiring import describe_neurons, describe_weights
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs
 from nialg.models.protocol import AnyModel, Model
@@ -36,6 +44,13 @@ from nialg.verify.sample.network import NetworkReport
 
 MAX_CLASSES = 4096
 MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have inputs
+
+_STYLES = "page", "network", "panel", "lists", "tradeoff", "narrow"
+# Joined in this order into one module, so they share a scope; main.js comes last and starts it.
+_SCRIPTS = (
+    *("data", "text", "widgets", "address", "lists", "pictures", "network", "grid"),
+    *("relations", "rules", "panels", "compare", "inputs", "tradeoff"),
+)
 
 T = TypeVar("T")
 
@@ -262,11 +277,30 @@ def explore(
         "neurons": describe_neurons(network, train),
         "weights": network and describe_weights(network, train.layout),
         "rules": rules(),
-        "maps": describe_maps(train, by, rankings),
+        "maps": describe_maps(train, by, rankings, described["degree"]),
         **describe_samples(train, tested, by, report, names),
         **described,
     }
-    return Page(render(str(title), document), answers, report, tradeoff)
+    return Page(_render(str(title), document), answers, report, tradeoff)
+
+
+def _render(title: str, document: dict[str, Any]) -> str:
+    """Return the HTML of the page that shows a JSON document."""
+
+    def asset(name: str) -> str:
+        text = (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+        return "\n".join(line.strip() for line in text.splitlines())  # indentation is only weight
+
+    script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "main"))
+    return Template(asset("page.html")).substitute(
+        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        style="\n".join(asset(f"{name}.css") for name in _STYLES),
+        script=script,
+        # The page's policy lets this one script run, and nothing load.
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # With no "<" in the JSON, no text in it can close its script element.
+        data=json.dumps(document, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+    )
 
 
 def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from nialg.algebra.text import wording
 from nialg.analysis.by_class import class_numbers
+from nialg.analysis.evidence import significant_rows
 from nialg.analysis.ranking import LEVEL, Ranking, rank_relations
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
 from nialg.explorer.layout import packed
@@ -37,29 +38,30 @@ def measure_relations(
         "complete": complete,
         "degree": searched,
         "phrases": _phrases(searched),
-        "relations": describe_relations(rankings),
+        "relations": describe_relations(rankings, searched),
         "tradeoff": [_describe_row(row, shown) for row in table.rows],
     }
     return rankings, table, described
 
 
-def describe_relations(rankings: Sequence[Ranking]) -> dict[str, Any]:
+def describe_relations(rankings: Sequence[Ranking], degree: int) -> dict[str, Any]:
     """Pack each class's relations with their evidence and the test inputs that break them."""
-
-    def column(name: str, kind: str) -> dict[str, str]:
-        return packed(np.concatenate([getattr(each, name) for each in rankings]), kind)
-
-    factors = np.concatenate([ranking.factors for ranking in rankings])
+    tables = [ranking.table for ranking in rankings]
+    padded = [
+        np.pad(rows, [(0, 0), (0, degree - rows.shape[1])], constant_values=-1)
+        for rows in (table.relations.factors for table in tables)
+    ]
+    factors = np.vstack(padded)
     signed = np.where(factors < 0, 0, (factors // 2 + 1) * (1 - 2 * (factors % 2)))
     return {
         "level": LEVEL,
-        "starts": np.cumsum([0, *(len(ranking.own) for ranking in rankings)]).tolist(),
+        "starts": np.cumsum([0, *map(len, tables)]).tolist(),
         "literals": packed(signed, "i2"),
-        "own": column("own", "i4"),
-        "others": column("others", "i4"),
-        "expected": column("expected", "f4"),
-        "logP": column("log_p_values", "f4"),
-        "significant": column("significant", "u1"),
+        "own": packed(np.hstack([ranking.own for ranking in rankings]), "i4"),
+        "others": packed(np.hstack([ranking.others for ranking in rankings]), "i4"),
+        "expected": packed(np.hstack([table.expected for table in tables]), "f4"),
+        "logP": packed(np.hstack([table.log_p_values for table in tables]), "f4"),
+        "significant": packed(np.hstack([significant_rows(each, LEVEL) for each in tables]), "u1"),
     }
 
 

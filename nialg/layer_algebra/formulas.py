@@ -26,6 +26,7 @@ _SPELLINGS = {  # the operators come from the loosest to the tightest
 }
 _MEANINGS = {sign: word for word, signs in _SPELLINGS.items() for sign in (word, *signs.split())}
 _OPERATORS = tuple(_SPELLINGS)[:5]
+_NEGATED = {"nand": "and", "nor": "or", "xnor": "xor", "iff": "xor"}
 
 
 class Reader:
@@ -50,41 +51,41 @@ class Reader:
         return self._seen[id(expression)]
 
     def _node(self, expression: Any, depth: int) -> Signal:
-        kind, circuit = type(expression).__name__.lower(), self._circuit
+        kind = type(expression).__name__.lower()
         if expression.is_Symbol:
             if (signal := self._variable(expression.name)) is None:
                 raise InputError(f"the formula has {expression.name!r:.40}: use {self._choices()}")
             return signal
         if kind in ("booleantrue", "booleanfalse"):
             return constant(bool(expression))
-        if kind not in (*_OPERATORS[1:], "not", "nand", "nor", "xnor", "equivalent", "ite"):
+        if kind not in (*_OPERATORS, *_NEGATED, "not", "equivalent", "ite"):
             raise InputError(
                 f"sympy's {type(expression).__name__} is not a logical operator; "
                 "for a polynomial, pass BooleanRing(m)(expression)"
             )
         parts = [self.sympy(part, depth + 1) for part in expression.args]
-        if kind == "not":
-            return negation(parts[0])
-        if kind in ("nand", "nor", "xnor"):
-            return negation(self._gate(kind.replace("n", "", 1), parts))
-        if kind == "equivalent":
-            cases = [parts, [negation(part) for part in parts]]
-        elif kind == "ite":
-            cases = [parts[:2], [negation(parts[0]), parts[2]]]
-        else:
-            return self._gate(kind, parts)
-        return circuit.total([circuit.conjunction(case) for case in cases])
+        return self._gate(kind, parts)
 
     def _gate(self, operator: str, operands: list[Signal]) -> Signal:
+        circuit = self._circuit
         match operator:
+            case "not":
+                return negation(operands[0])
             case "and":
-                return self._circuit.conjunction(operands)
+                return circuit.conjunction(operands)
             case "or":
-                return self._circuit.disjunction(operands)
+                return circuit.disjunction(operands)
+            case "xor":
+                return circuit.parity(operands)
             case "implies":  # a -> b -> c is a -> (b -> c)
-                return self._circuit.disjunction([*map(negation, operands[:-1]), operands[-1]])
-        odd = self._circuit.parity(operands)
-        return negation(odd) if operator == "iff" else odd
+                return circuit.disjunction([*map(negation, operands[:-1]), operands[-1]])
+            case "equivalent":
+                cases = [operands, [negation(operand) for operand in operands]]
+            case "ite":
+                cases = [operands[:2], [negation(operands[0]), operands[2]]]
+            case _:
+                return negation(self._gate(_NEGATED[operator], operands))
+        return circuit.total([circuit.conjunction(case) for case in cases])
 
     def _variable(self, name: str) -> Signal | None:
         if self._names is not None:

@@ -157,9 +157,7 @@ def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool 
     If the empty word is missing, it is judged too. The stimulus space is then one more convex
     field, of a neuron that always fires, and the empty word is that neuron firing alone.
     """
-    if 0 in words:
-        return links.classify(words)
-    space = 1 << neurons
+    space = 0 if 0 in words else 1 << neurons
     facets, is_mandatory = links.classify(word | space for word in words)
     return (
         [facet ^ space for facet in facets],

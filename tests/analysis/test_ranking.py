@@ -8,7 +8,7 @@ SEEN = Capture.from_words(["000", "110", "101", "011", "100", "010", "001"], [0]
 
 
 def sides(ranking):
-    return [sides_of(row) for row in ranking.factors.tolist()]
+    return [sides_of(row) for row in ranking.table.relations.factors.tolist()]
 
 
 def test_the_degree_falls_until_the_relations_fit():
@@ -39,4 +39,4 @@ def test_of_too_many_relations_the_significant_ones_are_kept():
     seen = Capture.from_words(words)
     complete, searched, (ranking,) = rank_relations(seen, seen, "predicted", 3, 2)
     assert (complete, searched, sides(ranking)) == (1, 2, [((1, 2), ())])
-    assert ranking.log_p_values == find_relations(seen).significant().log_p_values
+    assert ranking.table.log_p_values == find_relations(seen).significant().log_p_values

@@ -305,8 +305,9 @@ def convolutional():
 
 
 def test_relations_without_p_values(visit, case, monkeypatch):
-    def without(rankings):
-        return describe([replace(r, log_p_values=r.log_p_values * np.nan) for r in rankings])
+    def without(rankings, degree):
+        blank = (replace(r.table, log_p_values=r.table.log_p_values * np.nan) for r in rankings)
+        return describe([replace(r, table=t) for r, t in zip(rankings, blank, strict=True)], degree)
 
     describe = tables.describe_relations
     monkeypatch.setattr(tables, "describe_relations", without)

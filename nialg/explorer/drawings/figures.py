@@ -11,7 +11,7 @@ import numpy as np
 from nialg.analysis.features import FeatureMap, FeatureMaps
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
 from nialg.arrays import Floats
-from nialg.errors import InputError
+from nialg.codes.words import expect
 from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 from nialg.explorer.layout import Layout, Shape, choose_layout
 from nialg.extras import require
@@ -58,7 +58,7 @@ def draw_features(
         >>> draw_features(maps.of_neuron(1), ax=Figure().subplots()).get_title()
         'x1: active on 50.0%'
     """
-    _expect(maps, FeatureMap, "one map, such as feature_maps(...).of_neuron(1)")
+    expect(maps, FeatureMap, "one map, such as feature_maps(...).of_neuron(1)")
     means = [mean for mean in (maps.active, maps.inactive) if mean is not None]
     layout = choose_layout(means[0].shape, shape, feature_names)
     ax = axes_or_new(ax, (7.5, 3))
@@ -105,7 +105,7 @@ def draw_balance_maps(
         >>> [panel.get_title() for panel in ax.child_axes]
         ['class 0', 'class 1']
     """
-    _expect(maps, FeatureMaps, "the result of feature_maps")
+    expect(maps, FeatureMaps, "the result of feature_maps")
     own = next(each.active.shape for each in maps.of_classes if each.active is not None)
     layout = choose_layout(own, shape, feature_names)
     columns = min(len(maps.classes), max(5, math.isqrt(len(maps.classes))))
@@ -148,7 +148,7 @@ def draw_weights(network: Network, *, ax: Axes | None = None, layers: Layers = N
         >>> draw_weights(network, ax=Figure().subplots()).get_xlabel()
         'neuron of layer 1'
     """
-    _expect(network, Network, "a Network")
+    expect(network, Network, "a Network")
     weights = network.layers[-1][0]
     last = len(network.activations)
     neurons = enumerate(neurons_of(network, layers=layers), 1)
@@ -188,7 +188,7 @@ def draw_stabilization(
         >>> draw_stabilization(report, ax=Figure().subplots()).lines[0].get_ydata().tolist()
         [0, 1, 2, 2]
     """
-    _expect(report, (StabilizationReport, NetworkReport), "a stabilization or network report")
+    expect(report, (StabilizationReport, NetworkReport), "a stabilization or network report")
     if isinstance(report, NetworkReport):
         curves = dict(zip(map(str, report.classes), report.stabilization, strict=True))
     else:
@@ -227,7 +227,7 @@ def draw_overlap(table: Tradeoff | TradeoffRow, *, ax: Axes | None = None) -> Ax
         >>> draw_overlap(table, ax=Figure().subplots()).images[0].get_array().tolist()
         [[100.0, 0.0], [0.0, 100.0]]
     """
-    _expect(table, (Tradeoff, TradeoffRow), "the result of verify.tradeoff, or one of its rows")
+    expect(table, (Tradeoff, TradeoffRow), "the result of verify.tradeoff, or one of its rows")
     row = table.row() if isinstance(table, Tradeoff) else table
     counts = np.array(row.overlap)
     shares = 100 * counts / np.maximum(row.inputs_by_class, 1)[:, None]
@@ -245,11 +245,6 @@ def draw_overlap(table: Tradeoff | TradeoffRow, *, ax: Axes | None = None) -> Ax
     ax.set(xlabel="accepted by class", ylabel="inputs of class", title=title)
     ax.figure.colorbar(image, ax=ax, label="% of the row's inputs")
     return ax
-
-
-def _expect(value: object, kind: type | tuple[type, ...], wanted: str) -> None:
-    if not isinstance(value, kind):
-        raise InputError(f"expected {wanted}, not {type(value).__name__}")
 
 
 def _plain(text: object) -> str:
