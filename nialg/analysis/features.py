@@ -219,6 +219,7 @@ class _Sums:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._of_events: Any = 0
+        self._total: Any = 0
         self._of_classes: dict[Label, Floats] = {}
         self._counts: dict[Label, NDArray[np.intp]] = {}  # of each event, and then of the class
 
@@ -231,6 +232,7 @@ class _Sums:
         maps = events.shape[1] + len({*self._counts, *present})  # each has a sum and two means
         limits.enforce("MAX_MEMORY_BYTES", 24 * maps * rows.shape[1], "bytes of maps", _SMALLER)
         self._of_events += events.T.astype(np.float64) @ rows
+        self._total += rows.sum(axis=0)
         for y in present:
             members = classes == y
             counts = np.append(events[members].sum(axis=0), members.sum())
@@ -243,7 +245,7 @@ class _Sums:
         """Return the maps of the events and those of the classes."""
         absent = np.zeros(len(names) + 1, np.intp)
         *counts, sizes = np.array([self._counts.get(y, absent) for y in classes]).T.tolist()
-        total, inputs, sizes = sum(self._of_classes.values()), sum(sizes), tuple(sizes)
+        total, inputs, sizes = self._total, sum(sizes), tuple(sizes)
 
         def mean(summed: Any, count: int) -> Floats:
             return frozen((summed / count).reshape(self._shape), "a mean input")
