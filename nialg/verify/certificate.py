@@ -2,11 +2,11 @@
 
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,18 +91,22 @@ def check_certificate(
         'holds'
     """
     check_path(path)
+    members = _members(path)
+    kind = next((kind for member, kind in _KINDS.items() if member in members), _OF_CODES)
     try:
         with limits.time_limit(timeout):
-            if _is_about_a_box(path):
-                return _check_on_box(check_box.read(path), model, property)
-            established, flaw = check.verdict(path, limits.checkpoint)
-    except (check.Unreadable, check_box.Unreadable) as error:
+            return kind.check(path, model, property)
+    except kind.unreadable as error:
         raise InputError(f"{path}: {error}") from None
-    if model is not None or property is not None:
-        raise InputError(
-            f"{path} is about codes, and names no network: leave out the model and the property"
-        )
-    return _report(established, flaw, check.NOT_ESTABLISHED)
+
+
+def _members(path: FilePath) -> list[str]:
+    """List a zip archive. If the file is none, a checker will say what is wrong with it."""
+    with suppress(Exception):  # zipfile raises many kinds on a damaged file
+        if os.path.isfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return archive.namelist()
+    return []
 
 
 def _report(established: Iterable[str], flaw: str, caveats: Iterable[str]) -> CertificateReport:
@@ -114,17 +118,28 @@ def _report(established: Iterable[str], flaw: str, caveats: Iterable[str]) -> Ce
     )
 
 
-def _is_about_a_box(path: FilePath) -> bool:
-    """Whether a file looks like a certificate on a box. The checkers say what is wrong with it."""
-    with suppress(Exception):  # zipfile raises many kinds on a damaged file
-        return os.path.isfile(path) and zipfile.Path(path, "layers/1.npy").exists()
-    return False
+def _refuse_network(
+    path: FilePath, subject: str, model: AnyModel | None, property: FilePath | None
+) -> None:
+    if model is not None or property is not None:
+        raise InputError(
+            f"{path} is about {subject}, and names no network: leave out the model and the property"
+        )
+
+
+def _check_codes(
+    path: FilePath, model: AnyModel | None, property: FilePath | None
+) -> CertificateReport:
+    established, flaw = check.verdict(path, limits.checkpoint)
+    _refuse_network(path, "codes", model, property)
+    return _report(established, flaw, check.NOT_ESTABLISHED)
 
 
 def _check_on_box(
-    certificate: check_box.Certificate, model: AnyModel | None, property: FilePath | None
+    path: FilePath, model: AnyModel | None, property: FilePath | None
 ) -> CertificateReport:
     """Compare the certificate with the user's files, and then replay it, which takes far longer."""
+    certificate = check_box.read(path)
     established = []
     caveats = list(check_box.NOT_ESTABLISHED)
     flaw = ""
@@ -196,3 +211,17 @@ def _as_set(cases: list[Any]) -> frozenset[object]:
     return frozenset(
         frozenset((*map(Fraction, row), strict is True) for row, strict in case) for case in cases
     )
+
+
+class _Kind(NamedTuple):
+    """How to check a kind of certificate, and what its checker raises if it cannot read one."""
+
+    check: Callable[[FilePath, AnyModel | None, FilePath | None], CertificateReport]
+    unreadable: type[Exception]
+
+
+_OF_CODES = _Kind(_check_codes, check.Unreadable)
+# The other kinds, each under the member of its archive that marks it. The first match decides.
+_KINDS = {
+    "layers/1.npy": _Kind(_check_on_box, check_box.Unreadable),
+}
