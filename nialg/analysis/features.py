@@ -20,6 +20,7 @@ from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.batches import Batch, Inputs, chunks, one_array, split
 from nialg.models.capture import BATCH_SIZE, capture_batches
+from nialg.models.options import Options
 from nialg.models.protocol import AnyModel
 from nialg.models.sites import At
 from nialg.networks.capture import Capture
@@ -186,9 +187,8 @@ def feature_maps(
     if (model.pool if isinstance(model, Capture) else pool) == "each":
         raise InputError('a map needs one word for each input, so choose a pool other than "each"')
     if not isinstance(model, Capture):
-        parts = capture_batches(
-            as_model(model), inputs, labels, layers, strict, classes, at=at, pool=pool, axis=axis
-        )
+        options = Options(at, pool, axis, layers=layers, strict=strict, classes=classes)
+        parts = capture_batches(as_model(model), inputs, labels, options)
     elif (
         any(x is not None for x in (labels, classes, at, axis))
         or pool != "max"

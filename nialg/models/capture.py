@@ -10,18 +10,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import limits
-from nialg.codes.words import whole_number
 from nialg.errors import AssumptionWarning, InputError
 from nialg.models.adapters import as_model
 from nialg.models.batches import Batch, Inputs, chunks, length, rows_of, split
+from nialg.models.graded import graded
 from nialg.models.network_model import NetworkModel
+from nialg.models.options import Derived, Described, Options
 from nialg.models.protocol import AnyModel, Defaults, Feed, Model
-from nialg.models.site_reader import SiteReader
+from nialg.models.site_reader import Reading, SiteReader
 from nialg.models.sites import At
 from nialg.networks.capture import ROW_FIELDS, Capture
 from nialg.networks.classes import Label, listing, positions
@@ -44,8 +46,11 @@ def capture(
     at: At = None,
     pool: str = "max",
     axis: int | None = None,
+    skip_tokens: Iterable[int] = (),
     layers: Layers = None,
     strict: bool = False,
+    levels: int | None = None,
+    like: Described | Derived | None = None,
     classes: Iterable[Label] | None = None,
     batch_size: int | None = None,
     progress: Callable[[int], object] | None = None,
@@ -61,16 +66,24 @@ def capture(
         at: The sites to read, by name or by a glob such as "layer4.*.act2"; `nialg.sites` lists
             them. An activation gives its input, and any other module its output. An ONNX
             tensor is read as it is. Each site is a layer, in call order. By default the dense
-            hidden layers are read, or if there are none, the last activation.
+            hidden layers are read, or if there are none, the last activation. "@head" is the
+            vector that the last dense layer turns into the scores, and "NAME@input" is the input
+            of a torch module.
         pool: What becomes of a site's positions (pixels or tokens). A channel's bit comes from
             their "max", their "mean", the "first" or the "last". With "none" each position has
             its own neurons, and with "each" its own word. Padding, by an attention_mask or a
             src_key_padding_mask among the inputs, never counts.
         axis: The axis of the sites that holds the channels, where 0 is the batch. By default it
             follows the layer that computes the site.
+        skip_tokens: The ids of tokens, such as BOS, that the model sees but that count as
+            padding in the pooling.
         layers: The layers in a word; by default, every hidden layer. Layer 1 is the first hidden
-            layer or site. Layer 0 is the input, whose values must then be 0 or 1.
+            layer or site. Layer 0 is the input, whose values must be 0 or 1 unless graded.
         strict: Make a bit [pre-activation > 0], and not [pre-activation >= 0].
+        levels: Grade the words: give each neuron up to this many thresholds, chosen from these
+            inputs, and the word a bit [value >= threshold] for each.
+        like: A capture, or rules or their origin, whose sites, pooling and thresholds to use.
+            Test inputs need it where the training words are graded.
         classes: Names for the model's classes, in the order of its outputs. With sites, an empty
             list says that the outputs are no class scores.
         batch_size: The number of inputs computed at once: by default 512, or 64 where sites
@@ -100,42 +113,34 @@ def capture(
     References:
         Yerrapati, Dixit and Shukla, arXiv 2609.30279, Algorithms 3.1.1 to 3.1.3.
     """
-    model = as_model(model)
-    parts = capture_batches(
-        model, inputs, labels, layers, strict, classes, batch_size, at=at, pool=pool, axis=axis
-    )
-    return _joined(model, parts, progress)
-
-
-def capture_all(
-    model: AnyModel,
-    inputs: Inputs,
-    labels: ArrayLike | None = None,
-    *,
-    at: At = None,
-    pool: str = "max",
-    axis: int | None = None,
-    layers: Layers = None,
-    strict: bool = False,
-    classes: Iterable[Label] | None = None,
-    batch_size: int | None = None,
-) -> tuple[Capture, Capture]:
-    """In one pass, capture `layers` together with every hidden layer, and `layers` alone."""
-    model, layers = as_model(model), tuple(layers) if isinstance(layers, Iterable) else layers
-    parts = capture_batches(
-        model,
-        inputs,
-        labels,
-        layers,
-        strict,
-        classes,
-        batch_size,
-        True,
+    options = Options(
         at=at,
         pool=pool,
         axis=axis,
+        skip_tokens=skip_tokens,
+        layers=layers,
+        strict=strict,
+        levels=levels,
+        like=like,
+        classes=classes,
+        batch_size=batch_size,
     )
-    everything = _joined(model, parts, None)
+    model = as_model(model)
+    return _joined(model, capture_batches(model, inputs, labels, options, progress=progress))
+
+
+def capture_all(
+    model: AnyModel, inputs: Inputs, labels: ArrayLike | None = None, **options: Any
+) -> tuple[Capture, Capture]:
+    """In one pass, capture `layers` together with every hidden layer, and `layers` alone.
+
+    The options are those of `capture`. `like` is the first result of an earlier call, and of the
+    options that it settles, only `layers` may come with it.
+    """
+    model = as_model(model)
+    layers = Options(layers=options.pop("layers", None)).checked().layers
+    chosen = Options(**options, layers=layers if options.get("like") is None else None)
+    everything = _joined(model, capture_batches(model, inputs, labels, chosen, every_hidden=True))
     return everything, everything.select_layers(layers)
 
 
@@ -143,21 +148,36 @@ def capture_batches(
     model: Model,
     inputs: Inputs,
     labels: ArrayLike | None,
-    layers: Layers,
-    strict: bool,
-    names: Iterable[Label] | None,
-    size: int | None = None,
-    every_hidden: bool = False,
+    options: Options,
     *,
-    at: At = None,
-    pool: str = "max",
-    axis: int | None = None,
+    every_hidden: bool = False,
+    progress: Callable[[int], object] | None = None,
 ) -> Iterator[tuple[Batch, Capture]]:
-    """Yield each batch with its own capture. Warnings come once, after the last batch.
+    """Yield each batch with its own capture. With `levels`, the batches no longer hold inputs.
 
     If the model has no classes, a batch's classes are the labels that have been met so far.
     """
-    size = None if size is None else whole_number(size, "batch_size", 1)
+    options = options.checked()
+    found = readings(model, inputs, labels, options, every_hidden=every_hidden, progress=progress)
+    parts = graded(found, options) if options.graded else ((r.batch, r.seen) for r in found)
+    like = options.like
+    for batch, seen in parts:
+        if like is not None and like.sites and len(like.layers) == len(seen.layers):
+            seen = replace(seen, layers=like.layers)  # they may have been chosen among more sites
+        yield batch, seen
+
+
+def readings(
+    model: Model,
+    inputs: Inputs,
+    labels: ArrayLike | None,
+    options: Options,
+    *,
+    every_hidden: bool = False,
+    progress: Callable[[int], object] | None = None,
+) -> Iterator[Reading]:
+    """Run the model on each batch, under checked options. Warnings come after the last batch."""
+    at = options.at
     several = at is not None or len(model.arguments) > 1
     stream = chunks(inputs, labels, several=several, columns=model.feature_names)
     first = next(stream)
@@ -170,12 +190,15 @@ def capture_batches(
     if isinstance(sites, Network):
         model = NetworkModel(sites)
         sites = Defaults(tuple(model.places()), named=False)
-    if isinstance(sites, Defaults) and not sites.named and (pool != "max" or axis is not None):
-        raise InputError(f"pool and axis apply to sites, and none is named. {_HOW}")
-    reader = SiteReader(model, sites, pool, axis, layers, strict, names, every_hidden)
-    for batch in split(stream, size or usual):
+    pools = options.pool != "max" or options.axis is not None or options.skip_tokens
+    if isinstance(sites, Defaults) and not sites.named and pools:
+        raise InputError(f"skip_tokens, pool and axis apply to sites, and none is named. {_HOW}")
+    reader = SiteReader(model, sites, options, every_hidden)
+    for batch in split(stream, options.batch_size or usual):
         limits.checkpoint()
-        yield batch, reader.read(batch)
+        yield reader.read(batch)
+        if progress is not None:
+            progress(length(batch.inputs))
     reader.finish()
     if isinstance(sites, Defaults) and (sites.unread or not sites.dense):
         note = (
@@ -185,7 +208,8 @@ def capture_batches(
             else "nialg finds no dense hidden layer in this model, so the words come from its last "
             f"activation, at {listing(sites.names)}"
         )
-        warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=4)  # capture's caller
+        depth = 7 if options.levels else 6  # of capture's caller
+        warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=depth)
 
 
 def _is_light(feed: Feed) -> bool:
@@ -197,9 +221,7 @@ def _is_light(feed: Feed) -> bool:
     )
 
 
-def _joined(
-    model: Model, parts: Iterable[tuple[Batch, Capture]], progress: Callable[[int], object] | None
-) -> Capture:
+def _joined(model: Model, parts: Iterable[tuple[Batch, Capture]]) -> Capture:
     """Join the batches' captures. A bytearray grows in place, so no word is ever held twice."""
     stores, count, labels = defaultdict[str, bytearray](bytearray), 0, []
     for batch, seen in parts:
@@ -215,8 +237,6 @@ def _joined(
             del tables["_predicted"], tables["_labels"]
         for name, table in tables.items():
             stores[name] += table.tobytes()
-        if progress is not None:
-            progress(length(batch.inputs))
     for name, table in tables.items():
         tables[name] = np.frombuffer(stores[name], table.dtype).reshape(-1, *table.shape[1:])
     if labels:

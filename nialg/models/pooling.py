@@ -51,8 +51,9 @@ def pooled(values: Array, axis: int, pool: str, mask: Array | None) -> Array:
         table = xp.where(mask[:, :, None], table, -math.inf if pool == "max" else 0)
     if pool == "max":
         return xp.amax(table, 1)
-    # The sum has the sign of the mean. In half precision it could overflow.
-    return table.sum(1, dtype=xp.float32 if table.dtype.itemsize < 4 else table.dtype)
+    # In half precision the sum could overflow.
+    total = table.sum(1, dtype=xp.float32 if table.dtype.itemsize < 4 else table.dtype)
+    return total / (table.shape[1] if mask is None else mask.sum(1, dtype=total.dtype)[:, None])
 
 
 def signs(rows: Array, strict: bool, tolerance: float) -> Signs:
@@ -115,6 +116,11 @@ def library(array: Array) -> Any:
 def fetch(array: Array) -> NDArray[Any]:
     """Return an array as a numpy array."""
     return np.asarray(array if isinstance(array, np.ndarray) else array.cpu())
+
+
+def copied(rows: Array) -> NDArray[Any]:
+    """Return the same values in a numpy array of their own."""
+    return fetch(_local(rows)).copy()
 
 
 def _local(rows: Array) -> Array:

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nialg.arrays import Floats
+from nialg.errors import InputError
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
 
@@ -38,6 +40,7 @@ class Tap(NamedTuple):
     activation: bool = False  # whether they are an activation's input
     mask: Array | None = None  # inputs x positions, 0 at padding; by default the attention_mask
     guessed: bool = False  # whether another axis may as well hold the channels
+    relu: bool = False  # whether they are known to be the input of a ReLU
 
 
 class Defaults(NamedTuple):
@@ -54,6 +57,27 @@ class Scores(NamedTuple):
 
     values: Array  # inputs x classes, or inputs x positions x classes
     threshold: float | None = 0.0  # that a lone score is compared with; None if it is unknown
+
+
+class Head(NamedTuple):
+    """A model's last dense layer: its scores are weights @ h + bias, for the h at "@head".
+
+    The class is the first largest score, or with `lowest_wins` the first lowest. A single score
+    gives the second class when it is at least `output_threshold`.
+    """
+
+    weights: Floats  # scores x neurons: exactly the model's numbers
+    bias: Floats
+    lowest_wins: bool = False
+    output_threshold: float = 0.0
+    # The relative error of one of the model's own operations: 2^-24 in float32, and 0 for a
+    # Network, whose classes are those of exact arithmetic.
+    roundoff: float = 0.0
+    non_negative: bool = False  # whether the structure shows that h is never negative
+    # How far apart two scores, or a single score and its threshold, must be for the model to keep
+    # their order: a softmax or a sigmoid after the layer may round them together, and tiny
+    # products underflow. It comes on top of the error from `roundoff`.
+    resolution: float = 0.0
 
 
 Receive: TypeAlias = Callable[[Tap], None]
@@ -90,6 +114,13 @@ class Model(ABC):
         if isinstance(feed, tuple):
             return dict(zip(self.arguments, feed, strict=False))
         return feed if isinstance(feed, dict) else {}
+
+    def head(self) -> Head:
+        """Return the last dense layer, or refuse with the cause if the scores come from none.
+
+        A model that is read by running it must have read a batch at "@head".
+        """
+        raise InputError("nialg cannot tell how this kind of model computes its scores")
 
     def hidden_layers(self) -> Mapping[str, int]:
         """Return the dense hidden layer of each site that is one. A batch has been read."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,16 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.arrays import as_array
+from nialg.arrays import as_array, flatten
 from nialg.codes.words import Bits, pack
 from nialg.errors import InputError
 from nialg.models import pooling
-from nialg.models.batches import Batch, input_bits, length, padding_mask
+from nialg.models.batches import Batch, input_bits, length, one_array, padding_mask
+from nialg.models.levels import Role
+from nialg.models.options import Options
 from nialg.models.protocol import Array, Defaults, Model, Scores, Tap, numbered
 from nialg.models.sites import At, Choice
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, class_names, classes_among, positions
-from nialg.networks.neurons import Layers, choose_layers, is_name
+from nialg.networks.grading import HEAD, head_name
+from nialg.networks.neurons import Neuron, choose_layers, is_name
 
 _MANY = 100  # so many values are unlikely to be all positive by chance
 _FEW = 10  # so few inputs may well have one word
@@ -32,41 +35,52 @@ class _Part(NamedTuple):
     shape: tuple[int, ...]  # of its neurons
     positions: Bits  # inputs x positions: False at padding
     signs: pooling.Signs
+    values: NDArray[Any] | None = None  # words x neurons, if they are to be graded
+    role: Role = "other"
+
+
+class Layer(NamedTuple):
+    """The values of one layer of a word, for one batch."""
+
+    names: tuple[str, ...]  # of its neurons
+    values: NDArray[Any]  # words x neurons
+    role: Role
+
+
+class Reading(NamedTuple):
+    """A batch with its on/off words, and with their values if they are to be graded."""
+
+    batch: Batch
+    seen: Capture
+    layers: list[Layer]
 
 
 class SiteReader:
-    """Turns batches into captures. The arguments are those of `capture`.
+    """Turns batches into captures.
 
-    `at` may be the model's own default sites. With `every_hidden`, they are all added to `layers`.
+    `at` may be the model's own default sites. With `every_hidden`, they are all added to the
+    options' layers.
     """
 
     def __init__(
-        self,
-        model: Model,
-        at: At | Defaults,
-        pool: str,
-        axis: int | None,
-        layers: Layers,
-        strict: bool,
-        classes: Iterable[Label] | None,
-        every_hidden: bool,
+        self, model: Model, at: At | Defaults, options: Options, every_hidden: bool
     ) -> None:
-        if not isinstance(pool, str) or pool not in pooling.POOLS:
-            raise InputError(f"pool must be one of {', '.join(pooling.POOLS)}, not {pool!r:.40}")
-        if axis is not None and (isinstance(axis, bool) or not isinstance(axis, int | np.integer)):
-            raise InputError(f"axis must be a whole number, such as 1 or -1, not {axis!r:.40}")
         self._named = not isinstance(at, Defaults) or at.named
         self._choice = Choice(model, at)
         self._model = model
-        self._pool = pool if self._named else "none"  # a dense layer has no positions
-        self._axis = axis
-        self._layers = tuple(layers) if isinstance(layers, Iterator) else layers
+        self._pool = options.pool if self._named else "none"  # a dense layer has no positions
+        self._axis = options.axis
+        self._skip_tokens = tuple(options.skip_tokens)
+        self._layers = options.layers
         self._every_hidden = every_hidden
-        self._strict = bool(strict)
-        self._given = tuple(classes) if isinstance(classes, Iterable) else classes
+        self._strict = options.strict
+        self._graded = options.graded
+        self._given = options.classes
+        self._columns = tuple(map(str, () if model.feature_names is None else model.feature_names))
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
         self._names: tuple[str, ...] = ()
+        self._own_names: list[tuple[str, ...]] = []  # of each layer's neurons, if they are graded
         self._own: tuple[Label, ...] = ()
         self._classes: tuple[Label, ...] = ()
         self._predicts: bool | None = None
@@ -75,8 +89,8 @@ class SiteReader:
         self._count = 0  # of words
         self._pooled = False  # whether a site had several positions
 
-    def read(self, batch: Batch) -> Capture:
-        """Run the model on a batch, and return the batch's capture."""
+    def read(self, batch: Batch) -> Reading:
+        """Run the model on a batch, and return what it gave."""
         calls, counts, parts = list[str](), Counter[str](), list[_Part]()
         named = self._model.by_name(batch.inputs)
 
@@ -100,8 +114,10 @@ class SiteReader:
         sites = tuple(names[part.call] for part in parts)
         self._check(sites, parts, batch.start)
         owners = np.arange(length(batch.inputs))
+        places = None
         if self._pool == "each":
-            owners = parts[0].positions.nonzero()[0]
+            owners, steps = parts[0].positions.nonzero()
+            places = np.column_stack([batch.start + owners, steps]).astype(np.uint32)
         for site, part in zip(sites, parts, strict=True):
             _refuse_nan(part.signs.invalid, owners, batch.start, f"at {site!r}")
         plain = not (self._named or self._model.rounds)  # whether these are a Network's layers
@@ -126,18 +142,38 @@ class SiteReader:
         if len(self._words) < 2:
             self._words.update({packed.min(0).tobytes(), packed.max(0).tobytes()})
         self._count += len(packed)
-        return Capture(
+        seen = Capture(
             *(self._classes, chosen, self._strict, widths, packed),
             groups.astype(kind),
             None if labels is None else labels.astype(kind),
             np.array([part.signs.ties for part in parts], np.min_scalar_type(max(widths))).T,
             None if plain else near,
             _predicts=self._predicts,
+            _places=places,
             **(self._naming(sites, parts) if self._named else {}),
         )
+        if self._graded and not self._own_names:
+            self._own_names = [*map(self._layer_names, chosen, self._layout)]
+        layers = [
+            Layer(names, part.values, part.role)
+            for names, part in zip(self._own_names, parts, strict=False)
+            if part.values is not None
+        ]
+        return Reading(batch, seen, layers)
+
+    def _layer_names(self, layer: int, site: tuple[str, tuple[int, ...]]) -> tuple[str, ...]:
+        """Name the neurons of one layer, for the names of their graded bits."""
+        if self._named:
+            return tuple(_neuron_names([site], layer))
+        columns = () if layer else self._columns
+        if columns and len(set(columns)) == math.prod(site[1]):
+            return columns
+        return tuple(str(Neuron(layer, unit)) for unit in range(math.prod(site[1])))
 
     def finish(self) -> None:
         """Refuse words that say nothing of the inputs, once every batch has been read."""
+        if self._graded:
+            return
         for name, count in self._positives.items():
             if count >= _MANY:
                 raise InputError(
@@ -157,9 +193,11 @@ class SiteReader:
         """Return layer 0."""
         if self._named:
             raise InputError("layer 0, the input, cannot be part of a word that is read at sites")
-        bits = input_bits(batch)
+        values = flatten(one_array(batch.inputs, batch.start)).copy() if self._graded else None
+        bits = input_bits(batch) if values is None else values > 0
         none = np.zeros(len(bits), bool)
-        return _Part(-1, bits.shape[1:], ~none[:, None], pooling.Signs(bits, none, none, none))
+        signs = pooling.Signs(bits, none, none, none)
+        return _Part(-1, bits.shape[1:], ~none[:, None], signs, values, "input")
 
     def _naming(self, sites: tuple[str, ...], parts: list[_Part]) -> dict[str, Any]:
         """Return the fields of a capture that say where it was read."""
@@ -172,6 +210,8 @@ class SiteReader:
             "sites": sites,
             "pool": self._pool,
             "names": self._names,
+            "skip_tokens": self._skip_tokens,
+            "_axis": self._axis,
             "_site_layers": layers if dense else None,
         }
 
@@ -230,7 +270,20 @@ class SiteReader:
         tolerance = pooling.tolerance_of(values) if self._model.rounds else 0.0
         if real is None:
             real = np.ones((shape[0], math.prod(grid[1:])), bool)
-        return _Part(call, neurons, real, pooling.signs(rows, self._strict, tolerance))
+        part = _Part(call, neurons, real, pooling.signs(rows, self._strict, tolerance))
+        if self._graded:
+            return part._replace(values=pooling.copied(rows), role=self._role(tap))
+        if tap.name == HEAD and not self._strict and self._model.head().non_negative:
+            raise InputError(
+                "the head's input is never negative, so all its on/off bits are 1: grade it with "
+                "levels= (--levels), or pass strict=True (--strict)"
+            )
+        return part
+
+    def _role(self, tap: Tap) -> Role:
+        if tap.name == HEAD:
+            return "positive head" if self._model.head().non_negative else "head"
+        return "relu" if tap.relu else "other"
 
     def _real_positions(
         self, tap: Tap, named: Mapping[str, Array], grid: tuple[int, ...], start: int
@@ -334,9 +387,12 @@ class SiteReader:
         return positions(batch.labels, self._classes, batch.start, self._own)[owners]
 
 
-def _neuron_names(layout: list[tuple[str, tuple[int, ...]]]) -> Iterator[str]:
+def _neuron_names(layout: list[tuple[str, tuple[int, ...]]], first: int = 1) -> Iterator[str]:
     """Name each neuron by its site and its index there, as in "conv[3]" or "conv[3,0,7]"."""
-    for number, (site, shape) in enumerate(layout, 1):
+    for number, (site, shape) in enumerate(layout, first):
+        if site == HEAD:
+            yield from map(head_name, range(math.prod(shape)))
+            continue
         # Some exporters name a tensor by joining the names of everything that was fused into it.
         stem = site if is_name(f"{site}{list(shape)}") else f"site {number}"
         indices = map(",".join, product(*(map(str, range(size)) for size in shape)))

@@ -11,6 +11,7 @@ from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs, chunks, rows_of
 from nialg.models.protocol import AnyModel, Defaults, Model, Tap, numbered
+from nialg.networks.grading import HEAD
 from nialg.public import public
 
 # One name or glob, or several. None leaves the choice to nialg.
@@ -102,7 +103,7 @@ class Choice:
 
 
 def _matches(pattern: str, places: dict[str, str]) -> list[tuple[str, int]]:
-    if pattern in places:
+    if pattern in places or pattern == HEAD:
         return [(pattern, 0)]
     one_call = re.fullmatch(r"(.+)#([1-9][0-9]{0,8})", pattern)
     glob, call = (one_call[1], int(one_call[2])) if one_call else (pattern, 0)

@@ -13,6 +13,7 @@ from nialg.arrays import as_array
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Packed, Words, as_rows, enforce_size, pack, unpack
 from nialg.errors import InputError
+from nialg.networks import grading
 from nialg.networks.capture_file import read_fields, write_capture
 from nialg.networks.classes import (
     Label,
@@ -28,7 +29,7 @@ from nialg.public import public
 from nialg.storage.reading import FilePath
 
 # The fields with one row for each input.
-ROW_FIELDS = ("_packed", "_predicted", "_labels", "_ties", "_near_ties")
+ROW_FIELDS = ("_packed", "_predicted", "_labels", "_ties", "_near_ties", "_places")
 _BLOCK = 4096  # words that are unpacked at once
 
 
@@ -49,6 +50,9 @@ class Capture(Value):
         pool: What became of the sites' positions, such as "max"; None without sites.
         names: The names of x1, x2, ..., such as "layer4.1.act2[17]", or None if they have none.
         preprocessing: The text that was saved with the capture, if any. Equality ignores it.
+        thresholds: None for on/off words. For graded words, each neuron's thresholds in increasing
+            order. The word has a bit [value >= threshold] for each, named as in "h7 >= 2.1".
+        skip_tokens: The ids of the tokens that were left out of the pooling.
 
     Examples:
         >>> from nialg import Network, capture
@@ -76,6 +80,11 @@ class Capture(Value):
     _site_layers: tuple[int, ...] | None = field(default=None, compare=False)
     # What earlier releases stored as the fingerprint of the same model.
     _earlier_fingerprints: tuple[str, ...] = field(default=(), compare=False)
+    thresholds: grading.Thresholds | None = None
+    skip_tokens: tuple[int, ...] = ()
+    _axis: int | None = field(default=None, compare=False)  # as the user gave it
+    # With pool="each", the index of each word's input, and its position there.
+    _places: NDArray[Any] | None = field(default=None, compare=False)
 
     @classmethod
     def from_words(
@@ -167,7 +176,7 @@ class Capture(Value):
 
     @property
     def width(self) -> int:
-        """The number of neurons."""
+        """The number of bits in a word: one for each neuron, or if graded, for each threshold."""
         return sum(self._widths)
 
     @property
@@ -183,8 +192,43 @@ class Capture(Value):
 
     @property
     def neurons(self) -> tuple[Neuron, ...]:
-        """The layer and unit of x1, x2, ..."""
-        return list_neurons(self.layers, self._widths)
+        """The layer and unit of x1, x2, ... In graded words, a neuron has several of them."""
+        neurons = list_neurons(self.layers, self._units)
+        if self.thresholds is None:
+            return neurons
+        return tuple(neurons[owner] for owner in grading.owners(self.thresholds))
+
+    @property
+    def neuron_names(self) -> tuple[str, ...] | None:
+        """The neurons' own names, one for each entry of `thresholds`; if not graded, `names`."""
+        if self.names is None or self.thresholds is None:
+            return self.names
+        return grading.own_names(self.names, self.thresholds)
+
+    @property
+    def at_head(self) -> bool:
+        """Whether the words were read at "@head", the input of the last dense layer, alone."""
+        return self.sites == (grading.HEAD,)
+
+    @property
+    def input_indices(self) -> NDArray[Any] | None:
+        """With pool="each", the index of each word's input among those captured; else None."""
+        return None if self._places is None else self._places[:, 0]
+
+    @property
+    def positions(self) -> NDArray[Any] | None:
+        """With pool="each", each word's token or pixel in its input, from 0; else None.
+
+        Padding counts, so it is a column of `input_ids`. Pixels are counted row by row.
+        """
+        return None if self._places is None else self._places[:, 1]
+
+    @property
+    def _units(self) -> tuple[int, ...]:
+        """The number of neurons in each layer."""
+        if self.thresholds is None:
+            return self._widths
+        return grading.units_of_layers(self.thresholds, self._widths)
 
     @property
     def predicted(self) -> NDArray[np.generic] | None:
@@ -198,7 +242,7 @@ class Capture(Value):
 
     @property
     def ties(self) -> int:
-        """How many pre-activations were exactly 0: the bits that `strict` decides."""
+        """How many pre-activations were exactly 0, or a threshold: the bits that `strict` decides."""
         return int(self._ties.sum())
 
     @property
@@ -284,6 +328,7 @@ class Capture(Value):
             return self
         kept = np.isin(self.layers, chosen)
         columns = np.repeat(kept, self._widths)
+        neurons = np.repeat(kept, self._units)
         blocks = np.split(self._packed, range(_BLOCK, len(self), _BLOCK))
         widths = tuple(compress(self._widths, kept))
         return replace(
@@ -295,6 +340,7 @@ class Capture(Value):
             sites=self.sites and tuple(compress(self.sites, kept)),
             _site_layers=self._site_layers and tuple(compress(self._site_layers, kept)),
             names=self.names and tuple(compress(self.names, columns)),
+            thresholds=self.thresholds and tuple(compress(self.thresholds, neurons)),
         )
 
     def _positions(self, by: str) -> NDArray[Any]:
@@ -364,7 +410,8 @@ def provenance(seen: Capture) -> dict[str, Any]:
     """Return how a capture's words were made, as the fields of `nialg.Origin`."""
     public = ("layers", "strict", "fingerprint", "names", "sites", "pool", "preprocessing")
     private = ("widths", "site_layers", "earlier_fingerprints")
-    fields = {name: getattr(seen, name) for name in public}
+    used = [name for name in ("thresholds", "skip_tokens") if getattr(seen, name)]
+    fields = {name: getattr(seen, name) for name in (*public, *used)}
     return fields | {name: getattr(seen, f"_{name}") for name in private}
 
 

@@ -2,7 +2,9 @@
 
 import io
 import json
+import math
 import os
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.codes.words import neuron_count, pack
 from nialg.errors import InputError
+from nialg.networks import grading
 from nialg.networks.classes import classes_among
 from nialg.networks.neurons import neuron_names
 from nialg.storage.array_files import read_arrays
@@ -42,7 +45,7 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
     tables = {
         "words": octets[:, : -(-sum(fields["_widths"]) // 8)],
         "predicted": fields["_predicted"] if fields["_predicts"] else None,
-        **{name: fields[f"_{name}"] for name in ("labels", "ties", "near_ties")},
+        **{name: fields[f"_{name}"] for name in ("labels", "ties", "near_ties", "places")},
     }
     arrays = {name: table for name, table in tables.items() if table is not None}
     header = {
@@ -50,6 +53,8 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
         "arrays": list(arrays),
         **{key: fields[f"_{key}"] for key in ("widths", "site_layers", "earlier_fingerprints")},
         **{key: fields[key] for key in ("classes", "layers", "strict", "sites", "names", *_TEXTS)},
+        **{key: fields[key] for key in ("thresholds", "skip_tokens")},
+        "axis": fields["_axis"],
     }
     stream = io.BytesIO()
     members: dict[str, Any] = {_HEADER: np.array(json.dumps(header)), **arrays}
@@ -93,13 +98,14 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "site_layers": header.get("site_layers") is None
         or (len(site_layers) == len(layers) and all(layer > 0 for layer in site_layers)),
         "strict": isinstance(header.get("strict"), bool),
+        "axis": header.get("axis") is None or type(header["axis"]) is int,
         "classes": isinstance(header.get("classes"), list),
         **{key: isinstance(header.get(key), str | None) for key in _TEXTS},
     }
     for part, condition in is_sound.items():
         _require(bool(condition), part)
     classes, width = classes_among([], header["classes"]), neuron_count(sum(widths))
-    names = header.get("names")
+    names = None if header.get("names") is None else neuron_names(header["names"], width)
     _require({"words", "ties"} <= set(arrays) and arrays["words"].ndim == 2, "words")
     count = len(arrays["words"])
     limits.enforce("MAX_WORDS", count, "words", "use a smaller capture")
@@ -122,7 +128,11 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "classes": classes,
         "layers": layers,
         "sites": sites or None,
-        "names": None if names is None else neuron_names(names, width),
+        "names": names,
+        "thresholds": _thresholds(header, widths, names),
+        "skip_tokens": _listed(header, "skip_tokens", int),
+        "_axis": header.get("axis"),
+        "_places": table("places", (2,), 2**32 - 1, np.uint32),
         **{key: header.get(key) for key in ("strict", *_TEXTS)},
         "_widths": widths,
         "_packed": packed,
@@ -134,6 +144,24 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "_site_layers": site_layers or None,
         "_earlier_fingerprints": earlier,
     }
+
+
+def _thresholds(
+    header: dict[str, Any], widths: tuple[int, ...], names: tuple[str, ...] | None
+) -> grading.Thresholds | None:
+    """Check the thresholds of graded words against the layers and the names of the bits."""
+    if header.get("thresholds") is None:
+        return None
+    thresholds = tuple(map(tuple, _listed(header, "thresholds", list)))
+    numbers = [threshold for own in thresholds for threshold in own]
+    _require(all(type(t) is float and math.isfinite(t) for t in numbers), "thresholds")
+    _require(all(list(own) == sorted(set(own)) for own in thresholds), "thresholds")
+    ends = set(accumulate(map(len, thresholds)))
+    _require(len(numbers) == sum(widths) and ends >= set(accumulate(widths)), "thresholds")
+    own_names = grading.own_names(names or [""] * len(numbers), thresholds)
+    spelt = grading.bit_names(own_names, thresholds, strict=header["strict"])
+    _require(names == spelt, "thresholds or names")
+    return thresholds
 
 
 def _listed(header: dict[str, Any], key: str, kind: type) -> tuple[Any, ...]:
