@@ -13,6 +13,7 @@ from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.betti import BettiTable, betti_table
 from nialg.algebra.canonical.cubes import SMALLER
 from nialg.algebra.canonical.search import LOW_DEGREE, RelationSearch, Violation, degree_bound
+from nialg.algebra.formula import Element, Formula
 from nialg.algebra.groebner.fan import fan
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.from_points.dependencies import is_small
@@ -27,7 +28,7 @@ from nialg.algebra.polynomial import (
 )
 from nialg.algebra.relations import Relations
 from nialg.algebra.sequence import latex_listing, listing
-from nialg.algebra.sources import FromCode, Source
+from nialg.algebra.sources import FromCode, FromFormulas, Source, source_of
 from nialg.algebra.symbolic import Symbolic
 from nialg.algebra.text import latex
 from nialg.algebra.text.export import script
@@ -48,7 +49,7 @@ class Ideal:
 
     Args:
         ring: The ring that the ideal belongs to.
-        source: The code of its zeros, or its nonzero generators.
+        source: The code of its zeros, or its generators.
 
     Examples:
         >>> from nialg import BooleanRing, neural_ideal
@@ -57,10 +58,10 @@ class Ideal:
         (True, True, Code(['0110', '1010']))
     """
 
-    def __init__(self, ring: Ring, source: Code | tuple[Polynomial, ...] | Source) -> None:
+    def __init__(self, ring: Ring, source: Code | tuple[Element, ...] | Source) -> None:
         if isinstance(source, Code):
             source = FromCode(ring, source)
-        self._source = source if isinstance(source, Source) else Source(ring, source)
+        self._source = source if isinstance(source, Source) else source_of(ring, source)
 
     @property
     def ring(self) -> Ring:
@@ -68,7 +69,7 @@ class Ideal:
         return self._source.ring
 
     def generators(self) -> Sequence[Polynomial]:
-        """Return the nonzero generators as given; for the ideal of a code, its lex basis."""
+        """Return the nonzero generators, with any formula expanded; for a code, its lex basis."""
         return self._source.generators()
 
     def symbolic(self) -> Ideal:
@@ -88,11 +89,13 @@ class Ideal:
         """
         return self if self._source.is_symbolic else Ideal(self.ring, self._symbolic)
 
-    def contains(self, polynomial: PolynomialLike, *, timeout: float | None = None) -> bool:
+    def contains(
+        self, polynomial: PolynomialLike | Formula, *, timeout: float | None = None
+    ) -> bool:
         """Test whether a polynomial is in the ideal, as `polynomial in J` does.
 
         Args:
-            polynomial: The polynomial, in any form that the ring reads.
+            polynomial: The polynomial, in any form that the ring reads, or a `Formula`.
             timeout: The seconds allowed, or None for no limit.
 
         Returns:
@@ -102,7 +105,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return self._generated([self.ring._operand(polynomial)]) <= self
+            return Ideal(self.ring, (self.ring._element(polynomial),)) <= self
 
     def count_zeros(self, *, timeout: float | None = None) -> int:
         """Count the words at which every element of the ideal is 0, without listing them.
@@ -598,7 +601,7 @@ class Ideal:
         source = self._source
         if isinstance(source, FromCode):
             return Ideal, (self.ring, source.zeros)
-        return Ideal, (self.ring, source if source.is_symbolic else source.generators())
+        return Ideal, (self.ring, source if source.is_symbolic else tuple(source.given()))
 
     def _is_printable(self) -> bool:
         """Whether the generators are quick to find."""
@@ -607,13 +610,18 @@ class Ideal:
 
     def __repr__(self) -> str:
         if self._is_printable():
-            return f"Ideal({listing(self.generators()) or 0})"
+            return f"Ideal({listing(self._source.given()) or 0})"
         return f"<Ideal of a {repr(self.variety()).strip('<>')}>"
 
     def _repr_latex_(self) -> str | None:
-        if self._is_printable():
+        if self._is_printable() and not isinstance(self._source, FromFormulas):
             return rf"$\left\langle {latex_listing(self.generators()) or 0} \right\rangle$"
         return None
+
+
+def given_generators(ideal: Ideal) -> Sequence[Element]:
+    """Return the generators with no formula expanded. Each is 0, or false, at the ideal's zeros."""
+    return ideal._source.given()
 
 
 def defining_code(ideal: Ideal) -> Code | None:

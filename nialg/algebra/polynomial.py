@@ -43,7 +43,8 @@ class Ring(Protocol):
     @property
     def gens(self) -> tuple[PseudoMonomial, ...]: ...
     def __call__(self, value: PolynomialLike) -> Polynomial: ...
-    def ideal(self, *generators: PolynomialLike | Iterable[PolynomialLike]) -> Any: ...
+    def ideal(self, *generators: Any) -> Any: ...
+    def formula(self, value: Any) -> Any: ...
     def pseudo_monomial(
         self, *, on: Iterable[int | str] = (), off: Iterable[int | str] = ()
     ) -> PseudoMonomial: ...
@@ -52,6 +53,7 @@ class Ring(Protocol):
     def sum(self, summands: Iterable[PolynomialLike]) -> Polynomial: ...
     def product(self, factors: Iterable[PolynomialLike]) -> Polynomial: ...
     def _operand(self, value: PolynomialLike) -> Polynomial: ...
+    def _element(self, value: Any) -> Any: ...
     def _numbers_of(self, neurons: Iterable[int | str]) -> list[int]: ...
     def _another(self, neurons: int | Iterable[str]) -> Ring: ...
 
@@ -69,7 +71,8 @@ class Polynomial:
     """A Boolean polynomial. Make one by calling a `BooleanRing`, as in `R("x1 + x2")`.
 
     Polynomials combine with `+`, `-`, `*` and `**`. Call one on a word for its value there, 0 or
-    1.
+    1. The operators `&`, `|`, `~`, `^` and `>>` make a `Formula`, in which a polynomial is true
+    where it is 1.
 
     Args:
         ring: The ring that the polynomial belongs to.
@@ -287,6 +290,34 @@ class Polynomial:
 
     def __pow__(self, exponent: int) -> Polynomial:
         return self if whole_number(exponent, "an exponent") else self._ring(1)
+
+    # Each of these gives a `Formula`, which lies above this module.
+    def __and__(self, other: Any) -> Any:
+        return self._ring.formula(self) & other
+
+    def __rand__(self, other: bool) -> Any:
+        return other & self._ring.formula(self)
+
+    def __or__(self, other: Any) -> Any:
+        return self._ring.formula(self) | other
+
+    def __ror__(self, other: bool) -> Any:
+        return other | self._ring.formula(self)
+
+    def __xor__(self, other: Any) -> Any:
+        return self._ring.formula(self) ^ other
+
+    def __rxor__(self, other: bool) -> Any:
+        return other ^ self._ring.formula(self)
+
+    def __rshift__(self, other: Any) -> Any:
+        return self._ring.formula(self) >> other
+
+    def __rrshift__(self, other: bool) -> Any:
+        return other >> self._ring.formula(self)
+
+    def __invert__(self) -> Any:
+        return ~self._ring.formula(self)
 
     def __bool__(self) -> bool:
         return self.term_count > 0

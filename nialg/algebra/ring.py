@@ -15,11 +15,12 @@ from numpy.typing import ArrayLike
 
 from nialg import limits
 from nialg.algebra import monomials
+from nialg.algebra.formula import Element, Formula, Operand, as_formula, conjunction, disjunction
 from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
 from nialg.algebra.system import System
-from nialg.algebra.text import latex
+from nialg.algebra.text import latex, logic
 from nialg.algebra.text.names import NUMBERED, checked, numbered, spelled
 from nialg.algebra.text.parser import parse
 from nialg.algebra.text.wording import SHOWN
@@ -30,6 +31,7 @@ from nialg.public import public
 
 if TYPE_CHECKING:
     import galois
+    from sympy.logic.boolalg import Boolean
 
 
 @public("nialg")
@@ -132,7 +134,59 @@ class BooleanRing:
             if getattr(value, "is_Poly", False) and value.domain.characteristic() not in (0, 2):
                 raise InputError(f"a polynomial over {value.domain} cannot be read modulo 2")
             return self._from_sympy(value.as_expr())
-        raise InputError(f"cannot read {value!r:.60} as a polynomial over F2")
+        hint = ": expand a formula with F.polynomial()" * isinstance(value, Formula)
+        raise InputError(f"cannot read {value!r:.60} as a polynomial over F2{hint}")
+
+    def formula(self, value: Operand | str | Boolean) -> Formula:
+        """Read a value as a statement of logic, without expanding it.
+
+        Args:
+            value: Text such as "x1 & (x2 | !x3) -> x4", a sympy Boolean, True or False, or a
+                polynomial, which is true where it is 1. From the tightest to the loosest, the
+                operators are `~` or `!`, `&`, `^`, `|`, `->` and `<->`, or in words not, and, xor,
+                or, implies and iff. A name that is no identifier stands between double quotes.
+
+        Returns:
+            The formula.
+
+        Raises:
+            InputError: If the value is not a formula in this ring's variables.
+
+        Examples:
+            >>> BooleanRing(["rain", "wet grass"]).formula('rain -> "wet grass"')
+            ~rain | "wet grass"
+        """
+        if isinstance(value, str):
+            return logic.from_text(self, value)
+        if hasattr(value, "free_symbols") and hasattr(value, "is_Symbol"):
+            return logic.from_sympy(self, value)
+        return as_formula(self, value)
+
+    def all_of(self, formulas: Iterable[Operand]) -> Formula:
+        """Join many formulas by "and".
+
+        Args:
+            formulas: Formulas, or polynomials, which are true where they are 1.
+
+        Returns:
+            Their conjunction, which is true if there are none.
+        """
+        return conjunction(self, formulas)
+
+    def any_of(self, formulas: Iterable[Operand]) -> Formula:
+        """Join many formulas by "or".
+
+        Args:
+            formulas: Formulas, or polynomials, which are true where they are 1.
+
+        Returns:
+            Their disjunction, which is false if there are none.
+        """
+        return disjunction(self, formulas)
+
+    def _element(self, value: PolynomialLike | Formula) -> Element:
+        """Read a value as `_operand` does, but leave a formula unexpanded."""
+        return as_formula(self, value) if isinstance(value, Formula) else self._operand(value)
 
     def _operand(self, value: PolynomialLike) -> Polynomial:
         """Read a value as calling the ring does, but move no polynomial from another ring."""
@@ -329,12 +383,15 @@ class BooleanRing:
             matrix[chunk, nonzero] = unpack(values, chunk.stop - chunk.start).T
         return GF2(matrix)
 
-    def ideal(self, *generators: PolynomialLike | Iterable[PolynomialLike]) -> Ideal:
+    def ideal(
+        self, *generators: PolynomialLike | Formula | Iterable[PolynomialLike | Formula]
+    ) -> Ideal:
         """Make the ideal that some polynomials generate.
 
         Args:
             *generators: The polynomials, one by one or as one collection, in any form that the
-                ring reads. Zeros are dropped.
+                ring reads. Zeros are dropped. A `Formula` stands for its polynomial, unexpanded,
+                so it is false at the ideal's zeros. For where it is true, use `neural_ideal(F)`.
 
         Returns:
             The ideal. Nothing is computed until it is asked for.
@@ -349,7 +406,7 @@ class BooleanRing:
         listed: Any = generators[0] if len(generators) == 1 else generators
         if isinstance(listed, str) or not isinstance(listed, Iterable):
             listed = generators
-        return Ideal(self, tuple(filter(None, limits.timed(map(self._operand, listed)))))
+        return Ideal(self, tuple(limits.timed(map(self._element, listed))))
 
     def __reduce__(self) -> tuple[object, ...]:
         return BooleanRing, (self._names or self.neurons,)
@@ -370,11 +427,12 @@ class BooleanRing:
         return f"BooleanRing({list(self._names) or self.neurons})"
 
 
-def neural_ideal(code: Code | Words, *, names: Iterable[str] | None = None) -> Ideal:
+def neural_ideal(code: Code | Words | Formula, *, names: Iterable[str] | None = None) -> Ideal:
     """Make the ideal J_C of all polynomials that vanish on a code C (Curto et al., 2013).
 
     Args:
-        code: A `Code`, or words in any form that `Code` accepts.
+        code: A `Code`, words in any form that `Code` accepts, or a `Formula`, which stands for
+            the words at which it is true and is not expanded.
         names: A name for each neuron, as for `BooleanRing`. By default they are x1 to xm.
 
     Returns:
@@ -387,6 +445,10 @@ def neural_ideal(code: Code | Words, *, names: Iterable[str] | None = None) -> I
         >>> neural_ideal(["1010", "0110"]).groebner_basis()
         [x4, x3 + 1, x1 + x2 + 1]
     """
+    if isinstance(code, Formula):
+        if names is not None and checked(names) != code.ring.names:
+            raise InputError("a formula has its names from its ring: leave out `names`")
+        return Ideal(code.ring, (~code,))
     code = as_code(code)
     ring = BooleanRing(code.neurons if names is None else checked(names))
     if ring.neurons != code.neurons:

@@ -11,9 +11,10 @@ from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.text import latex, wording
 
 Element = TypeVar("Element", bound=Polynomial, covariant=True)
+_Listed = TypeVar("_Listed")
 
 
-def listing(polynomials: Sequence[Polynomial], text: Callable[[Polynomial], str] = str) -> str:
+def listing(polynomials: Sequence[_Listed], text: Callable[[_Listed], str] = str) -> str:
     """The polynomials separated by commas, cut short if there are many."""
     count = len(polynomials) if len(polynomials) <= 3 * wording.SHOWN else wording.SHOWN
     shown = [wording.shorten(text(polynomial), 200) for polynomial in polynomials[:count]]

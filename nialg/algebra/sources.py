@@ -22,6 +22,7 @@ from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
 from nialg.algebra.canonical.search import RelationSearch, low_degree_relations, word_cubes
+from nialg.algebra.formula import Element, Formula, disjunction, true_at
 from nialg.algebra.groebner.from_generators.methods import Methods, occurring_in
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.reduction.zeros import all_zeros
@@ -56,6 +57,10 @@ class Source:
 
     def generators(self) -> Sequence[Polynomial]:
         return self._generators
+
+    def given(self) -> Sequence[Element]:
+        """Return the generators, with no formula expanded."""
+        return self.generators()
 
     def generated(self, polynomials: Iterable[Polynomial], ring: Ring | None = None) -> Source:
         """Return the ideal of polynomials that were derived from this ideal."""
@@ -112,7 +117,7 @@ class Source:
         if other.zeros is not None:
             return bool(self.vanishes(other.zeros).all())
         # A generator of `other` needs no basis, which may be far out of reach.
-        known = set() if isinstance(other._generators, GroebnerBasis) else set(other._generators)
+        known = set() if isinstance(other._generators, GroebnerBasis) else set(other.given())
         unknown = [g for g in limits.timed(self.generators()) if g not in known]
         return not unknown or other._has_all(unknown)
 
@@ -250,6 +255,37 @@ class FromCode(Source):
 
     def _few_and_factored(self) -> bool:
         return False  # the words are a better start than a basis that has yet to be found
+
+
+class FromFormulas(Source):
+    """The ideal of some polynomials and formulas. A formula is expanded only as a last resort."""
+
+    def __init__(self, ring: Ring, given: Sequence[Element]) -> None:
+        super().__init__(ring, ())
+        self._given = given
+
+    def given(self) -> Sequence[Element]:
+        return self._given
+
+    def generators(self) -> Sequence[Polynomial]:
+        return self._expanded
+
+    def vanishes(self, words: Words) -> Bits:
+        return ~true_at(disjunction(self.ring, self._given), as_rows(words, self.ring.neurons))
+
+    @cached_property
+    def _expanded(self) -> Sequence[Polynomial]:
+        expanded = (g.polynomial() if isinstance(g, Formula) else g for g in self._given)
+        return tuple(filter(None, expanded))
+
+
+def source_of(ring: Ring, generators: Iterable[Element]) -> Source:
+    """Return the ideal of some polynomials and formulas. Zero polynomials are dropped."""
+    given = tuple(g for g in generators if isinstance(g, Formula) or g)
+    polynomials = tuple(g for g in given if isinstance(g, Polynomial))
+    return (
+        Source(ring, polynomials) if len(polynomials) == len(given) else FromFormulas(ring, given)
+    )
 
 
 def eliminated(basis: GroebnerBasis, smaller: Ring) -> GroebnerBasis:

@@ -190,7 +190,7 @@ def test_a_malformed_formula_is_refused_with_its_position(text, position, messag
     ("formula", "inputs", "message"),
     [
         ("x3", 2, "x1 to x2"),
-        ("x1", ["a"], "variables a"),
+        ("x2", ["a"], "variables a"),
         ("x1", 0, "1 or more"),
         ("a", ["a", "a"], "different names"),
         ("a", ["a", "or"], "words of the logic"),

@@ -15,6 +15,7 @@ from nialg.errors import InputError
 BARE = r'[^\s+\-−*·^()"$]+'
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 NUMBERED = re.compile(r"[xX]_?[0-9]+")  # how text spells a variable by its place
+LOGIC_WORDS = ("iff", "implies", "or", "xor", "and", "not", "true", "false")
 _LONGEST = 500  # characters
 
 
@@ -53,12 +54,20 @@ def checked(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def spelled(name: str) -> str:
-    """The name as it stands in a formula."""
+    """The name as it stands in a polynomial."""
     if re.fullmatch(BARE, name) and name.strip("0123456789.") and not name.endswith(","):
         return name
     # Dollar signs mark the formulas in a trace, and " + " is where a long sum is cut.
     quoted = json.dumps(name, ensure_ascii=False)
     return quoted.replace("$", r"\u0024").replace(" + ", r" \u002b ")
+
+
+def spelled_in_logic(name: str) -> str:
+    """The name as it stands in a formula of logic, which has more operators than a polynomial."""
+    is_plain = name.isidentifier() and re.fullmatch(r"\w+", name)
+    if is_plain and name.lower() not in LOGIC_WORDS:
+        return name
+    return json.dumps(name, ensure_ascii=False)
 
 
 def unspelled(token: str) -> str:

@@ -103,7 +103,8 @@ class _Parser(Tokens):
             return base
         self.advance()
         if not self.at_integer():
-            self.fail("a whole number as the exponent")
+            hint = "; ^ is a power here, so write + for exclusive or, or use R.formula"
+            self.fail("a whole number as the exponent", hint)
         return base if self.advance().strip("0") else self.ring(1)
 
     def atom(self, depth: int) -> Polynomial:
