@@ -1,7 +1,7 @@
 """Finding the rules of every class."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -12,14 +12,16 @@ from nialg.errors import InputError
 from nialg.networks.capture import Capture
 from nialg.rules.counting import WordSets, sides_of
 from nialg.rules.growing import covering_rules, short_rules
+from nialg.rules.intervals import Grid
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule, Rules, check_capture, measure
+from nialg.rules.rules import Rule, Rules, check_capture, ranked
 
 
 def find_rules(
     train: Capture,
     *,
     max_rules: int | None = None,
+    max_length: int | None = None,
     precision: float = 1.0,
     held_out: Capture | None = None,
     by: str = "predicted",
@@ -29,12 +31,15 @@ def find_rules(
     """Find rules of the form "these neurons fire and those are silent, so the class is y".
 
     By default no rule has an exception among the training inputs, and together the rules match
-    every training word that belongs to one class only.
+    every training word that belongs to one class only. On graded words, a rule puts neurons in
+    intervals. The rules are only observed: `prove_rules` finds rules that are proved.
 
     Args:
         train: The capture to learn from. `Capture.from_words` makes one from your own bits.
         max_rules: The most rules to find for each class, for a list that a person can read.
             These rules are also shorter.
+        max_length: The most literals in a rule, where an interval with two ends counts as two.
+            Words for which no such rule is found stay unmatched.
         precision: The least share of a rule's matching training inputs that must have its class.
         held_out: A capture of other inputs, on which to measure the rules. It changes no rule.
         by: Whether a rule gives the "predicted" class or the "label".
@@ -67,6 +72,7 @@ def find_rules(
             "or from your own bits and classes with nialg.Capture.from_words"
         )
     most = None if max_rules is None else whole_number(max_rules, "max_rules", 1)
+    longest = None if max_length is None else whole_number(max_length, "max_length", 1)
     if not (isinstance(precision, int | float | np.floating) and 0 < precision <= 1):
         raise InputError(f"precision must be above 0 and at most 1, not {precision!r}")
     if (by := train.grouping(by)) == "all":
@@ -74,7 +80,9 @@ def find_rules(
     origin, packed, classes = Origin.of(train), train.packed, train.class_of(by)
     if held_out is not None:
         check_capture(held_out, origin, train.classes, by)  # before the long work
-    search = covering_rules if most is None else short_rules
+    is_cover = most is None and longest is None
+    search = covering_rules if is_cover else partial(short_rules, longest=longest)
+    grid = Grid.of(origin)
     with limits.time_limit(timeout):
         # Similar words of one class lie together, so that most limbs of a rule's sets are empty.
         order = np.lexsort([*packed.T, classes])
@@ -86,15 +94,10 @@ def find_rules(
             # A word that other classes share too often can be matched by no precise rule.
             wanted = own & (np.bincount(word, own) / repeats >= precision)[word]
             products = search(sets, pack(np.array([wanted, own, ~own])), precision)
-            rules += [Rule(*sides_of(product), y, origin) for product in islice(products, most)]
+            for product in islice(products, most):
+                # Of several thresholds on one side of a neuron, the tightest says it all.
+                on, off = grid.bits(grid.of_rule(*sides_of(product)))
+                rules.append(Rule(on, off, y, origin))
             if progress:
                 progress(1)
-        counts, score = measure(rules, sets, classes)
-        counted = (
-            replace(rule, support=support, exceptions=exceptions)
-            for rule, (support, exceptions) in zip(rules, counts, strict=True)
-        )
-        place = {y: k for k, y in enumerate(train.classes)}
-        ranked = sorted(counted, key=lambda rule: (place[rule.predicted], -rule.support))
-        found = Rules(tuple(ranked), train.classes, by, origin, score)
-        return found if held_out is None else found.tested_on(held_out)
+        return ranked(rules, train, by, held_out)

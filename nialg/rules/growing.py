@@ -16,6 +16,9 @@ from nialg.kernels.growing import ONCE, OTHERS, OWN, WANTED
 from nialg.rules.counting import WordSets
 
 _STARTS = 12  # first literals that are tried for each short rule
+# A beam keeps the best few products by log(wanted words) - weight * log(others), for each weight.
+_BEAM = 4
+_WEIGHTS = (0.25, 0.5, 1.0, 4.0)
 
 
 def covering_rules(sets: WordSets, groups: Packed, precision: float) -> Iterator[list[int]]:
@@ -32,8 +35,13 @@ def covering_rules(sets: WordSets, groups: Packed, precision: float) -> Iterator
         state[WANTED] &= ~matching
 
 
-def short_rules(sets: WordSets, groups: Packed, precision: float) -> Iterator[list[int]]:
-    """Yield rules likewise, but each the widest of several tries, with no literal to spare."""
+def short_rules(
+    sets: WordSets, groups: Packed, precision: float, *, longest: int | None
+) -> Iterator[list[int]]:
+    """Yield rules likewise, but each the widest of several tries, with no literal to spare.
+
+    They end early if no try gives a rule of at most `longest` literals.
+    """
     state = _start(groups)
 
     def merit(product: list[int]) -> tuple[int, int]:
@@ -43,7 +51,14 @@ def short_rules(sets: WordSets, groups: Packed, precision: float) -> Iterator[li
         useful, merits = growing.useful_literals(sets.split(state)[:, ::2])
         starts = useful[np.argsort(-merits, kind="stable")[:_STARTS]].tolist()
         grown = (_grow(sets, state, start, precision, margin=False) for start in starts or [-1])
-        product = max((_prune(sets, state, each, precision) for each in grown), key=merit)
+        tries = [_prune(sets, state, each, precision) for each in grown]
+        if longest is not None and len(max(tries, key=merit)) > longest:
+            found = _beam(sets, state, precision, longest)
+            tries = [each for each in tries if len(each) <= longest]
+            tries += [_prune(sets, state, each, precision) for each in found]
+        if not tries:
+            return
+        product = max(tries, key=merit)
         yield product
         state[WANTED] &= ~sets.matching(product)
 
@@ -64,6 +79,30 @@ def _grow(
     product = grow(sets.literals, sets.by_limb, state, first, float(precision), bool(margin))
     sets.is_long(step * len(product))  # which counts towards the next rule's choice
     return product
+
+
+def _beam(sets: WordSets, state: Packed, precision: float, longest: int) -> Iterator[list[int]]:
+    """Yield the widest precise rule that a beam search finds, for each length up to `longest`."""
+    products: list[list[int]] = [[]]
+    for _ in limits.timed(range(longest)):
+        narrowed = [state[[WANTED, OWN, OTHERS]] & sets.matching(each) for each in products]
+        counts = sets.split(np.concatenate(narrowed)).reshape(len(products), 3, -1)
+        wanted, own, others = counts.transpose(1, 0, 2)
+        useful = (wanted > 0) & (others < others[:, -1:])
+        precise = useful & (own / np.maximum(own + others, 1) >= precision)
+        widest = np.where(precise, wanted, 0)
+        if widest.any():
+            row, literal = np.unravel_index(widest.argmax(), widest.shape)
+            yield [*products[row], int(literal)]
+
+        rows, literals = np.nonzero(useful & ~precise & (wanted > widest.max()))
+        good = np.log(wanted[rows, literals])
+        bad = np.log(others[rows, literals])
+        best = [np.argsort(weight * bad - good, kind="stable")[:_BEAM] for weight in _WEIGHTS]
+        longer = {tuple(sorted([*products[rows[k]], int(literals[k])])) for k in np.hstack(best)}
+        products = [list(each) for each in sorted(longer)]
+        if not products:
+            return
 
 
 def _prune(sets: WordSets, state: Packed, product: list[int], precision: float) -> list[int]:

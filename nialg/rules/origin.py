@@ -29,6 +29,8 @@ class Origin:
         preprocessing: What was done to the inputs, as text, or None if it is not known.
         site_layers: The model's hidden layer that each site is, if each is one.
         earlier_fingerprints: What earlier releases stored as the fingerprint of the same model.
+        thresholds: Each neuron's thresholds, if the words are graded. `widths` then counts bits.
+        skip_tokens: The ids of the tokens that were left out of the pooling.
     """
 
     layers: tuple[int, ...]
@@ -41,6 +43,8 @@ class Origin:
     preprocessing: str | None = None
     site_layers: tuple[int, ...] | None = field(default=None, compare=False)
     earlier_fingerprints: tuple[str, ...] = field(default=(), compare=False)
+    thresholds: tuple[tuple[float, ...], ...] | None = None
+    skip_tokens: tuple[int, ...] = ()
 
     @staticmethod
     def of(seen: Capture) -> "Origin":

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from nialg.algebra.text.names import spelled
+from nialg.networks import grading
+from nialg.rules.origin import Origin
 
 
 def condition(on: Sequence[int], off: Sequence[int], names: Sequence[str] | None) -> str:
@@ -13,6 +15,40 @@ def condition(on: Sequence[int], off: Sequence[int], names: Sequence[str] | None
         if side
     ]
     return (", and " if len(on) + len(off) > 2 else " and ").join(clauses) or "always"
+
+
+def intervals(on: Sequence[int], off: Sequence[int], origin: Origin) -> list[str]:
+    """Say between which thresholds each neuron lies, in graded words with these bits.
+
+    A bound is written in full, and never rounded, so the text is the rule.
+    """
+    thresholds = origin.thresholds or ()
+    owners = grading.owners(thresholds)
+    values = grading.flat(thresholds)
+    names = grading.own_names(origin.names or (), thresholds)
+    # Of several bits of one neuron, the tightest implies the others.
+    lower = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(on)}
+    upper = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(off, reverse=True)}
+    above, after, before = (">", "<", "<=") if origin.strict else (">=", "<=", "<")
+    clauses = []
+    for j in sorted({*lower, *upper}):
+        if j not in upper:
+            clauses.append(f"{names[j]} {above} {lower[j]}")
+        elif j not in lower:
+            clauses.append(f"{names[j]} {before} {upper[j]}")
+        else:
+            clauses.append(f"{lower[j]} {after} {names[j]} {before} {upper[j]}")
+    return clauses
+
+
+def premise(on: Sequence[int], off: Sequence[int], origin: Origin, most: int | None = None) -> str:
+    """Say which words a rule matches. Past `most` intervals, the others are only counted."""
+    if origin.thresholds is None:
+        return condition(on, off, origin.names)
+    clauses = intervals(on, off, origin)
+    if most is not None and len(clauses) > most:
+        clauses[most:] = [f"{counted(len(clauses) - most, 'more interval')}"]
+    return " and ".join(clauses) or "always"
 
 
 def neurons(numbers: Sequence[int], names: Sequence[str] | None) -> str:

@@ -8,7 +8,7 @@ an ideal inside J_C(y), which accepts more words. `proofs/rule_ideals.py` has th
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
@@ -21,6 +21,7 @@ from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import PseudoMonomial
 from nialg.codes.words import Bits, Words, pack, unpack
 from nialg.errors import InputError
+from nialg.networks.box import Box
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, listing, position_of
 from nialg.printing import Table, one_line, share
@@ -31,10 +32,12 @@ from nialg.rules.origin import Origin
 from nialg.storage.writing import write_atomically
 
 _SHOWN = 20  # rules that a printed table lists
+_INTERVALS = 16  # of one rule, in a table or a repr
 
 # The rules file is JSON. Each rule is one line, with the fields of its claim and of its counts.
 KIND = "nialg rules"
 FORMAT = 2
+EVERYWHERE = "for every input"
 CLAIM = ("predicted", "on", "off")
 COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
 
@@ -44,9 +47,11 @@ COUNTS = ("support", "exceptions", "held_out_support", "held_out_exceptions")
 class Rule:
     """The claim that an input has one class whenever some neurons fire and others are silent.
 
+    On graded words, the claim is that it has the class whenever some neurons lie in intervals.
+
     Attributes:
-        on: The numbers i of the neurons xi that fire.
-        off: The numbers of those that are silent.
+        on: The numbers i of the bits xi that are 1: neurons that fire, or thresholds reached.
+        off: The numbers of those that are 0.
         predicted: The class that the rule gives.
         origin: How the words were captured: their `layers`, `widths`, `strict` and `names`, and
             the model's `fingerprint`.
@@ -54,6 +59,8 @@ class Rule:
         exceptions: How many of those have another class.
         held_out_support: How many held-out inputs match it, or None if there were none to try.
         held_out_exceptions: How many of those have another class.
+        proved: Whether the rule was proved, and not only observed. Equality ignores it.
+        box: The inputs for which it was proved, or None for every input. Equality ignores it.
 
     Examples:
         >>> from nialg import Network, capture, find_rules
@@ -71,6 +78,15 @@ class Rule:
     exceptions: int = 0
     held_out_support: int | None = None
     held_out_exceptions: int | None = None
+    proved: bool = field(default=False, compare=False)
+    box: Box | None = field(default=None, compare=False)
+
+    @property
+    def standing(self) -> str:
+        """One of "proved for every input", "proved on a box" and "only observed"."""
+        if not self.proved:
+            return "only observed"
+        return "proved for every input" if self.box is None else "proved on a box"
 
     @property
     def precision(self) -> float | None:
@@ -89,9 +105,12 @@ class Rule:
 
     def in_words(self) -> str:
         """Say the rule in a sentence, with the neurons' names if they have any."""
+        return self._sentence(None)
+
+    def _sentence(self, most: int | None) -> str:
         if not (self.on or self.off):
             return f"the class is always {one_line(self.predicted)}"
-        condition = phrases.condition(self.on, self.off, self.origin.names)
+        condition = phrases.premise(self.on, self.off, self.origin, most)
         return f"if {condition}, the class is {one_line(self.predicted)}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -103,12 +122,14 @@ class Rule:
             "off": list(self.off),
             "pseudo_monomial": str(self.pseudo_monomial),
             "in_words": self.in_words(),
+            "proved": self.proved,
+            "standing": self.standing,
             **{name: getattr(self, name) for name in figures},
             **{f"held_out_{name}": getattr(self, f"held_out_{name}") for name in figures},
         }
 
     def __repr__(self) -> str:
-        return f"<Rule: {self.in_words()}>"
+        return f"<Rule, {self.standing}: {self._sentence(_INTERVALS)}>"
 
 
 def _precision(support: int | None, exceptions: int | None) -> float | None:
@@ -158,7 +179,7 @@ class Score:
 @public("nialg")
 @dataclass(frozen=True, repr=False)
 class Rules(Sequence[Rule]):
-    """What `find_rules` and `read_rules` return: the rules of each class in turn, widest first.
+    """What `find_rules`, `prove_rules` and `read_rules` return: each class's rules, widest first.
 
     Attributes:
         classes: The label of each class, including those with no rule.
@@ -183,11 +204,17 @@ class Rules(Sequence[Rule]):
     training: Score
     held_out: Score | None = None
 
+    @property
+    def proved(self) -> bool:
+        """Whether there are rules, and each is proved."""
+        return len(self) > 0 and all(rule.proved for rule in self)
+
     def ideal(self, y: Label) -> Ideal:
         """Make the rule ideal of a class, which the other classes' rules generate.
 
         Its zeros are the words that match no rule of another class. If the rules have no
-        exceptions, it lies in the neural ideal of the class's training words.
+        exceptions, it lies in the neural ideal of the class's training words. If they are proved,
+        it lies in that of all the inputs for which they are.
 
         Args:
             y: The label of the class.
@@ -250,10 +277,11 @@ class Rules(Sequence[Rule]):
         neuron means the same in both.
 
         Returns:
-            The same rules, with an origin that has no fingerprint and no preprocessing.
+            The same rules, with an origin that has no fingerprint and no preprocessing. They are
+            only observed, since a proof is about one model.
         """
         origin = replace(self.origin, fingerprint=None, earlier_fingerprints=(), preprocessing=None)
-        rules = tuple(replace(rule, origin=origin) for rule in self)
+        rules = tuple(replace(rule, origin=origin, proved=False, box=None) for rule in self)
         return replace(self, _rules=rules, origin=origin)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -271,6 +299,7 @@ class Rules(Sequence[Rule]):
             "classes": self.classes,
             "by": self.by,
             "origin": asdict(self.origin),
+            "proved": _scope(self[0]) if self.proved else None,
             "training": vars(self.training),
             "held_out": self.held_out and vars(self.held_out),
         }
@@ -289,6 +318,7 @@ class Rules(Sequence[Rule]):
         return {
             "classes": list(self.classes),
             "by": self.by,
+            "proved": self.proved,
             **({"names": list(names)} if names else {}),
             "training": self.training.to_dict(),
             "held_out": self.held_out and self.held_out.to_dict(),
@@ -299,7 +329,8 @@ class Rules(Sequence[Rule]):
         """Put the rules in a table, under a summary.
 
         Args:
-            listed: How many rules to list, taking each class's first in turn. None lists all.
+            listed: How many rules to list, taking each class's first in turn. None lists all,
+                and every interval of a long rule.
 
         Returns:
             The text.
@@ -307,7 +338,9 @@ class Rules(Sequence[Rule]):
         return self._table(listed).to_text()
 
     def _table(self, listed: int | None) -> Table:
-        above = [f"{phrases.counted(len(self), 'rule')}. Training: {self.training}."]
+        size = ", ".join([phrases.counted(len(self), "rule"), *{rule.standing for rule in self}])
+        above = [f"{size}. Training: {self.training}."]
+        most = None if listed is None else _INTERVALS
         cells = [["class", "support", "precision"]]
         if self.held_out:
             above.append(f"Held out: {self.held_out}.")
@@ -320,7 +353,7 @@ class Rules(Sequence[Rule]):
             row = [str(rule.predicted), *_figures(rule.support, rule.exceptions)]
             if self.held_out:
                 row += _figures(rule.held_out_support or 0, rule.held_out_exceptions or 0)
-            cells.append([*row, phrases.condition(rule.on, rule.off, self.origin.names)])
+            cells.append([*row, phrases.premise(rule.on, rule.off, self.origin, most)])
         return Table(above, cells, len(self), left=1)
 
     @overload
@@ -343,6 +376,13 @@ class Rules(Sequence[Rule]):
         return self._table(_SHOWN).to_html()
 
 
+def _scope(rule: Rule) -> str | dict[str, list[float]]:
+    """Return the inputs for which a rule is proved, as its file has them."""
+    if rule.box is None:
+        return EVERYWHERE
+    return {"lower": rule.box.lower.tolist(), "upper": rule.box.upper.tolist()}
+
+
 def _figures(support: int, exceptions: int) -> list[str]:
     return [f"{support:,}", share(support - exceptions, support)]
 
@@ -361,6 +401,19 @@ def check_capture(seen: Capture, origin: Origin, classes: tuple[Label, ...], by:
             f"the rules are for the classes {listing(classes)}, but these inputs have the "
             f"classes {listing(seen.classes)}: name the classes in the same way"
         )
+
+
+def ranked(rules: Sequence[Rule], train: Capture, by: str, held_out: Capture | None) -> Rules:
+    """Measure rules that were found on `train`, and list each class's by decreasing support."""
+    counts, score = measure(rules, WordSets(train), train.class_of(by))
+    counted = (
+        replace(rule, support=support, exceptions=exceptions)
+        for rule, (support, exceptions) in zip(rules, counts, strict=True)
+    )
+    place = {y: k for k, y in enumerate(train.classes)}
+    in_order = sorted(counted, key=lambda rule: (place[rule.predicted], -rule.support))
+    found = Rules(tuple(in_order), train.classes, by, Origin.of(train), score)
+    return found if held_out is None else found.tested_on(held_out)
 
 
 def measure(

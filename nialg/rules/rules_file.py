@@ -1,43 +1,42 @@
 """Reading the file that `Rules.save` writes, with every field checked."""
 
+import math
 from collections.abc import Collection
 from dataclasses import fields
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from nialg.algebra.text.names import checked
 from nialg.codes.words import neuron_count, neuron_numbers, whole_number
 from nialg.errors import InputError
+from nialg.networks import grading
+from nialg.networks.box import Box
 from nialg.networks.classes import Label, position_of
 from nialg.rules.origin import Origin
-from nialg.rules.rules import CLAIM, COUNTS, FORMAT, KIND, Rule, Rules, Score
+from nialg.rules.rules import CLAIM, COUNTS, EVERYWHERE, FORMAT, KIND, Rule, Rules, Score
 from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, read_bytes
 
 # Lists in the origin, from format 2 on.
-_OPTIONAL = {"site_layers": int, "earlier_fingerprints": str}
+_OPTIONAL = {"site_layers": int, "earlier_fingerprints": str, "skip_tokens": int}
+_LATER = [*_OPTIONAL, "thresholds"]
 _HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
 
 
+class Saved(NamedTuple):
+    """A file's rules, which are only observed, and what the file says was proved of them."""
+
+    rules: Rules
+    proved: bool
+    box: Box | None
+
+
 def read_rules(path: FilePath) -> Rules:
-    """Read the rules that `Rules.save` or `nialg rules -o` wrote.
+    """Read the rules that `Rules.save` or `nialg rules -o` wrote. They are only observed."""
+    return read_saved(path).rules
 
-    Args:
-        path: The JSON file.
 
-    Returns:
-        The rules, with their figures and the record of how their words were captured.
-
-    Raises:
-        InputError: The file is missing, damaged, of another kind, or from a later release.
-
-    Examples:
-        >>> import nialg, pathlib, tempfile
-        >>> net = nialg.Network([([[1], [-1]], None), ([[1, -1]], None)])
-        >>> rules = nialg.find_rules(nialg.capture(net, [[2], [-3]]))
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     rules.save(path := pathlib.Path(folder, "rules.json"))
-        ...     read_rules(path) == rules
-        True
-    """
+def read_saved(path: FilePath) -> Saved:
+    """Read a rules file."""
     file, entry = locate(path)
     with about(file):
         no_entries(entry)
@@ -49,7 +48,16 @@ def read_rules(path: FilePath) -> Rules:
                 f"the rules are in format {version!r:.20}, and this release reads formats "
                 f"1 to {FORMAT}: upgrade nialg"
             )
-        return _rules(_object(document, _HEAD))
+        rules = _rules(_object(document, _HEAD, ["proved"]))
+        with about('"proved"'):
+            return Saved(rules, document.get("proved") is not None, _box(document.get("proved")))
+
+
+def _box(scope: object) -> Box | None:
+    if scope is None or scope == EVERYWHERE:
+        return None
+    ends = _object(scope, ["lower", "upper"])
+    return Box(_list(ends, "lower", int | float), _list(ends, "upper", int | float))
 
 
 def _rules(document: dict[str, Any]) -> Rules:
@@ -59,8 +67,8 @@ def _rules(document: dict[str, Any]) -> Rules:
     if document["by"] not in ("predicted", "label"):
         raise InputError('"by" must be "predicted" or "label"')
     with about('"origin"'):
-        needed = [field.name for field in fields(Origin) if field.name not in _OPTIONAL]
-        origin = _origin(_object(document["origin"], needed, list(_OPTIONAL)))
+        needed = [field.name for field in fields(Origin) if field.name not in _LATER]
+        origin = _origin(_object(document["origin"], needed, _LATER))
     rules = []
     for number, entry in enumerate(_list(document, "rules", dict), 1):
         with about(f"rule {number}"):
@@ -90,7 +98,26 @@ def _origin(entry: dict[str, Any]) -> Origin:
         if settled.pop(name, None):
             settled[name] = _list(entry, name, kind)
     checked(settled["names"] or ())
+    if settled.get("thresholds") is not None:
+        settled["thresholds"] = _thresholds(settled)
     return Origin(**settled)
+
+
+def _thresholds(origin: dict[str, Any]) -> grading.Thresholds:
+    """Check the thresholds of graded words against the layers and the names of the bits."""
+    rows = _list(origin, "thresholds", list)
+    if not all(type(t) is float and math.isfinite(t) for row in rows for t in row):
+        raise InputError('"thresholds" must hold finite numbers, each with a decimal point')
+    if any(row != sorted(set(row)) for row in rows):
+        raise InputError('each neuron\'s "thresholds" must be increasing')
+    thresholds = tuple(map(tuple, rows))
+    ends = list(accumulate(map(len, thresholds), initial=0))
+    if ends[-1] != sum(origin["widths"]) or not set(ends) >= set(accumulate(origin["widths"])):
+        raise InputError('"widths" must count the "thresholds" of each layer')
+    own_names = grading.own_names(origin["names"] or [""] * ends[-1], thresholds)
+    if origin["names"] != grading.bit_names(own_names, thresholds, strict=origin["strict"]):
+        raise InputError('"names" must spell the "thresholds"')
+    return thresholds
 
 
 def _rule(entry: dict[str, Any], classes: tuple[Label, ...], origin: Origin) -> Rule:

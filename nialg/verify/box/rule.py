@@ -139,7 +139,7 @@ def rule(
         >>> net = Network([([[1]], None), ([[1]], [-1])])  # class 1 from x = 1 on
         >>> rules = find_rules(capture(net, [[-1], [2]]))
         >>> rules[1], rule(net, Box([-1], [2]), rules[1]).status
-        (<Rule: if x1 fires, the class is 1>, 'refuted')
+        (<Rule, only observed: if x1 fires, the class is 1>, 'refuted')
         >>> rule(net, Box([1], [2]), rules).findings()
         ['1 proved, 1 vacuous (no input in the box matches), 0 refuted, 0 undecided.']
     """

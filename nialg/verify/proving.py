@@ -1,0 +1,96 @@
+"""Finding rules that are proved: for every input by a model's head, or on a box by a search."""
+
+from collections.abc import Callable
+from itertools import islice
+
+from nialg import limits
+from nialg.codes.words import whole_number
+from nialg.errors import UndecidedError
+from nialg.files.head_certificates import write_head_certificate
+from nialg.models.protocol import AnyModel
+from nialg.networks.box import Box
+from nialg.networks.capture import Capture
+from nialg.rules.deciding import Decider, check_predictions
+from nialg.rules.origin import Origin
+from nialg.rules.peeling import wide_rules
+from nialg.rules.rules import Rule, Rules, check_capture, ranked
+from nialg.storage.reading import FilePath
+from nialg.storage.writing import check_writable
+
+
+def prove_rules(
+    model: AnyModel,
+    train: Capture,
+    *,
+    box: Box | None = None,
+    max_rules: int | None = None,
+    held_out: Capture | None = None,
+    certificate: FilePath | None = None,
+    timeout: float | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Rules:
+    """Find rules that give the class, each with a proof, and that match as many inputs as they can.
+
+    Without a box, the rules put the values at "@head" in intervals. The last dense layer alone
+    proves them, so they hold for every input, in any model that ends in such a layer. With a box,
+    they may be about any layers of a ReLU network, on/off or graded, and hold for the box's inputs.
+
+    Args:
+        model: The model that was captured.
+        train: The inputs that the rules should match. Without a box, capture them with
+            `at="@head"` and `levels=`. More levels give wider rules.
+        box: The inputs for which the rules must hold, or None for every input.
+        max_rules: The most rules for each class. By default, a class gets rules until the next
+            would add under a thousandth of its inputs.
+        held_out: A capture of other inputs, made with `like=train`, on which to measure the rules.
+        certificate: A file in which to write the proofs, for `nialg check`.
+        timeout: The seconds allowed, or None for no limit.
+        progress: A function that is called with 1 as each class is finished.
+
+    Returns:
+        The rules of each class in turn, by decreasing support. In each, no bound can be dropped,
+        or moved out to the next threshold.
+
+    Raises:
+        InputError: The model has no such head or, with a box, is no ReLU network; a capture does
+            not fit it; or an option is invalid.
+        UndecidedError: The time ran out, or no rule could be proved.
+
+    Examples:
+        >>> from nialg import Network, capture
+        >>> net = Network([([[1]], None), ([[1]], [-2])])  # class 1 from x = 2 on
+        >>> rules = prove_rules(net, capture(net, [[0], [1], [3], [4]], at="@head", levels=8))
+        >>> len(rules), rules.training.coverage, rules[0].standing
+        (2, 1.0, 'proved for every input')
+    """
+    check_predictions(train)
+    most = None if max_rules is None else whole_number(max_rules, "max_rules", 1)
+    if held_out is not None:
+        check_capture(held_out, Origin.of(train), train.classes, "predicted")
+    if certificate is not None:
+        check_writable(certificate)
+    with limits.time_limit(timeout):
+        rules = _from_head(model, train, most, certificate, progress or (lambda _: None))
+        return ranked(rules, train, "predicted", held_out)
+
+
+def _from_head(
+    model: AnyModel,
+    train: Capture,
+    most: int | None,
+    certificate: FilePath | None,
+    progress: Callable[[int], object],
+) -> list[Rule]:
+    decider = Decider(model, train)
+    if not decider.decided.any():
+        raise UndecidedError("no word decides its class, so no rule is proved: try more levels")
+    found = []
+    for margins, members in decider.by_class():
+        words = decider.steps[members[decider.decided[members]]]
+        found += [(margins.winner, steps) for steps in islice(wide_rules(margins, words), most)]
+        progress(1)
+    rules = [decider.rule(*each) for each in found]
+    if certificate is not None:
+        claims = (decider.judge.claim(*each) for each in found)
+        write_head_certificate(certificate, decider.judge.head, claims)
+    return rules
