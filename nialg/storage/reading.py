@@ -129,6 +129,15 @@ def as_text(data: bytes) -> str:
     return text
 
 
+def numbered_lines(text: str) -> dict[int, str]:
+    """Return the lines by their numbers from 1, whatever ends them."""
+    # Three copies of the text, and Python's objects for each line.
+    enforce_memory(3 * len(text) + 192 * max(text.count("\n"), text.count("\r")))
+    # Python's csv module on Windows ends a line with \r\r\n, unless it is told not to.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return dict(enumerate(text.split("\n"), 1))
+
+
 def as_json(data: bytes | str) -> Any:
     """Parse `data` as JSON, and refuse a key that appears twice in one object."""
 

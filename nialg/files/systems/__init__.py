@@ -1,0 +1,1 @@
+"""Reading a system of Boolean equations from a file."""
