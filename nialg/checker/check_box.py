@@ -21,10 +21,12 @@ import sys
 import zipfile
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from hashlib import sha256
 from itertools import pairwise
+from math import lcm
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +56,7 @@ FIELDS = {
     "integers": list,
 }
 SHOWN = 8  # the inputs whose bounds a sentence spells out
+BLOCK = 16  # units that are bounded at once, so that their arrays stay in the processor's cache
 UNDERFLOW = 1e-280  # even times 2^-52, this is far more than any underflow loses
 OUTWARD = np.array([[-np.inf], [np.inf]])
 
@@ -123,71 +126,123 @@ class Multiplier(NamedTuple):
     value: float
 
 
+class Relaxation(NamedTuple):
+    """What a layer's bounds say of its activations a. The last axis is for the layer's units.
+
+    `lines` and `gaps` have an entry from above and one from below. Each of those has two ways: a
+    line along each open neuron's activation, and the line that has its slope below 0.
+    """
+
+    z: Array  # the points at which c.a - m.z can be largest
+    a: Array  # the activations there
+    lines: Array  # their slopes
+    gaps: Array  # how far an activation can lie above the first line, or below the second
+    z_size: Array  # the largest magnitude of z
+    a_size: Array  # and of (1, a)
+    reach: Array  # the sum of the magnitudes of what goes into each unit of the next layer
+    underflow: float  # the part of the rounding allowance that pays for underflow in this layer
+
+
 class Branch(NamedTuple):
     """Some of the box. The lists have an entry for each layer."""
 
     ends: list[Array]  # a row of lower bounds and a row of upper bounds
     signs: list[Array]  # 1 for a neuron that fires all over the branch, -1 if it is silent, or 0
     cases: set[int]  # those not yet ruled out
+    relaxations: dict[int, Relaxation]  # by layer, each kept until that layer's bounds change
+
+
+class Hints(NamedTuple):
+    """A proof's suggestions for the m of each layer."""
+
+    shifts: list[Array]  # what to add to each m
+    flat: list[Array]  # whether it starts from the activation's slope below 0
 
 
 # The mathematics.
 
 
-def ceiling(
-    net: Network, branch: Branch, maps: list[Array], shifts: list[Array], flat: list[Array]
-) -> Array:
-    """Bound from above each value that the maps give, on the branch.
-
-    A neuron's m is its shift, plus c times the slope of a line along its activation. Where it is
-    `flat`, that is the slope below 0.
-    """
-    m = np.eye(len(maps[-1]))
-    total = np.zeros(len(maps[-1]))
-    size = 0.0  # the sum of the magnitudes of all that goes into the total
-    for k in reversed(range(len(maps))):
-        slope = net.slopes[k]
-        low, high = branch.ends[k]
-        z = np.array([low, high, 0 * low] if k else [low, high])  # where the maximum can lie
-        signal = np.where(z > 0, z, slope * z)
-        most = np.append(1, np.abs(signal).max(axis=0) + UNDERFLOW)
-
-        # Through the layer's weights: m.z is m.b + c.a.
-        c = m @ maps[k][:, 1:]
-        total += m @ maps[k][:, 0]
-        size += np.abs(m) @ ((np.abs(maps[k]) + UNDERFLOW) @ most) + UNDERFLOW * most.sum()
-
-        # Through the activation before it: c.a is m.z + (c.a - m.z), for a new m.
-        line = line_along(branch, k, c * (1 - slope) > 0) * ~flat[k]
-        m = c * (slope + (1 - slope) * line) + shifts[k] if k else 0 * c
-        total += (c[:, None] * signal - m[:, None] * z).max(axis=1).sum(axis=1)
-        size += np.abs(m) @ np.abs(z).max(axis=0)
-    # A sum of n products is off by under n 2^-52 times the sum of their magnitudes (Higham).
-    terms = 2 * max(each.shape[1] for each in maps) + 2 * len(maps) + 8
-    return np.asarray(total + terms * 2.0**-52 * size)
-
-
-def line_along(branch: Branch, k: int, convex: Array) -> Array:
-    """Choose the slope of a line along each ReLU of layer k. Any choice gives a true bound."""
+def relax(net: Network, branch: Branch, k: int) -> Relaxation:
+    """Return the relaxation of layer k. Any choice of its lines gives true bounds."""
+    if k in branch.relaxations:
+        return branch.relaxations[k]
+    slope = net.slopes[k]
     low, high = branch.ends[k]
-    chord = high / (high - low)
-    # From below, follow the longer side of the ReLU, with no jump that rounding could tip.
-    ramp = np.clip(0.5 + 2 * (high + low) / (high - low), 0, 1)
-    line = np.nan_to_num(np.where(convex, chord, ramp))
-    return np.where(branch.signs[k] == 0, line, branch.signs[k] > 0)
+    z = np.array([low, high, 0 * low] if k else [low, high])
+    a = np.where(z > 0, z, slope * z)
+
+    shares = np.zeros((2, 2, 1, len(low)))  # of the way from the slope below 0 to the slope 1
+    if k:  # the inputs have no line, since nothing comes before them
+        chord = high / (high - low)
+        # From below, follow the longer side of the ReLU, with no jump that rounding could tip.
+        ramp = 0.5 + 2 * (high + low) / (high - low)
+        shares[:, 0, 0] = (chord, ramp) if slope < 1 else (ramp, chord)
+        shares = np.where(branch.signs[k], branch.signs[k] > 0, np.fmin(np.fmax(shares, 0), 1))
+    lines = slope + (1 - slope) * shares if k else shares
+    heights = a - lines * z
+    gaps = np.array([heights[0].max(axis=1), -heights[1].min(axis=1)])[:, :, None]
+
+    z_size = np.abs(z).max(axis=0)
+    a_size = np.concatenate([[1], np.abs(a).max(axis=0) + UNDERFLOW])
+    underflow = UNDERFLOW * (a_size.sum() + z_size.sum())
+    reach = np.abs(net.maps[k]) @ a_size + underflow if k < len(net.maps) else np.empty(0)
+    branch.relaxations[k] = Relaxation(z, a, lines, gaps, z_size, a_size, reach, underflow)
+    return branch.relaxations[k]
 
 
-def tighten(net: Network, branch: Branch, k: int) -> None:
-    """Narrow the bounds of layer k, and fix the signs that they settle."""
-    maps = [*net.maps[: k - 1], np.vstack([net.maps[k - 1], -net.maps[k - 1]])]  # z, and then -z
-    zeros = [0 * each for each in branch.signs]
-    sloped = ceiling(net, branch, maps, zeros, [each != 0 for each in zeros])
-    flat = ceiling(net, branch, maps, zeros, [each == 0 for each in branch.signs])
-    above, below = np.split(np.minimum(sloped, flat), 2)
-    branch.ends[k] = np.clip([-below, above], *branch.ends[k])
+def ceiling(net: Network, branch: Branch, rows: Array, depth: int, hints: Hints | None) -> Array:
+    """Bound from above each row's product with (1, the activations of layer `depth`).
+
+    A neuron's m is c times the slope of a line, plus any shift. With no hints, both ways of
+    drawing the lines are tried at once.
+    """
+    layers = [relax(net, branch, k) for k in range(depth + 1)]
+    total = rows[:, 0]
+    c = rows[:, 1:]
+    # The sum of the magnitudes of all that goes into the total.
+    size = np.abs(rows) @ layers[depth].a_size + sum(layer.underflow for layer in layers)
+    for k in reversed(range(depth + 1)):
+        # Through the activation: c.a is m.z + (c.a - m.z).
+        layer = layers[k]
+        if hints:
+            line = np.where(c > 0, layer.lines[0, 0], layer.lines[1, 0])
+            m = c * np.where(hints.flat[k], net.slopes[k], line) + hints.shifts[k]
+            total = total + (c[:, None] * layer.a - m[:, None] * layer.z).max(axis=1).sum(axis=1)
+        else:  # the same maximum is then |c| times a gap
+            plus = np.maximum(c, 0)
+            minus = plus - c
+            total = total + np.vecdot(plus, layer.gaps[0]) + np.vecdot(minus, layer.gaps[1])
+            if k:
+                m = plus * layer.lines[0] - minus * layer.lines[1]
+        if k:  # through the weights before it: m.z is m.b + c.a, for a new c
+            (used,) = m.reshape(-1, m.shape[-1]).any(axis=0).nonzero()  # most ReLUs are silent
+            product = m[..., used] @ net.maps[k - 1][used]
+            total = total + product[..., 0]
+            c = product[..., 1:]
+            size = size + np.abs(m) @ (layer.z_size + layers[k - 1].reach)
+    # A sum of n products is off by under n 2^-52 times the sum of their magnitudes (Higham).
+    terms = 2 * max(len(layer.a_size) for layer in layers) + 2 * len(layers) + 8
+    return np.asarray(total + terms * 2.0**-52 * size).reshape(-1, len(rows)).min(axis=0)
+
+
+def tighten(net: Network, branch: Branch, k: int, thorough: bool) -> None:
+    """Narrow the bounds of layer k, and fix the signs that they settle.
+
+    Unless it is `thorough`, this passes over the units that have a sign and finite bounds.
+    """
+    ends = branch.ends[k]
     signs = branch.signs[k]
-    signs[(signs == 0) & (below < 0)] = 1
-    signs[(signs == 0) & (above < 0)] = -1
+    (units,) = np.nonzero((signs == 0) | np.isinf(ends).any(axis=0) | thorough)
+    if not len(units):
+        return
+    rows = net.maps[k - 1][units]
+    blocks = (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
+    both = (ceiling(net, branch, np.concatenate([each, -each]), k - 1, None) for each in blocks)
+    above, below = np.concatenate([each.reshape(2, -1) for each in both], axis=1)
+    ends[:, units] = np.minimum(np.maximum([-below, above], ends[0, units]), ends[1, units])
+    signs[units[(signs[units] == 0) & (below < 0)]] = 1
+    signs[units[(signs[units] == 0) & (above < 0)]] = -1
+    branch.relaxations.pop(k, None)
 
 
 def closes(
@@ -198,14 +253,14 @@ def closes(
     multipliers: list[Multiplier],
 ) -> bool:
     """Whether the multipliers show that no input meets the case: exactly, if given the box."""
-    shifts = [np.zeros(len(each), object) for each in branch.signs]
+    shifts = [np.zeros(len(each), float if box is None else object) for each in branch.signs]
     flat = [np.zeros(len(each), bool) for each in branch.signs]
     row = np.zeros(1 + len(net.maps[-1]), object)  # the sum of the conditions
     strict = False
     for kind, place, value in multipliers:
         if kind != CONDITION:
             k, unit = place
-            shifts[k][unit] += Fraction(value)
+            shifts[k][unit] += value
             flat[k][unit] |= kind == RELU
         elif value > 0 and 0 <= place < len(case):
             row = row + Fraction(value) * case[place].row
@@ -214,9 +269,18 @@ def closes(
             return False
     if box is not None:
         return closes_exactly(net, branch, box, row, shifts, strict)
-    maps = [*net.maps, row.astype(float)[None]]
-    rounded = [each.astype(float) for each in shifts]
-    return bool(ceiling(net, branch, maps, rounded, flat)[0] < 0)
+    rows = row.astype(float)[None]
+    return bool(ceiling(net, branch, rows, len(net.maps), Hints(shifts, flat))[0] < 0)
+
+
+def exact_product(m: Array, matrix: Array) -> Array:
+    """Multiply fractions by a matrix of floats. Whole numbers do that far sooner than fractions."""
+    mantissas, exponents = np.frexp(matrix)
+    least = int(exponents.min(initial=0))
+    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object) << (exponents - least)
+    denominator = lcm(*(each.denominator for each in m))
+    numerators = np.array([int(each * denominator) for each in m], object)
+    return np.asarray(numerators @ whole * Fraction(1, denominator << 53 - least))
 
 
 def closes_exactly(
@@ -226,7 +290,7 @@ def closes_exactly(
     total = row[0]
     m = row[1:]
     for k in reversed(range(len(net.maps))):
-        row = m[m != 0] @ exactly(net.maps[k][m != 0])
+        row = exact_product(m[m != 0], net.maps[k][m != 0])
         total += row[0]
         m = row[1:]
         signs = branch.signs[k]
@@ -246,19 +310,19 @@ def whole_box(net: Network, proof: Proof) -> Branch:
     outer = np.nextafter(proof.box.astype(float), OUTWARD)
     ends = [outer, *(np.zeros(len(each)) + OUTWARD for each in net.maps)]
     signs = [np.full(each.shape[1], int(k in (0, len(net.maps)))) for k, each in enumerate(ends)]
-    return Branch(ends, signs, set(range(len(proof.goal.cases))))
+    return Branch(ends, signs, set(range(len(proof.goal.cases))), {})
 
 
 def part(branch: Branch, k: int, unit: int, value: float, side: int) -> Branch:
     """The part of a branch above (side 1) or below (-1) an input's value, or a neuron's 0."""
-    half = Branch([*map(np.copy, branch.ends)], [*map(np.copy, branch.signs)], {*branch.cases})
+    half = Branch([*map(np.copy, branch.ends)], [*map(np.copy, branch.signs)], {*branch.cases}, {})
     pick = np.maximum if side > 0 else np.minimum
     half.ends[k][:, unit] = pick(half.ends[k][:, unit], 0 if k else value)
     half.signs[k][unit] = side if k else 1
     return half
 
 
-def replay(net: Network, proof: Proof, pause: Pause) -> None:
+def replay(net: Network, proof: Proof, pause: Pause, thorough: bool) -> None:
     """Follow a proof, and raise Rejected unless it closes every branch."""
     inputs = [(0, unit) for unit in range(proof.box.shape[1])]
     neurons = [(k, unit) for k, rows in enumerate(net.maps[:-1], 1) for unit in range(len(rows))]
@@ -283,7 +347,7 @@ def replay(net: Network, proof: Proof, pause: Pause) -> None:
             stack[-1:] = part(branch, k, unit, value, -first), part(branch, k, unit, value, first)
         elif kind == BOUND:
             expect(0 < index <= len(net.maps), invalid, Rejected)
-            tighten(net, branch, index)
+            tighten(net, branch, index, thorough)
         elif kind == WORD:
             bits = np.concatenate(branch.signs[1:])[proof.word]
             expect(proof.goal.excused(bits), f"at step {number}, the word is not excused", Rejected)
@@ -486,7 +550,11 @@ def flaw_in(certificate: Certificate, pause: Pause = lambda: None) -> str:
     """Say why the certificate is rejected. The text is empty if it establishes every claim."""
     for number, proof in enumerate(certificate.proofs):
         try:
-            replay(certificate.net, proof, pause)
+            # Few proofs need narrow bounds on a neuron whose sign is known, so try without first.
+            with suppress(Rejected):
+                replay(certificate.net, proof, pause, thorough=False)
+                continue
+            replay(certificate.net, proof, pause, thorough=True)
         except (Rejected, OverflowError) as flaw:
             return f"in proof {number}, {flaw}"
     return ""

@@ -98,8 +98,9 @@ def test_a_bound_is_the_exact_one_plus_its_rounding_allowance(seed):
     signs = [np.ones(2, int), *((low > 0) * 1 - (high < 0) for low, high in ends[1:])]
     shifts = [random.normal(size=n) * (seed > 3) for n in sizes[:-1]]
     flat = [random.random(n) < 0.3 for n in sizes[:-1]]
-    net, branch = check_box.Network(maps, slopes, 0, 0, 0), check_box.Branch(ends, signs, {0})
-    (found,) = check_box.ceiling(net, branch, maps, shifts, flat)
+    net, branch = check_box.Network(maps, slopes, 0, 0, 0), check_box.Branch(ends, signs, {0}, {})
+    shifts[0][:], flat[0][:] = 0, False  # a proof has no hints for the inputs
+    (found,) = check_box.ceiling(net, branch, maps[2], 2, check_box.Hints(shifts, flat))
     total, size = dual_bound(maps, slopes, branch, shifts, flat)
     # The widest map has 7 columns, and there are 3.
     assert (Fraction(found) - total) / size * 2**52 == pytest.approx(2 * 7 + 2 * 3 + 8, abs=0.7)
@@ -111,8 +112,41 @@ def test_a_bound_is_the_exact_one_plus_its_rounding_allowance(seed):
     )
     ends.append(np.array([[-np.inf], [np.inf]]))
     signs.append(np.ones(1, int))
-    check_box.tighten(net, branch, 3)
+    check_box.tighten(net, branch, 3, False)
     assert ends[3].ravel().tolist() == pytest.approx([-below, above])
+    # With no hints, the allowance is the same.
+    exact = [dual_bound(maps, slopes, branch, zeros, way) for way in ways]
+    total, size = min(exact)
+    assert (Fraction(ends[3][1, 0]) - total) / size * 2**52 == pytest.approx(28, abs=1.5)
+
+
+def test_a_wide_layer_is_bounded_unit_by_unit():
+    random = np.random.default_rng(0)
+    maps = [random.normal(size=(2 * check_box.BLOCK + 3, 3))]
+    ends = [np.array([[-1.0, -1], [1, 1]]), np.zeros(len(maps[0])) + check_box.OUTWARD]
+    branch = check_box.Branch(ends, [np.ones(2, int), np.zeros(len(maps[0]), int)], {0}, {})
+    check_box.tighten(check_box.Network(maps, [1, 0], 0, 0, 0), branch, 1, False)
+    bias, spread = maps[0][:, 0], np.abs(maps[0][:, 1:]).sum(axis=1)
+    assert ends[1] == pytest.approx(np.array([bias - spread, bias + spread]))
+    assert branch.signs[1].tolist() == (np.sign(bias) * (abs(bias) > spread)).tolist()
+
+
+def test_a_proof_may_need_new_bounds_on_a_neuron_whose_sign_is_known(flaw):
+    # The neuron x + 2 always fires. Only its bounds on each half show that (x + 2) - x < 3.5.
+    layers = [[[2, 1], [3, -1]], [[-3, 1, 1]]]
+    by_bounds = [(RELU, 1, 0), (RELU, 2, 0), *SUM]
+    halves = [*START, (INPUT, 1, 0), *START, *by_bounds, *START, *by_bounds]
+    assert not flaw(never(-3.5, 1), halves, layers=layers)
+    assert flaw(never(-3.5, 1), [*START, (INPUT, 1, 0), *by_bounds, *by_bounds], layers=layers)
+
+
+def test_exact_products_match_fractions():
+    matrix = np.array([[0, 5e-324, -1.7e308, 0.1], [-0.0, 1 / 3, 2.0**60, -7], [1, 1, 1, 1e-30]])
+    m = np.array([Fraction(2, 7), -3, Fraction(1, 10**40)], object)
+    for columns in [0, 1, 2, 3], [2], [0]:
+        expected = m @ check_box.exactly(matrix[:, columns])
+        assert check_box.exact_product(m, matrix[:, columns]).tolist() == expected.tolist()
+    assert check_box.exact_product(m[:0], matrix[:0]).tolist() == [0] * 4
 
 
 @pytest.mark.parametrize(
