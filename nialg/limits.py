@@ -5,9 +5,12 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from nialg.errors import InputError, LimitError, UndecidedError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 MAX_NEURONS = 16_384
 MAX_WORDS = 10_000_000
@@ -29,6 +32,7 @@ MAX_MEMORY_BYTES = 8 << 30  # predicted memory of one computation
 
 _Item = TypeVar("_Item")
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+_latest: ContextVar[float] = ContextVar("latest deadline", default=float("inf"))
 
 
 def enforce(limit: str, amount: int, what: str, advice: str) -> None:
@@ -64,7 +68,7 @@ def time_limit(timeout: float | None) -> Iterator[None]:
     """
     if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
         raise InputError(f"timeout must be a number of seconds, 0 or more, not {timeout!r}")
-    end = float("inf") if timeout is None else time.monotonic() + timeout
+    end = float("inf") if timeout is None else min(time.monotonic() + timeout, _latest.get())
     token = _deadline.set(min(end, _deadline.get()))
     try:
         yield
@@ -72,6 +76,21 @@ def time_limit(timeout: float | None) -> Iterator[None]:
         raise LimitError("the memory ran out: use a smaller input, or allow more") from error
     finally:
         _deadline.reset(token)
+
+
+@contextmanager
+def ending_by(moment: float) -> Iterator[None]:
+    """Make each time limit end by this `time.monotonic()`. Work that has no limit gets none."""
+    token = _latest.set(moment)
+    try:
+        yield
+    finally:
+        _latest.reset(token)
+
+
+def time_left() -> float:
+    """Return the seconds until `checkpoint` raises, which may be infinite."""
+    return _deadline.get() - time.monotonic()
 
 
 def checkpoint() -> None:
@@ -85,3 +104,12 @@ def timed(items: Iterable[_Item]) -> Iterator[_Item]:
     for item in items:
         checkpoint()
         yield item
+
+
+def finished(future: "Future[_Item]") -> _Item:
+    """Wait for a result, within the time limit."""
+    from concurrent.futures import wait
+
+    while not wait([future], 0.05).done:
+        checkpoint()
+    return future.result()

@@ -9,6 +9,7 @@ import gc
 import os
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Sequence
@@ -16,13 +17,17 @@ from functools import cache
 
 from nialg.cli.output import say
 from nialg.errors import AssumptionWarning, DisagreementError, NialgError, UndecidedError
+from nialg.kernels import compiling
 
 _STATUS = {"holds": 0, "refuted": 1, "undecided": 3}
 _BAD_INPUT, _BUG, _INTERRUPTED = 2, 4, 130
+_COMPILING = "note: compiling for this machine, which takes some seconds and is kept for later runs"
+_HANDED_OVER = "note: the compiling is being finished in the background, so a later run is quicker"
 
 
 def invoke(arguments: Sequence[str]) -> int:
     """Run a command line, given without the program's name, and return its exit status."""
+    started = time.monotonic()
     try:
         from nialg.cli.parsing import parse
         from nialg.storage.writing import protecting_inputs
@@ -31,7 +36,7 @@ def invoke(arguments: Sequence[str]) -> int:
             warnings.simplefilter("default", AssumptionWarning)
             once = cache(say)  # two steps of a command may find the same thing
             warnings.showwarning = lambda message, *_, **__: once(f"warning: {message}")
-            command = parse(arguments)
+            command = parse(arguments, started)
             return 0 if command is None else _STATUS[command()]
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -62,13 +67,17 @@ def main() -> None:
     # Importing torch or numba makes a million objects that live to the end. Searching them for
     # garbage again and again, and once more on the way out, costs a second.
     gc.set_threshold(100_000)
+    compiling.listeners.append(cache(lambda: say(_COMPILING)))
     status = invoke(sys.argv[1:])
+    handed_over = status != _INTERRUPTED and compiling.hand_over()
+    if handed_over:
+        say(_HANDED_OVER)
     gc.freeze()
     try:
         sys.stdout.flush()
         sys.stderr.flush()
     except OSError:
         os._exit(status)  # an ordinary exit would flush again, and change the status to 120
-    if status == _INTERRUPTED:
-        os._exit(status)  # an ordinary exit would wait for the worker threads
+    if status in (_INTERRUPTED, _STATUS["undecided"]) or handed_over:
+        os._exit(status)  # an ordinary exit would wait for the worker threads and the compiler
     sys.exit(status)

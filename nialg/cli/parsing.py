@@ -1,6 +1,7 @@
 """From a command line to the call that it asks for."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import is_dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 import nialg
+from nialg import limits
 from nialg.cli.output import show
 from nialg.errors import InputError
 
@@ -31,8 +33,11 @@ _OPPOSITES = {"--highest-wins": "--lowest-wins", "--raw": "--normalised"}
 Command: TypeAlias = Callable[[], str]
 
 
-def parse(arguments: Sequence[str]) -> Command | None:
-    """Return the command, ready to run, or None if --help or --version has been answered."""
+def parse(arguments: Sequence[str], started: float) -> Command | None:
+    """Return the command, ready to run, or None if --help or --version has been answered.
+
+    Its --timeout counts from `started`, a `time.monotonic()`, so that loading is part of it.
+    """
     names = [argument.partition("=")[0] for argument in arguments if argument.startswith("--")]
     names = [_OPPOSITES.get(name, name.replace("--no-", "--")) for name in names]
     for name in names:
@@ -42,7 +47,7 @@ def parse(arguments: Sequence[str]) -> Command | None:
     app = typer.Typer(callback=_nialg, add_completion=False)
     # Importing only the command that was asked for keeps a small job quick.
     for name in set(COMMANDS).intersection(arguments[:1]) or COMMANDS:
-        app.command(name)(_for_typer(import_module(f"nialg.cli.{name}").run))
+        app.command(name)(_for_typer(import_module(f"nialg.cli.{name}").run, started))
     parser = typer.main.get_command(app)
     try:
         parsed = parser.main(list(arguments or ["--help"]), "nialg", standalone_mode=False)
@@ -75,11 +80,11 @@ def _nialg(
     """
 
 
-def _for_typer(run: Callable[..., str]) -> Callable[..., Command]:
+def _for_typer(run: Callable[..., str], started: float) -> Callable[..., Command]:
     """Make a function that takes every option of `run`, and returns the call of `run` on them."""
 
     def bind(**values: Any) -> Command:
-        return partial(_call, run, values)
+        return partial(_call_in_time, run, values, started)
 
     options = list(_options(run))
     vars(bind)["__signature__"] = inspect.Signature(options)
@@ -95,6 +100,12 @@ def _options(function: Any) -> Iterator[inspect.Parameter]:
             yield from _options(parameter.annotation)
         else:
             yield parameter.replace(kind=parameter.KEYWORD_ONLY)
+
+
+def _call_in_time(run: Callable[..., str], values: dict[str, Any], started: float) -> Any:
+    timeout = values.get("timeout")
+    with limits.ending_by(math.inf if timeout is None else started + timeout):
+        return _call(run, values)
 
 
 def _call(function: Any, values: dict[str, Any]) -> Any:

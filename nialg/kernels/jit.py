@@ -3,11 +3,16 @@
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
 import numba
 from numba.core import caching, serialize
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
+
+from nialg.kernels import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,7 +40,9 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged pickle can raise anything
-            return super().load_overload(signature, context)
+            # numba's own method first imports all that a compiler needs, which takes far longer.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         with suppress(OSError):
             self.flush()
         return None
@@ -46,9 +53,32 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def enable_caching(dispatcher: Any) -> None:
-    """Cache a numba function on disk, unless no folder for it is writable."""
+    """Cache a numba function on disk if a folder is writable, and compile it within time limits."""
     with suppress(RuntimeError):
         dispatcher._cache = _Cache(dispatcher.py_func)
+    compiling.kernels[_name(dispatcher)] = dispatcher
+    dispatcher.compile = partial(_compile, dispatcher, dispatcher.compile)
+    dispatcher._compiler.compile = partial(_build, dispatcher._compiler.compile)
+    # This looks through every installed package for extensions. The compiler does so again.
+    dispatcher._compilation_chain_init_hook = lambda: None
+
+
+def _name(dispatcher: Any) -> str:
+    return f"{dispatcher.py_func.__module__}.{dispatcher.py_func.__qualname__}"
+
+
+def _compile(dispatcher: Any, load_or_build: Callable[[Any], Any], signature: Any) -> Any:
+    """Make a kernel ready for some types of argument."""
+    if global_compiler_lock.is_locked():  # by this thread, which compiles a caller of the kernel
+        return load_or_build(signature)
+    order = compiling.Order(_name(dispatcher), signature, dispatcher._cache.cache_path)
+    return compiling.carry_out(order, partial(load_or_build, signature))
+
+
+def _build(build: Callable[..., Any], *signature: Any) -> Any:
+    """Compile a kernel that the cache lacks."""
+    compiling.announce()
+    return build(*signature)
 
 
 def kernel(function: Function) -> Function:
