@@ -4,14 +4,15 @@ import os
 import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nialg import limits
-from nialg.checker import check, check_box
+from nialg.algebra.text.wording import shorten
+from nialg.checker import check, check_box, check_claim
 from nialg.errors import InputError
 from nialg.files.box_certificates import as_checked, written
 from nialg.files.boxes import check_specification, read_specification
@@ -26,6 +27,8 @@ from nialg.regions.problem import piecewise_linear
 from nialg.storage.reading import FilePath, check_path
 from nialg.verify.report import PRINTED, Report
 
+_LINES = 24  # printed of a claim in the algebra, which can have thousands of assumptions
+
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -36,6 +39,7 @@ class CertificateReport(Report):
         established: Each claim as a sentence. It is empty if the certificate was rejected.
         reason: Why the certificate was rejected. It is empty if it was accepted.
         not_established: What a certificate of this kind leaves open.
+        printed: How many sentences of `established` are printed, or None for all.
     """
 
     claim = "The certificate proves its claims"
@@ -43,6 +47,7 @@ class CertificateReport(Report):
     established: tuple[str, ...]
     reason: str
     not_established: tuple[str, ...] = check.NOT_ESTABLISHED
+    printed: int | None = None
 
     def __setstate__(self, state: dict[str, object]) -> None:
         status = "refuted" if state["reason"] else "holds"  # which released pickles do not store
@@ -56,7 +61,13 @@ class CertificateReport(Report):
         }
 
     def to_text(self, *, listed: int | None = PRINTED, routes: bool = True) -> str:
-        return check.describe(list(self.established), self.reason, self.not_established)
+        lines = list(self.established)
+        if listed is not None and self.printed is not None:
+            lines = [shorten(line, 400) for line in lines[: self.printed]]
+        if len(lines) < len(self.established):
+            more = len(self.established) - len(lines)
+            lines.append(f"... and {more:,} more lines, which --json and `established` have")
+        return check.describe(lines, self.reason, self.not_established)
 
 
 def check_certificate(
@@ -133,6 +144,19 @@ def _check_codes(
     established, flaw = check.verdict(path, limits.checkpoint)
     _refuse_network(path, "codes", model, property)
     return _report(established, flaw, check.NOT_ESTABLISHED)
+
+
+def _check_claim(
+    path: FilePath, model: AnyModel | None, property: FilePath | None
+) -> CertificateReport:
+    statement, derivation = check_claim.read(path)
+    _refuse_network(path, "a claim in the algebra", model, property)
+    caveats = check_claim.caveats(statement)
+    try:
+        check_claim.replay(statement, derivation, limits.checkpoint)
+    except check_claim.Rejected as flaw:
+        return _report([], str(flaw), caveats)
+    return replace(_report(check_claim.sentences(statement), "", caveats), printed=_LINES)
 
 
 def _check_on_box(
@@ -223,5 +247,6 @@ class _Kind(NamedTuple):
 _OF_CODES = _Kind(_check_codes, check.Unreadable)
 # The other kinds, each under the member of its archive that marks it. The first match decides.
 _KINDS = {
+    "derivation.json": _Kind(_check_claim, check_claim.Unreadable),
     "layers/1.npy": _Kind(_check_on_box, check_box.Unreadable),
 }
