@@ -1,118 +1,163 @@
-"""Quick looks for an input, in plain floating point. What they find is only a candidate."""
+"""The attack: a seeded sample of the box, and signed gradient steps from its most promising inputs.
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from typing import TypeAlias
+The steps are those of projected gradient descent (Madry et al., 2018), with momentum. All is plain
+floating point, so what it finds is only a candidate.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.arrays import Floats
+from nialg.codes.words import Bits
 from nialg.kernels.regions.layout import HUGE
-from nialg.regions.conditions import Case, as_arrays, winning
+from nialg.regions.conditions import ALWAYS, Case, as_arrays
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.witness import Point
 
-# Given some signs: None if no wanted input has them, and otherwise signs that all those share.
-Goal: TypeAlias = Callable[[Signs], Signs | None]
-
-_SAMPLES = 256
-_STARTS = 8
-_STEPS = np.geomspace(1, 0.005, 40)  # in radii of the box
-_LEAK = 0.05  # the slope given to a silent ReLU, so that an ascent can wake it
+_SAMPLES = 256, 1024  # the fewest and the most
+_PRODUCTS = 1 << 25  # that one pass over the sample may take: a millisecond or two
+_STARTS = 24
+_STEPS = np.geomspace(0.5, 0.005, 24)  # in radii of the box
+_MOMENTUM = 0.5
+_LEAKS = np.geomspace(0.05, 0.001, len(_STEPS))  # a silent ReLU's slope, so that a step can wake it
 _HALVINGS = 60
 
 
-def near_faces(problem: Problem, cases: Sequence[Case]) -> Iterator[Point]:
-    """Yield sampled points that seem to meet a case. Half of their coordinates are at a bound.
+class _Margins(NamedTuple):
+    """How far some points are above 0, as shares of the spread in the sample. A row a point."""
 
-    The outputs are piecewise linear, so their extremes often lie on the faces of the box.
-    """
-    box, network, random = problem.box, problem.network, np.random.default_rng(0)
-    weights, bias = as_arrays(tuple(chain(*cases)), network.sizes[-1])
-    firsts = np.cumsum([0, *map(len, cases[:-1])])
-    size = weights.size + sum(matrix.size for matrix, _ in network.layers)
-    for _ in limits.timed(range(np.clip((1 << 19) // size, 1, 32))):
-        shares = np.clip(random.uniform(-0.5, 1.5, (_SAMPLES, len(box.lower))), 0, 1)
-        points = box.lower * (1 - shares) + box.upper * shares
-        margins = problem.rounded(points)[-1] @ weights.T + bias
-        best = np.minimum.reduceat(margins, firsts, axis=1).max(axis=1)
-        if best.max() > 0:
-            yield tuple(points[best.argmax()].tolist())
+    conditions: Floats
+    met: Bits  # whether each condition is met
+    neurons: Floats  # only those that some cube names
+    firing: Bits
+
+
+class _Target:
+    """What is sought: an input that meets one of the cases, and has the signs of a cube."""
+
+    def __init__(
+        self, problem: Problem, cases: Sequence[Case], cubes: Signs, spreads: Floats
+    ) -> None:
+        cases = [case or (ALWAYS,) for case in cases]
+        conditions = tuple(chain(*cases))
+        weights, bias = as_arrays(conditions, problem.network.sizes[-1])
+        scales = np.abs(weights) @ spreads[problem.hidden :] + 1 / HUGE
+        self.weights = weights / scales[:, None]
+        self.named = np.flatnonzero(cubes.any(axis=0))
+        self.cubes = cubes[:, self.named]
+        self.spreads = spreads[self.named]
+        self.owners = np.repeat(np.arange(len(cases)), [*map(len, cases)])  # of each condition
+        self._problem = problem
+        self._rows = weights, bias, scales
+        self._strict = np.array([condition.strict for condition in conditions])
+        self._firsts = [*accumulate(map(len, cases[:-1]), initial=0)]
+
+    def margins(self, values: Floats) -> _Margins:
+        """Read them from the values of all hidden neurons and then the outputs."""
+        weights, bias, scales = self._rows
+        sums = values[:, self._problem.hidden :] @ weights.T + bias
+        z = values[:, self.named]
+        met = np.where(self._strict, sums > 0, sums >= 0)
+        firing = z > 0 if self._problem.strict else z >= 0
+        return _Margins(sums / scales, met, z / self.spreads, firing)
+
+    def hits(self, margins: _Margins) -> Bits:
+        """Whether each point seems to be one that is sought."""
+        in_case = np.logical_and.reduceat(margins.met, self._firsts, axis=1)
+        agreement = np.where(margins.firing, 1.0, -1.0) @ self.cubes.T
+        in_cube = agreement == np.abs(self.cubes).sum(axis=1)
+        return np.asarray(in_case.any(axis=1) & in_cube.any(axis=1))
+
+    def starts(self, margins: _Margins) -> tuple[NDArray[np.intp], ...]:
+        """Choose the points to start from, each with a case and a cube. Near cases take turns."""
+        to_case = np.add.reduceat(np.maximum(-margins.conditions, 0), self._firsts, axis=1)
+        to_cube = np.maximum(-margins.neurons, 0) @ (self.cubes > 0).T
+        to_cube += np.maximum(margins.neurons, 0) @ (self.cubes < 0).T
+        distances = to_case + to_cube.min(axis=1, keepdims=True)
+        near = np.argsort(distances.min(axis=0), kind="stable")[:_STARTS]
+        best = np.argsort(distances[:, near], axis=0, kind="stable")
+        points = best.ravel()[:_STARTS]
+        return points, np.resize(near, len(points)), to_cube[points].argmin(axis=1)
 
 
 class Probe:
-    """A seeded sample of the box, from its centre to its corners, and ascents from there."""
+    """Quick looks for an input. The claims about one problem share the sample."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem, box = problem, problem.box
-        self._random = np.random.default_rng(0)
-        centre = (box.lower + box.upper) / 2
-        inside = box.sample(_SAMPLES, seed=0)
-        corners = np.where(inside[1::2] < centre, box.lower, box.upper)
-        inside[0], inside[1::2] = centre, corners
-        self._points = inside
-        self._signs, self._winners = self._observe(inside)
-        self._spreads = [np.ptp(z, axis=0) + 1 / HUGE for z in problem.rounded(inside)]
+    def __init__(self, problem: Problem, seed: int = 0) -> None:
+        self._problem = problem
+        box = problem.box
+        size = sum(weights.size for weights, _ in problem.network.layers)
+        shape = np.clip(_PRODUCTS // size, *_SAMPLES), len(box.lower)
+        # Half of the coordinates are at a bound, as a piecewise linear map's extremes often are.
+        shares = np.clip(np.random.default_rng(seed).uniform(-0.5, 1.5, shape), 0, 1)
+        shares[0] = 0.5
+        self._points = box.lower * (1 - shares) + box.upper * shares
+        self._values = np.hstack(problem.rounded(self._points))
+        self._spreads = np.ptp(self._values, axis=0) + 1 / HUGE
 
     def candidates(
-        self, goal: Goal, needed: NDArray[np.intp], winner: int | None
+        self, cases: Sequence[Case], cubes: Sequence[Signs] | None = None
     ) -> Iterator[Point]:
-        """Points that seem to meet a goal on the needed neurons, in the class at `winner`."""
-        eligible = (
-            np.arange(_SAMPLES) if winner is None else np.flatnonzero(self._winners == winner)
-        )
-        distinct = {self._signs[k, needed].tobytes(): k for k in eligible[::-1]}
-        for k in limits.timed(sorted(distinct.values())):
-            if goal(self._signs[k]) is not None:
-                yield tuple(self._points[k].tolist())
-        starts = np.append(eligible, np.arange(_STARTS))[:_STARTS]
-        targets = np.array([self._target(goal, needed, self._signs[k]) for k in starts])
-        yield from self._ascend(self._points[starts], targets, winner)
+        """Yield points that seem to meet a case and, if there are cubes, to lie in one."""
+        problem = self._problem
+        table = np.zeros((1, problem.hidden), np.int8) if cubes is None else np.array(cubes)
+        if not len(table) or not cases:
+            return
+        target = _Target(problem, cases, table, self._spreads)
+        count = 1 + _PRODUCTS // (8 * (len(target.owners) + len(table)))  # to bound the memory
+        margins = target.margins(self._values[:count])
+        for hit in limits.timed(np.flatnonzero(target.hits(margins))[:_STARTS]):
+            yield tuple(self._points[hit].tolist())
+        starts, aims, nearest = target.starts(margins)
+        asked = target.owners == aims[:, None]
+        yield from self._ascend(target, self._points[starts], asked, target.cubes[nearest])
 
     def across(self, first: Point, second: Point) -> tuple[Point, Point]:
         """From points of two classes, bisect towards points of two classes and one word."""
-        ends, kept = np.array([first, second], float), self._problem.kept
+        problem = self._problem
+        ends = np.array([first, second], float)
         for _ in range(_HALVINGS):
             middle = (ends[0] + ends[1]) / 2
-            signs, winners = self._observe(np.vstack([ends, middle]))
-            if (signs[0, kept] == signs[1, kept]).all():
+            bits, winners = problem.observe(problem.rounded(np.vstack([ends, middle])))
+            if (bits[0, problem.kept] == bits[1, problem.kept]).all():
                 break
             ends[int(winners[2] != winners[0])] = middle
         return tuple(ends[0].tolist()), tuple(ends[1].tolist())
 
-    def _observe(self, points: Floats) -> tuple[Signs, NDArray[np.intp]]:
-        bits, winners = self._problem.observe(self._problem.rounded(points))
-        return np.where(bits, 1, -1).astype(np.int8), winners
-
-    def _target(self, goal: Goal, needed: NDArray[np.intp], near: Signs) -> Signs:
-        """Signs for the needed neurons that meet the goal, and mostly agree with `near`."""
-        target = np.zeros_like(near)
-        for neuron in limits.timed(self._random.permutation(needed)):
-            target[neuron] = near[neuron]
-            if goal(target) is None:
-                target[neuron] *= -1
-        return target
-
-    def _ascend(self, points: Floats, targets: Signs, winner: int | None) -> Iterator[Point]:
-        """Signed gradient steps on the conditions that each point still breaks."""
-        problem, network, box = self._problem, self._problem.network, self._problem.box
-        weights, bias = as_arrays(winning(network, winner), network.sizes[-1])
-        for step in limits.timed(_STEPS):
-            *hidden, outputs = problem.rounded(points)
-            broken = outputs @ weights.T + bias <= 0
-            pull = broken @ weights / self._spreads[-1].max()
-            done = ~broken.any(axis=1)
-            for layer, z in reversed(list(enumerate(hidden))):
-                slopes = np.where(z > 0, 1, network.activations[layer].slope or _LEAK)
-                wanted = targets[:, problem.spans[layer]]
-                broken = (wanted != 0) & (wanted * z <= 0)
-                pull = pull @ network.layers[layer + 1][0] * slopes
-                pull += broken * wanted / self._spreads[layer]
-                done &= ~broken.any(axis=1)
-            yield from map(tuple, points[done].tolist())
-            moves = np.sign(pull @ network.layers[0][0]) * (box.upper - box.lower) * step / 2
-            points, targets = np.clip(points + moves, box.lower, box.upper)[~done], targets[~done]
-            if not len(points):
+    def _ascend(
+        self, target: _Target, points: Floats, asked: Bits, signs: Signs
+    ) -> Iterator[Point]:
+        """Move each point towards the conditions and signs that it is asked for and still lacks."""
+        box = self._problem.box
+        direction = np.zeros_like(points)
+        moving = np.ones(len(points), bool)
+        for step, leak in limits.timed(zip(_STEPS, _LEAKS, strict=True)):
+            values = np.hstack(self._problem.rounded(points))
+            margins = target.margins(values)
+            arrived = moving & target.hits(margins)
+            yield from map(tuple, points[arrived].tolist())
+            moving &= ~arrived
+            if not moving.any():
                 return
+            pulls = np.zeros_like(values)
+            pulls[:, self._problem.hidden :] = (asked & ~margins.met) @ target.weights
+            pulls[:, target.named] = (margins.firing != (signs > 0)) * signs / target.spreads
+            gradient = self._gradient(values, pulls, leak)
+            gradient /= np.abs(gradient).max(axis=1, keepdims=True) + 1 / HUGE
+            direction = _MOMENTUM * direction + gradient
+            moves = np.sign(direction) * (box.upper - box.lower) * (step / 2)
+            points = np.clip(points + moves, box.lower, box.upper)
+
+    def _gradient(self, values: Floats, pulls: Floats, leak: float) -> Floats:
+        """Return the gradient at each point of the sum of its values, weighted by their pulls."""
+        network = self._problem.network
+        pull = pulls[:, self._problem.hidden :]
+        for layer, span in reversed(list(enumerate(self._problem.spans))):
+            slopes = np.where(values[:, span] > 0, 1, network.activations[layer].slope or leak)
+            pull = pull @ network.layers[layer + 1][0] * slopes + pulls[:, span]
+        return np.asarray(pull @ network.layers[0][0])

@@ -138,6 +138,16 @@ class Problem:
 
         return any(all(map(holds, case)) for case in cases)
 
+    def confirm(
+        self, point: Point, cases: Sequence[Case], cubes: Sequence[Signs] | None
+    ) -> Witness | None:
+        """Return a point's witness if it exactly meets a case, and lies in a cube if any."""
+        witness, bits = self.witness(point)
+        signs = np.where(bits, 1, -1)
+        if cubes is not None and not (np.array(cubes) * signs >= 0).all(axis=1).any():
+            return None
+        return witness if () in cases or self.meets(witness.point, cases) else None
+
     def pattern(self, signs: Signs) -> str:
         """The words that agree with the signs: a word with * for each open neuron."""
         return "".join("0*1"[sign + 1] for sign in signs[self.kept].tolist())

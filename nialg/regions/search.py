@@ -7,10 +7,11 @@ without a proof.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
+from math import isqrt
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,6 +36,7 @@ UNSETTLED = "a region could be neither confirmed nor ruled out"
 
 _LONGEST = 1 << 24  # the effort of a turn, which doubles up to this: some 10 ms
 _SHARED = 1 << 21  # from this effort on, a turn is worth another thread
+_PATIENCE = 25  # the turns before the attack is repeated: by then they have their full length
 _QUEUE = 32  # turns that may wait before stacks are no longer divided
 
 
@@ -68,6 +70,8 @@ class Search:
     A witness meets one of the space's cases, and has the signs of one of the `cubes`. A word may
     come more than once. With no watched neuron, any witness is as good as another. A search can
     be iterated only once. If the time runs out it raises UndecidedError, and `open` has the rest.
+
+    A long search pauses ever more seldom for the `attack`, which takes a seed and gives witnesses.
     """
 
     def __init__(
@@ -77,7 +81,10 @@ class Search:
         watched: ArrayLike = (),
         cubes: Sequence[Signs] | None = None,
         progress: Progress = None,
+        attack: Callable[[int], Iterable[Witness]] = lambda seed: (),
     ) -> None:
+        self._attack = attack
+        self._turns = 0
         self._space, self._cubes, self._progress = space, cubes, progress or (lambda _: None)
         marks = space.model.watched.copy()
         marks[space.inputs + np.asarray(watched, np.intp)] = True
@@ -113,24 +120,30 @@ class Search:
         patterns = [space.problem.pattern(space.signs(branch)) for branch in left]
         return patterns + [witness.word for witness in self._ready]
 
+    def closes_at_once(self) -> bool:
+        """Take the first turn, and say whether that completes the search. It can go on later."""
+        self._plan()
+        if self._queue:
+            self._take_turn()
+        return self.complete
+
     def __iter__(self) -> Iterator[Witness]:
         problem, queue = self._space.problem, self._queue
         pool = problem.executor or ThreadPoolExecutor(problem.jobs)  # it starts threads lazily
         try:
             limits.checkpoint()
-            self._plan()
-            while queue:
+            if not self._started:
+                self._plan()
+            while queue or self._ready:
+                if self._ready:
+                    yield self._ready.popleft()
+                    continue
                 limits.checkpoint()
                 if problem.executor or (problem.jobs > 1 and len(queue) > 1):
                     self._submit(pool)
-                before = queue[0].stack[:, SIGN, 0].sum()
-                tasks = (self._search if queue[0].tie == DONE else self._settle)(queue[0])
-                queue.popleft()
-                queue.extend(tasks)
-                if share := before - sum(task.stack[:, SIGN, 0].sum() for task in tasks):
-                    self._progress(float(share))
-                while self._ready:
-                    yield self._ready.popleft()
+                self._take_turn()
+                if queue and self._turns >= _PATIENCE and isqrt(self._turns) ** 2 == self._turns:
+                    yield from self._attack(self._turns)
         finally:
             self._model.stop[0] = 1
             for task in queue:
@@ -138,6 +151,17 @@ class Search:
                     task.future.cancel()
             if pool is not problem.executor:
                 pool.shutdown(wait=False)
+
+    def _take_turn(self) -> None:
+        """Replace the first task by those that it leaves."""
+        self._turns += 1
+        task = self._queue[0]
+        before = task.stack[:, SIGN, 0].sum()
+        tasks = self._search(task) if task.tie == DONE else self._settle(task)
+        self._queue.popleft()
+        self._queue.extend(tasks)
+        if share := before - sum(each.stack[:, SIGN, 0].sum() for each in tasks):
+            self._progress(float(share))
 
     def _plan(self) -> None:
         """Split the box until each branch lies in a cube, or meets none."""

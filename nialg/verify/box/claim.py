@@ -1,7 +1,7 @@
 """What a kind of claim on a box supplies, and the tools that it may use. `driver` does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, ClassVar
@@ -16,8 +16,12 @@ from nialg.regions.problem import Problem, Signs
 from nialg.regions.rounded import RoundedPass, rounded_passes
 from nialg.regions.search import Progress, Search
 from nialg.regions.space import Space
-from nialg.regions.witness import Point, Witness
+from nialg.regions.witness import Witness
 from nialg.verify.box.report import InputCounterexample
+
+
+class Postponed(Exception):
+    """The quick ways did not settle a claim, and its search has to wait for those of the others."""
 
 
 class Tools:
@@ -28,6 +32,10 @@ class Tools:
         self._space = cache(partial(Space, problem, record=record))  # one for each tuple of cases
         self.searches: list[Search] = []
         self.trials: list[Search] = []  # searches that are no part of a proof
+        self.quick = False  # whether a search raises Postponed once the attack has failed
+        self.glance = False  # whether it takes one turn before the attack
+        self.probed = False  # whether the last input came from the attack
+        self._attacked: set[object] = set()  # what the attack has looked for in vain
 
     @cached_property
     def probe(self) -> Probe:
@@ -55,16 +63,44 @@ class Tools:
     ) -> Iterator[Witness]:
         """Yield inputs that meet a case and lie in a cube: one for each word on `watched`.
 
-        With no watched neuron, the first such input must settle the caller's question.
+        The attack goes first. With no watched neuron, the first such input must settle the
+        caller's question.
         """
-        search = Search(self._space(tuple(cases)), watched=watched, cubes=cubes, progress=progress)
+        cases = tuple(cases)
+        attack = partial(self._attack, cases, cubes)
+        search = Search(
+            self._space(cases), watched=watched, cubes=cubes, progress=progress, attack=attack
+        )
         (self.trials if trial else self.searches).append(search)
-        for witness in search:
+        self.probed = False
+        if self.glance and search.closes_at_once():
+            return
+        for witness in chain(attack(0), self._unless_quick(search)):
             yield witness
             if not np.size(watched):
                 raise DisagreementError(
                     "the search wrongly says that a claim is broken, or that it applies", witness
                 )
+
+    def _attack(
+        self, cases: tuple[Case, ...], cubes: Sequence[Signs] | None, seed: int
+    ) -> Iterator[Witness]:
+        """Yield what the attack finds and exact arithmetic confirms, unless it was tried before."""
+        attempt = cases, None if cubes is None else np.array(cubes).tobytes(), seed
+        if attempt in self._attacked:
+            return
+        probe = Probe(self._problem, seed) if seed else self.probe
+        for point in probe.candidates(cases, cubes):
+            if witness := self._problem.confirm(point, cases, cubes):
+                self.probed = True
+                yield witness
+                self.probed = False
+        self._attacked.add(attempt)
+
+    def _unless_quick(self, search: Search) -> Iterator[Witness]:
+        if self.quick:
+            raise Postponed
+        yield from search
 
     @cached_property
     def lacks_class(self) -> bool | None:
@@ -76,17 +112,11 @@ class Tools:
     def lacks(self, premise: Signs) -> bool | None:
         """Whether no input of the problem's class has these signs. None if that stays open."""
         problem = self._problem
-
-        def goal(signs: Signs) -> Signs | None:
-            return signs if (signs * premise >= 0).all() else None
-
-        if goal(self.constant) is None:
+        if (self.constant * premise < 0).any():
             return True
-        guesses = self.probe.candidates(goal, np.flatnonzero(premise), problem.winner)
-        found = self.search([problem.case], cubes=[premise], trial=True)
-        for point in chain(guesses, (witness.point for witness in found)):
-            witness, bits = problem.witness(point)
-            if problem.counts(witness) and goal(np.where(bits, 1, -1)) is not None:
+        for found in self.search([problem.case], cubes=[premise], trial=True):
+            witness, bits = problem.witness(found.point)
+            if problem.counts(witness) and (np.where(bits, 1, -1) * premise >= 0).all():
                 return False
         return True if self.trials[-1].complete else None
 
@@ -107,10 +137,6 @@ class Claim(ABC):
     def follows_from_bounds(self, tools: Tools) -> bool:
         """Whether the signs that are constant on the box prove the claim."""
         return False
-
-    def guesses(self, tools: Tools) -> Iterable[Point]:
-        """Return inputs that may break the claim. They are tried before any search."""
-        return ()
 
     @abstractmethod
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:

@@ -2,8 +2,8 @@
 
 Every claim goes the same way:
 
-    bounds on the whole box --> guesses --> a search --> an input that the claim speaks of --> holds
-                                   \\------------\\--> a witness, confirmed exactly --> refuted
+    bounds on the whole box --> attack --> a search --> an input that the claim speaks of --> holds
+                                  \\------------\\--> a witness, confirmed exactly --> refuted
 
 A `Claim` only proposes inputs. It holds if each of its searches is complete and none broke it.
 """
@@ -22,7 +22,7 @@ from nialg.files.box_certificates import Certificate
 from nialg.regions.search import UNSETTLED, Progress
 from nialg.regions.witness import Point, Witness
 from nialg.storage.reading import FilePath
-from nialg.verify.box.claim import Claim, Tools
+from nialg.verify.box.claim import Claim, Postponed, Tools
 from nialg.verify.box.report import InputCounterexample, no_input_of_class
 from nialg.verify.report import Route, Status, merged, worst
 
@@ -114,9 +114,14 @@ class _Prover:
         for claim in limits.timed(self.verdicts):
             if self._by_bounds(claim):
                 waiting.append(claim)
-            elif not self._by_guessing(claim):
+                continue
+            if len(self.verdicts) > 1:
+                self._quickly(claim, glance=jointly)
+            if self.verdicts[claim].status != "refuted":
                 hard.append(claim)
-            elif jointly:
+                continue
+            self._advance(1)
+            if jointly:
                 return
         waiting += hard
         # A search that is cut short starts anew, so claims take turns only if each is wanted.
@@ -151,15 +156,16 @@ class _Prover:
             self._proofs[claim] = (Route("bounds", "numpy", 1, 1, claim.unit),)
         return follows
 
-    def _by_guessing(self, claim: Claim) -> bool:
-        """Whether one of the claim's guesses refutes it."""
-        for point in claim.guesses(self._tools(claim.problem)):
-            witness, _ = claim.problem.witness(point)
-            if claim.breaks(witness, claim.problem):
-                self._refute(claim, witness, (Route("probe", "flint", 1, 1, claim.unit),))
-                self._advance(1)
-                return True
-        return False
+    def _quickly(self, claim: Claim, *, glance: bool) -> None:
+        """Attack the claim. A glance comes first for a property's boxes, which are mostly easy."""
+        tools = self._tools(claim.problem)
+        tools.quick = True
+        tools.glance = glance
+        with suppress(Postponed):
+            self._search(claim, None)
+        tools.quick = tools.glance = False
+        if glance:
+            self._tools.cache_clear()  # each box has its own, and there may be thousands
 
     def _finish(self, claim: Claim, progress: Progress) -> None:
         """Give the claim its verdict, or raise UndecidedError when the time is up."""
@@ -188,7 +194,8 @@ class _Prover:
         try:
             for witness in claim.suspects(tools, progress):
                 if claim.breaks(witness, claim.problem):
-                    self._refute(claim, witness, _routes(tools))
+                    attack = (Route("probe", "flint", 1, 1, claim.unit),)
+                    self._refute(claim, witness, attack if tools.probed else _routes(tools))
                     return
         except UndecidedError as error:
             self.verdicts[claim] = Verdict("undecided", str(error), _routes(tools))

@@ -21,7 +21,7 @@ from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.neurons import Layers
 from nialg.public import public
-from nialg.regions.conditions import losing
+from nialg.regions.conditions import losing, winning
 from nialg.regions.problem import Problem
 from nialg.regions.rounded import RoundedPass
 from nialg.regions.search import Progress
@@ -152,7 +152,7 @@ class _Pure(Claim):
         """Close in on the boundary between the centre's class and each other."""
         classes = range(len(self.problem.network.classes))
         for rival in sorted({*classes} - {self._class_of(self._centre)}):
-            points = tools.probe.candidates(lambda signs: signs, self.problem.kept[:0], rival)
+            points = tools.probe.candidates([winning(self.problem.network, rival)])
             for point in islice(points, _CROSSINGS):
                 yield from self._across(tools, point)
 

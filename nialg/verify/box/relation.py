@@ -23,7 +23,7 @@ from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.search import Progress
-from nialg.regions.witness import Point, Witness
+from nialg.regions.witness import Witness
 from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
 from nialg.verify.box.driver import decide
@@ -231,10 +231,7 @@ class Vanishes(Claim):
     f: Polynomial
 
     def follows_from_bounds(self, tools: Tools) -> bool:
-        return self.goal(tools.constant) is None
-
-    def guesses(self, tools: Tools) -> Iterable[Point]:
-        return tools.probe.candidates(self.goal, self._needed(), self.problem.winner)
+        return not restricted(self.f, tools.constant[self.problem.kept])
 
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
         cubes, exact = _cubes(self.f, self.problem, tools.constant)
@@ -250,14 +247,6 @@ class Vanishes(Claim):
 
     def statement(self) -> dict[str, Any]:
         return {"class": self.problem.winner, "relation": _products(self.f)}
-
-    def goal(self, signs: Signs) -> Signs | None:
-        """Return the signs with any more that f = 1 needs, or None if they make f zero."""
-        rest = restricted(self.f, signs[self.problem.kept])
-        if not rest:
-            return None
-        factors = rest.factored()
-        return _with_factors(signs, factors, self.problem) if factors else signs
 
     def _needed(self) -> NDArray[np.intp]:
         """The positions of f's variables among the hidden neurons."""

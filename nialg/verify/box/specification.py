@@ -1,6 +1,6 @@
 """A VNN-LIB property: does any input in its boxes meet its conditions on the outputs?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +11,10 @@ from nialg.files.boxes import check_specification, read_specification
 from nialg.models.protocol import AnyModel
 from nialg.public import public
 from nialg.regions.conditions import Case
-from nialg.regions.probe import near_faces
 from nialg.regions.problem import Problem, piecewise_linear
 from nialg.regions.rounded import RoundedPass
 from nialg.regions.search import Progress
-from nialg.regions.witness import Point, Witness, spelled
+from nialg.regions.witness import Witness, spelled
 from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
 from nialg.verify.box.driver import decide
@@ -111,9 +110,6 @@ class _Avoids(Claim):
     problem: Problem
     cases: tuple[Case, ...]
     outputs: tuple[float, ...] | None = None  # at the counterexample
-
-    def guesses(self, tools: Tools) -> Iterable[Point]:
-        return near_faces(self.problem, self.cases)
 
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
         return tools.search(self.cases, progress=progress)

@@ -10,7 +10,6 @@ import pytest
 import nialg
 from nialg import BooleanRing, Box, DisagreementError, InputError, Network, UndecidedError, verify
 from nialg.regions.probe import Probe
-from nialg.regions.problem import Problem
 from nialg.verify.box import driver
 from nialg.verify.box import relation as box_relation
 from tests.regions.oracle import check, outcomes, small_case
@@ -104,25 +103,6 @@ def test_a_wrong_goal_is_caught(monkeypatch):
         verify.relation(NET, LINE, "(1-x1)*(1-x2)")
 
 
-@pytest.mark.parametrize(
-    ("text", "signs", "wanted"),
-    [
-        ("x1*(1-x2)", [0, 0, 1, 0], [1, -1, 1, 0]),
-        ("x1*(1-x2)", [0, 1, 0, 0], None),
-        ("x1*(1-x2)", [-1, 0, 0, 0], None),
-        ("x1 + x2", [0, 0, 0, 0], [0, 0, 0, 0]),
-        ("x1 + x2", [1, 0, 0, 0], [1, -1, 0, 0]),
-        ("x1 + x2", [-1, 0, 0, 0], [-1, 1, 0, 0]),
-        ("x1 + x2", [1, 1, 0, 0], None),
-    ],
-)
-def test_what_a_polynomial_asks_of_the_open_neurons(text, signs, wanted):
-    found = box_relation.Vanishes(Problem(NET, LINE, about="words"), BooleanRing(4)(text)).goal(
-        np.int8(signs)
-    )
-    assert wanted == (None if found is None else found.tolist())
-
-
 def test_wide_layers_are_not_listed():
     # 2^60 regions. In layer 2, x61 fires only near one corner, and x62 whenever x61 does.
     weights = [np.ones(60), np.ones(60) + np.eye(60)[0], np.ones(60)]
@@ -196,7 +176,7 @@ def test_a_hard_relation_leaves_time_for_the_others(monkeypatch):
     search, turns = box_relation.Vanishes.suspects, []
 
     def endless(claim, tools, progress):
-        turns.append(str(claim.f))
+        turns.extend([] if tools.quick else [str(claim.f)])
         while len(turns) == 1:
             try:
                 nialg.limits.checkpoint()

@@ -8,7 +8,7 @@ import pytest
 
 import nialg
 from nialg import Box, InputError, Network, verify
-from nialg.regions.probe import near_faces
+from nialg.regions.probe import Probe
 from nialg.regions.search import Search
 from nialg.regions.witness import Witness
 from tests.regions.oracle import check, outcomes, small_case
@@ -24,7 +24,7 @@ UNION = "(assert (or (and (<= -1 X_0 -0.5) {}) (and (<= 0.25 X_0 0.5) {})))"
 def ask(request, tmp_path, monkeypatch):
     """Each test runs again without the probe, which would hide faults of the search."""
     if request.param == "search":
-        monkeypatch.setitem(verify.specification.__globals__, near_faces.__name__, lambda *_: [])
+        monkeypatch.setattr(Probe, "candidates", lambda *_: [])
 
     def ask(text, network=TWO, head=HEAD, **options):
         (tmp_path / "p.vnnlib").write_text(head + text)
