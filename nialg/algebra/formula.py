@@ -108,7 +108,7 @@ class Formula:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return _expanded(self._ring, self.gates())
+            return _multiplied_out(self._ring, self.gates())
 
     def truth_table(self) -> NDArray[np.uint8]:
         """Return the values at all 2^m words, in the order 0..00, 0..01, 0..10, and so on."""
@@ -225,6 +225,30 @@ def as_formula(ring: Ring, value: Operand) -> Formula:
     return parity(ring, [conjunction(ring, factors) for factors in products])
 
 
+def alternatives(formula: Formula) -> list[Formula]:
+    """Split a formula into as many as can be, which are all false exactly where it is."""
+    found = []
+    seen: set[tuple[int, bool]] = set()
+    stack = [(formula, False)]  # each part, and whether it is negated
+    while stack:
+        part, negated = stack.pop()
+        if (id(part), negated) in seen:
+            continue
+        seen.add((id(part), negated))
+        if part._kind == "not":
+            stack.append((part._operands[0], not negated))
+        elif part._kind == ("and" if negated else "or"):
+            stack += [(operand, negated) for operand in reversed(part._operands)]
+        else:
+            found.append(~part if negated else part)
+    return found
+
+
+def expanded(element: Element) -> Polynomial:
+    """Return a polynomial as it is, and a formula as its polynomial."""
+    return element.polynomial() if isinstance(element, Formula) else element
+
+
 def gates_of(formulas: Sequence[Formula]) -> tuple[list[Gate], list[int]]:
     """List the distinct parts of some formulas, each after its operands.
 
@@ -284,7 +308,7 @@ def true_at(formula: Formula, rows: Bits) -> Bits:
     return found
 
 
-def _expanded(ring: Ring, gates: Sequence[Gate]) -> Polynomial:
+def _multiplied_out(ring: Ring, gates: Sequence[Gate]) -> Polynomial:
     """Multiply out the gates. A negation is put off, so that a negated clause stays factored."""
     values: list[tuple[Polynomial, bool]] = []  # a polynomial, and whether 1 is still to be added
 

@@ -128,6 +128,30 @@ class Ideal:
         with limits.time_limit(timeout):
             return self._source.count
 
+    def find_zero(self, *, timeout: float | None = None) -> str | None:
+        """Find one word at which every element of the ideal is 0.
+
+        Args:
+            timeout: The seconds allowed, or None for no limit.
+
+        Returns:
+            A word, confirmed by evaluating the generators, or None if there is none. The same
+            generators give the same word on every run.
+
+        Raises:
+            LimitError: If every method that applies is past a limit.
+            UndecidedError: If the time runs out.
+
+        Examples:
+            >>> from nialg import BooleanRing
+            >>> BooleanRing(3).ideal("x1*x2 + 1", "x2 + x3 + 1").find_zero()
+            '110'
+        """
+        with limits.time_limit(timeout):
+            zero = self._source.find_zero()
+        # The leading 1 keeps the silent neurons in front, even where there are no neurons.
+        return None if zero is None else f"{1 << self.ring.neurons | zero:b}"[1:]
+
     def groebner_basis(
         self, order: OrderLike = "lex", *, engine: str = "auto", timeout: float | None = None
     ) -> GroebnerBasis:

@@ -22,14 +22,16 @@ from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.canonical import cubes
 from nialg.algebra.canonical.search import RelationSearch, low_degree_relations, word_cubes
-from nialg.algebra.formula import Element, Formula, disjunction, true_at
-from nialg.algebra.groebner.from_generators.methods import Methods, occurring_in
+from nialg.algebra.formula import Element, Formula, disjunction, expanded, true_at
+from nialg.algebra.groebner.from_generators.methods import Methods
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Cube, Order
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring
 from nialg.algebra.relations import Relations
 from nialg.algebra.solving.equations import equation
+from nialg.algebra.solving.searches import SHORTCUT, Searches, occurring_in
+from nialg.algebra.solving.turns import first_answer
 from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.codes.words import Bits, Words, as_rows, enforce_size
@@ -49,6 +51,7 @@ class Source:
     """
 
     is_symbolic = False
+    has_formulas = False
 
     def __init__(self, ring: Ring, generators: Sequence[Polynomial]) -> None:
         self.ring = ring
@@ -81,6 +84,10 @@ class Source:
         """A hash of which fixed words are zeros. Equal ideals share it, and it needs no basis."""
         return hash(self.vanishes(_probes(self.ring.neurons)).tobytes())
 
+    def find_zero(self) -> int | None:
+        """Return one zero, as the product of its 1s, or None if there is none."""
+        return self._methods.find_zero()
+
     def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
         return self._methods.basis(order, engine)
 
@@ -104,7 +111,7 @@ class Source:
         enforce_size(self.count, self.ring.neurons, advice="eliminate some neurons")
         if self.is_symbolic or ("lex", "auto") in self._bases:
             return Code(all_zeros(self.basis().system()))
-        return self._methods.zeros()
+        return self._listed()
 
     def vanishes(self, words: Words) -> Bits:
         given = self.generators()
@@ -118,17 +125,24 @@ class Source:
             return bool(self.vanishes(other.zeros).all())
         # A generator of `other` needs no basis, which may be far out of reach.
         known = set() if isinstance(other._generators, GroebnerBasis) else set(other.given())
-        unknown = [g for g in limits.timed(self.generators()) if g not in known]
-        return not unknown or other._has_all(unknown)
+        unknown = [g for g in limits.timed(self.given()) if g not in known]
+        if unknown and (self.has_formulas or other.has_formulas):
+            outside = FromFormulas(self.ring, [*other.given(), ~disjunction(self.ring, unknown)])
+            return outside.find_zero() is None
+        return not unknown or other._has_all(list(map(expanded, unknown)))
 
     def plus(self, other: Source) -> Source:
         """Return the sum, whose zeros are those of both ideals."""
         if isinstance(other, FromCode):
             return other.plus(self)
+        if self.has_formulas or other.has_formulas:
+            return FromFormulas(self.ring, [*self.given(), *other.given()])
         return self.generated([*self.generators(), *other.generators()])
 
     def times(self, other: Source) -> Source:
         """Return the product, whose zeros are those of either ideal."""
+        if self.has_formulas or other.has_formulas:
+            return FromFormulas(self.ring, [self._nonzero() & other._nonzero()])
         sides = self, other
         if any(isinstance(s, FromCode) or len(s.generators()) > _FEW_FACTORS for s in sides):
             if self.zeros is not None and other.zeros is not None:
@@ -142,6 +156,8 @@ class Source:
         if self.zeros is not None:
             rows = self.zeros.to_array()
             return FromCode(self.ring, Code(rows[~other.vanishes(rows)]))
+        if self.has_formulas or other.has_formulas:
+            return FromFormulas(self.ring, [*self.given(), ~other._nonzero()])
         if subring := self._subring(other):
             return subring.apply(Source.quotient, self, other)
         return self.plus(self.generated([self.ring.product(1 + g for g in other.generators())]))
@@ -176,6 +192,13 @@ class Source:
     @cached_property
     def _methods(self) -> Methods:
         return Methods(self.ring, self.generators(), symbolic=self.is_symbolic)
+
+    def _listed(self) -> Code:
+        return self._methods.zeros()
+
+    def _nonzero(self) -> Formula:
+        """Return the formula that a word is not a zero."""
+        return disjunction(self.ring, self.given())
 
     def _has_all(self, polynomials: Sequence[Polynomial]) -> bool:
         """Test membership by division, or by a search for a zero at which a polynomial is 1."""
@@ -241,6 +264,9 @@ class FromCode(Source):
         # Only row reduction leaves every standard monomial in the support, as `zeros` promises.
         return replace(basis, zeros=self.zeros) if basis.support and engine != "sympy" else basis
 
+    def find_zero(self) -> int | None:
+        return monomials.from_rows(self.zeros.to_array()[:1])[0] if self.zeros else None
+
     def vanishes(self, words: Words) -> Bits:
         return self.zeros.contains(words)
 
@@ -253,12 +279,20 @@ class FromCode(Source):
         rows = self.zeros.to_array()
         return FromCode(self.ring, Code(rows[other.vanishes(rows)]))
 
+    def _nonzero(self) -> Formula:
+        return ~disjunction(self.ring, map(self.ring.characteristic_polynomial, self.zeros))
+
     def _few_and_factored(self) -> bool:
         return False  # the words are a better start than a basis that has yet to be found
 
 
 class FromFormulas(Source):
-    """The ideal of some polynomials and formulas. A formula is expanded only as a last resort."""
+    """The ideal of some polynomials and formulas, whose zeros are found by searches alone.
+
+    The formulas are expanded only for what needs polynomials and cannot start from a few zeros.
+    """
+
+    has_formulas = True
 
     def __init__(self, ring: Ring, given: Sequence[Element]) -> None:
         super().__init__(ring, ())
@@ -270,13 +304,44 @@ class FromFormulas(Source):
     def generators(self) -> Sequence[Polynomial]:
         return self._expanded
 
+    @cached_property
+    def zeros(self) -> Code | None:
+        routes = self._searches.listing(self._searches.every, engines.FEW_ZEROS)
+        try:
+            return first_answer(*routes, budget=SHORTCUT)
+        except LimitError:
+            return None
+
+    @cached_property
+    def count(self) -> int:
+        return first_answer(*self._searches.counting())
+
+    def find_zero(self) -> int | None:
+        zero = first_answer(*self._searches.finding())
+        return None if zero is None else self._searches.confirmed(zero)
+
+    def compute_basis(self, order: Order, engine: str) -> GroebnerBasis:
+        if engine == "auto" and self.zeros is not None:
+            return FromCode(self.ring, self.zeros).compute_basis(order, engine)
+        return super().compute_basis(order, engine)
+
     def vanishes(self, words: Words) -> Bits:
-        return ~true_at(disjunction(self.ring, self._given), as_rows(words, self.ring.neurons))
+        return ~true_at(self._nonzero(), as_rows(words, self.ring.neurons))
 
     @cached_property
     def _expanded(self) -> Sequence[Polynomial]:
-        expanded = (g.polynomial() if isinstance(g, Formula) else g for g in self._given)
-        return tuple(filter(None, expanded))
+        return tuple(filter(None, map(expanded, self._given)))
+
+    @cached_property
+    def _searches(self) -> Searches:
+        return Searches(self.ring, self._given)
+
+    def _listed(self) -> Code:
+        routes = self._searches.listing(self._searches.every, limits.MAX_WORDS, give_up=False)
+        return first_answer(*routes)
+
+    def _few_and_factored(self) -> bool:
+        return self.zeros is None and super()._few_and_factored()
 
 
 def source_of(ring: Ring, generators: Iterable[Element]) -> Source:

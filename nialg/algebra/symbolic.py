@@ -16,12 +16,12 @@ from operator import xor
 from nialg import limits
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.groebner.from_generators.fglm import change_order
-from nialg.algebra.groebner.from_generators.methods import length
 from nialg.algebra.groebner.reduction.division import Divider
 from nialg.algebra.groebner.reduction.staircase import standard_monomials
 from nialg.algebra.monomials import Cube, from_indices, single_bits
 from nialg.algebra.polynomial import Polynomial, Ring
 from nialg.algebra.relations import Relations
+from nialg.algebra.solving.searches import length
 from nialg.algebra.solving.turns import first_answer
 from nialg.algebra.sources import Source, eliminated
 

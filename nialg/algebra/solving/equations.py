@@ -21,7 +21,7 @@ def equation(polynomial: Polynomial) -> Equation:
     """Return the equation which says that a polynomial is 0."""
     if factored := polynomial.factored():
         return clause((factored.on_mask, factored.off_mask))
-    return _sum(polynomial.terms)
+    return vanishing_sum(polynomial.terms)
 
 
 def clause(cube: Cube) -> Equation:
@@ -29,7 +29,8 @@ def clause(cube: Cube) -> Equation:
     return cube[0] | cube[1], cube[0], None
 
 
-def _sum(terms: Collection[int]) -> Equation:
+def vanishing_sum(terms: Collection[int]) -> Equation:
+    """Return the equation which says that some distinct monomials add up to 0."""
     variables = reduce(or_, terms, 0)
     if len(terms) == 1:
         return variables, variables, None
@@ -98,7 +99,7 @@ def _restrict(terms: frozenset[int], known: int, ones: int) -> Equation:
                 left.remove(term)
             else:
                 left.add(term)
-    return _sum(left)
+    return vanishing_sum(left)
 
 
 def _eliminate(equations: list[Equation]) -> list[Equation]:

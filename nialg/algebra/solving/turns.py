@@ -24,11 +24,25 @@ def first_answer(*routes: Route[Answer], budget: float = inf) -> Answer:
     A route drops out when it raises `LimitError` or would cost more than `budget`. If all do,
     the refusal of the first in the list is raised.
     """
+    shared = together(*routes, budget=budget)
+    while True:
+        limits.checkpoint()
+        try:
+            next(shared)
+        except StopIteration as finished:
+            answer: Answer = finished.value
+            return answer
+
+
+def together(*routes: Route[Answer], budget: float = inf) -> Route[Answer]:
+    """Make one route of several that take turns. It costs as much as each of them."""
     queue = [(0.0, number) for number in range(len(routes))]
     refusals: dict[int, LimitError] = {}
+    charged = 0.0
     while queue:
-        limits.checkpoint()
         spent, number = heapq.heappop(queue)
+        yield spent - charged
+        charged = spent
         try:
             spent += next(routes[number])
             if spent > budget:
@@ -50,6 +64,12 @@ def slowed(route: Route[Answer], factor: float) -> Route[Answer]:
         except StopIteration as finished:
             answer: Answer = finished.value
             return answer
+
+
+def delayed(route: Route[Answer], work: float) -> Route[Answer]:
+    """Start a route only when each of the others has done so much work."""
+    yield work
+    return (yield from route)
 
 
 def then(route: Route[_Step], rest: Callable[[_Step], Route[Answer]]) -> Route[Answer]:

@@ -1,7 +1,8 @@
 """Choosing how to find the basis, the count or the zeros of an ideal given by generators.
 
-There are three kinds of method. F4 finds a basis from the polynomials alone. A search by cases
-finds the zeros, and so does back-substitution. A basis then follows from a few zeros.
+There are three kinds of method. F4 finds a basis from the polynomials alone. The searches of
+`nialg.algebra.solving.searches` find the zeros, and so does back-substitution. A basis then
+follows from a few zeros.
 
 The shape of the generators says which methods apply, and what share of the work each gets. Each
 is a route, which yields the cost of its next step in units of about a microsecond, and the routes
@@ -10,13 +11,13 @@ take turns until one finishes (see `nialg.algebra.solving.turns`).
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import islice
-from operator import or_
 
 from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
+from nialg.algebra.formula import disjunction
 from nialg.algebra.groebner.by_sympy import sympy_basis
 from nialg.algebra.groebner.from_generators.buchberger import buchberger_basis
 from nialg.algebra.groebner.from_generators.f4 import f4
@@ -26,18 +27,17 @@ from nialg.algebra.groebner.reduction import staircase
 from nialg.algebra.groebner.reduction.zeros import all_zeros
 from nialg.algebra.monomials import Order
 from nialg.algebra.polynomial import Polynomial, Ring
-from nialg.algebra.solving.equations import Equation, equation, size
+from nialg.algebra.solving.equations import equation
 from nialg.algebra.solving.exhaustive import FEW_VARIABLES
-from nialg.algebra.solving.search import Search, too_many, zeros_of
-from nialg.algebra.solving.turns import Route, first_answer, slowed, then
+from nialg.algebra.solving.search import Search
+from nialg.algebra.solving.searches import HEAD_START, SHORTCUT, Searches, length
+from nialg.algebra.solving.turns import Route, delayed, first_answer, slowed, then, together
 from nialg.algebra.system import System
 from nialg.codes.code import Code
 from nialg.errors import InputError, LimitError
 
 _UNLIKELY = 8  # a method that the shape speaks against gets one part of the work in this many
-_SHORTCUT = 250_000  # the work that a search for a few zeros may take, when it is only a shortcut
 _SAMPLE = 32  # generators that are enough to show the shape of them all
-_OVERDETERMINED = 4  # equations a variable, past which F4 ends at a low degree and a search waits
 _PACKING = 2000  # the work of packing a system for back-substitution, before a quarter a term
 _ONE_VARIABLE = 100  # the work of its numpy calls for each variable
 
@@ -49,10 +49,10 @@ class Methods:
         self._ring = ring
         self._generators = generators
         self._symbolic = symbolic
+        self._searches = Searches(ring, generators)
         # A set of variables is held as their product.
-        self._variables_of_each = list(map(occurring_in, limits.timed(generators)))
-        self._occurring = reduce(or_, self._variables_of_each, 0)
-        self._every = (1 << ring.neurons) - 1
+        self._occurring = self._searches.occurring
+        self._every = self._searches.every
         self._absent = self._every ^ self._occurring
 
     def basis(self, order: Order | None, engine: str = "auto") -> GroebnerBasis:
@@ -78,20 +78,20 @@ class Methods:
             routes = [then(route, self._dimension) for route in self._by_f4(None)]
         else:
             routes = [self._dimension(known)]
-        return first_answer(self._count(), self._count_by_substitution(), *routes)
+        return first_answer(*self._searches.counting(), self._count_by_substitution(), *routes)
 
     def verdict_or_basis(self, polynomials: Sequence[Polynomial]) -> bool | GroebnerBasis:
         """Say whether the ideal has all the polynomials, or return a basis if that is quicker."""
         routes: list[Route[bool | GroebnerBasis]] = [*self._by_f4(None)]
-        return first_answer(*routes, self._all_vanish(polynomials))
+        return first_answer(*routes, *self._all_vanish(polynomials))
 
     def all_vanish(self, polynomials: Sequence[Polynomial]) -> bool:
         """Say whether the ideal has all the polynomials, by a search alone."""
-        return first_answer(self._all_vanish(polynomials))
+        return first_answer(*self._all_vanish(polynomials))
 
     def few_zeros(self) -> Code | None:
         """Return the zeros if they are few and a short search finds them, or else None."""
-        budget = _SHORTCUT + length(self._generators)
+        budget = SHORTCUT + length(self._generators)
         try:
             return first_answer(*self._by_search(self._every), budget=budget)
         except LimitError:
@@ -100,7 +100,15 @@ class Methods:
     def zeros(self) -> Code:
         """List the zeros, by a search or from the lex basis. They must be within `MAX_WORDS`."""
         routes = [then(route, _solved) for route in self._by_f4("lex")]
-        return first_answer(self._by_cases(self._every, limits.MAX_WORDS, give_up=False), *routes)
+        searches = self._searches.listing(self._every, limits.MAX_WORDS, give_up=False)
+        return first_answer(*searches, *routes)
+
+    def find_zero(self) -> int | None:
+        """Return one zero, as the product of its 1s, or None if there is none."""
+        routes = [then(route, _first_zero) for route in self._by_f4("lex")]
+        searches = [] if self._symbolic else self._searches.finding()
+        zero = first_answer(*searches, *routes)
+        return None if zero is None else self._searches.confirmed(zero)
 
     def _by_f4(self, order: Order | None) -> list[Route[GroebnerBasis]]:
         """Return F4 in the order itself, and where it may be quicker, by way of degrevlex."""
@@ -130,20 +138,13 @@ class Methods:
     def _dimension(self, basis: GroebnerBasis) -> Route[int]:
         return staircase.counting(basis.leaders, self._ring.neurons)
 
-    def _equations(self) -> Route[list[Equation]]:
-        """Convert the generators for a search."""
-        variables = self._occurring.bit_count()
-        if variables > FEW_VARIABLES and len(self._generators) > _OVERDETERMINED * variables:
-            yield length(self._generators) - len(self._generators)  # a head start for F4
-        equations = []
-        for generator in self._generators:
-            equations.append(equation(generator))
-            yield 3 + size(equations[-1:]) / 4  # 3 for a generator, and a quarter for each term
-        return equations
+    def _all_vanish(self, polynomials: Sequence[Polynomial]) -> list[Route[bool]]:
+        """Return the searches for a zero at which one of the polynomials is 1."""
+        others = delayed(self._none_found(polynomials), HEAD_START + length(polynomials))
+        return [self._all_vanish_by_cases(polynomials), others]
 
-    def _all_vanish(self, polynomials: Sequence[Polynomial]) -> Route[bool]:
-        """Search for a zero at which one of the polynomials is 1."""
-        equations = yield from self._equations()
+    def _all_vanish_by_cases(self, polynomials: Sequence[Polynomial]) -> Route[bool]:
+        equations, _ = yield from self._searches.equations()
         search = Search(first=True)
         for f in polynomials:
             if factored := f.factored():
@@ -154,9 +155,9 @@ class Methods:
                 return False
         return True
 
-    def _count(self) -> Route[int]:
-        equations = yield from self._equations()
-        return (yield from Search().solve(equations, self._every)).count
+    def _none_found(self, polynomials: Sequence[Polynomial]) -> Route[bool]:
+        searches = Searches(self._ring, [*self._generators, ~disjunction(self._ring, polynomials)])
+        return (yield from together(*searches.finding_without_cases())) is None
 
     def _count_by_substitution(self) -> Route[int]:
         zeros = yield from self._by_substitution(self._occurring)
@@ -164,20 +165,16 @@ class Methods:
 
     def _by_search(self, variables: int) -> list[Route[Code]]:
         """Return the ways to list the zeros in which only `variables` fire, if they are few."""
-        return [self._by_cases(variables, engines.FEW_ZEROS), self._by_substitution(variables)]
-
-    def _by_cases(self, variables: int, most: int, *, give_up: bool = True) -> Route[Code]:
-        equations = yield from self._equations()
-        case = yield from Search(keep=most, give_up=give_up).solve(equations, variables)
-        if case.count > most:
-            raise too_many(most)
-        return Code(monomials.to_rows((yield from zeros_of(case)), self._ring.neurons))
+        return [
+            *self._searches.listing(variables, engines.FEW_ZEROS),
+            self._by_substitution(variables),
+        ]
 
     def _by_substitution(self, variables: int) -> Route[Code]:
         """Solve from the last variable up, which suits generators that resemble a lex basis."""
         # With no generator in the last variables, their values alone are too many solutions.
         last = sum(islice(monomials.single_bits(variables), engines.FEW_ZEROS.bit_length()))
-        if all(occurring & ~last for occurring in self._variables_of_each):
+        if all(occurring & ~last for occurring in self._searches.variables_of_each):
             raise LimitError("no generator prunes the partial solutions in time")
         yield _PACKING + _ONE_VARIABLE * self._ring.neurons + length(self._generators) / 4
         system = System.of(self._generators, self._ring.neurons)
@@ -195,15 +192,16 @@ class Methods:
         return replace(basis, leaders=leaders, tails=basis.tails[kept])
 
 
-def length(generators: Sequence[Polynomial]) -> int:
-    """Count the terms of some polynomials. A pseudo-monomial costs as little as a single term."""
-    return sum(1 if g.factored() else g.term_count for g in limits.timed(generators))
-
-
-def occurring_in(generator: Polynomial) -> int:
-    """Return the product of the variables that occur."""
-    factored = generator.factored()
-    return factored.on_mask | factored.off_mask if factored else reduce(or_, generator.terms)
+def _first_zero(basis: GroebnerBasis) -> Route[int | None]:
+    """Solve a lex basis from the last variable up. By the extension theorem, no choice fails."""
+    zero = 0
+    for leader, g in zip(basis.leaders, basis, strict=True):
+        if not leader:
+            return None
+        yield 10 + g.term_count / 2
+        if g._at(zero):
+            zero |= 1 << leader.bit_length() - 1
+    return zero
 
 
 def _solved(basis: GroebnerBasis) -> Route[Code]:
