@@ -28,7 +28,7 @@ _SUMMARY = 20  # polynomials in a summary
 
 
 def run(
-    code_file: Annotated[Path, argument("CODEFILE", "One word a line, sets, CSV, .npy or JSON.")],
+    code_file: Annotated[Path, argument("CODEFILE", "Words, sets, a table, an array or JSON.")],
     order: Annotated[str, option("lex, deglex, degrevlex, or weights such as 3,1,2.")] = "lex",
     engine: Annotated[str, option("auto, bits, flint, sympy or galois.")] = "auto",
     canonical_form: Annotated[
@@ -41,6 +41,10 @@ def run(
     latex: Annotated[bool, option("Print the whole result as a LaTeX formula.", "--latex")] = False,
     header: Header = None,
     columns: Columns = None,
+    transpose: Annotated[
+        bool | None,
+        option("Whether each row is a neuron.", "--transpose/--no-transpose", panel="Data"),
+    ] = None,
     certificate: Certificate = None,
     timeout: Timeout = None,
     json: Json = False,
@@ -49,7 +53,7 @@ def run(
     """Print the reduced Groebner basis, or the canonical form, of a code's ideal."""
     engines.check_name(engine)  # a misspelt one is refused even where the result does not use it
     with limits.time_limit(timeout):  # printing a large result takes far longer than finding it
-        code = read_code(code_file, header=header, columns=columns)
+        code = read_code(code_file, header=header, columns=columns, transpose=transpose)
         ordering = monomials.read_order(order, code.neurons)
         if certificate:
             check_writable(certificate)

@@ -1,7 +1,8 @@
-"""Reading arrays from IDX, .npy, .npz and torch files, which their first bytes tell apart."""
+"""Reading arrays from the files that can hold them, which their first bytes tell apart."""
 
 import io
 import math
+import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,18 +11,40 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nialg.arrays import as_array
 from nialg.errors import InputError
-from nialg.storage.reading import about, as_text, enforce_size, open_zip, read_bytes, reading
+from nialg.extras import require
+from nialg.storage.matlab import is_matlab, read_matlab
+from nialg.storage.reading import (
+    about,
+    as_text,
+    enforce_memory,
+    enforce_size,
+    no_entries,
+    open_zip,
+    read_bytes,
+    reading,
+)
+from nialg.storage.sheets import Text, read_sheet
 from nialg.storage.torch_files import is_torch, read_torch, tensor_array
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+_SPARSE = {"format", "shape", "data"}  # among the arrays that scipy.sparse.save_npz writes
 
 
-def read_arrays_or_text(file: Path) -> dict[str, NDArray[Any]] | str:
-    """Return a file's arrays by name, or else its text. Every format of data or codes is one."""
+def read_arrays_or_text(file: Path, name: str | None) -> dict[str, NDArray[Any]] | Text:
+    """Return a file's arrays by name, or else its text: in a workbook, that of the sheet `name`."""
     data = read_bytes(file)
+    sheet = read_sheet(data, name)
+    if sheet is not None:
+        return sheet
     arrays = read_arrays(data)
-    return as_text(data) if arrays is None else arrays
+    if arrays is not None:
+        return arrays
+    content = as_text(data)
+    if not re.match(r'\s*\{\s*"', content):  # the entries of a JSON object have names
+        no_entries(name)
+    return Text(content)
 
 
 def read_arrays(data: bytes) -> dict[str, NDArray[Any]] | None:
@@ -33,6 +56,10 @@ def read_arrays(data: bytes) -> dict[str, NDArray[Any]] | None:
         return {"arr_0": _npy(io.BytesIO(data))}
     if data.startswith(b"\0\0"):
         return {"arr_0": _idx(data)}
+    if is_matlab(data):
+        return read_matlab(data)
+    if data.startswith(b"%%MatrixMarket"):
+        return {"arr_0": _matrix_market(data)}
     if is_torch(data):
         saved = read_torch(data)
         if not isinstance(saved, Mapping):
@@ -44,7 +71,8 @@ def read_arrays(data: bytes) -> dict[str, NDArray[Any]] | None:
             if hasattr(value, "detach") or _is_integers(value)
         }
     if data.startswith(b"PK\3\4"):
-        return _npz(data)
+        arrays = _npz(data)
+        return {"arr_0": _sparse_npz(data)} if arrays.keys() >= _SPARSE else arrays
     return None
 
 
@@ -103,6 +131,24 @@ def _checked(array: NDArray[Any]) -> NDArray[Any]:
     return array.astype(str) if array.dtype.kind == "S" else array
 
 
+def _matrix_market(data: bytes) -> NDArray[Any]:
+    scipy_io = require("scipy.io", "formats")
+    with reading("Matrix Market file"), warnings.catch_warnings(action="ignore"):
+        rows, columns, entries, *_ = scipy_io.mminfo(io.BytesIO(data))
+        enforce_memory(8 * rows * columns + 24 * entries)
+        return _checked(as_array(scipy_io.mmread(io.BytesIO(data)), "the matrix"))
+
+
+def _sparse_npz(data: bytes) -> NDArray[Any]:
+    sparse = require("scipy.sparse", "formats")
+    with reading("sparse matrix"):
+        matrix = sparse.load_npz(io.BytesIO(data))
+        enforce_memory(math.prod(matrix.shape) * matrix.dtype.itemsize)
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()  # or a damaged index would be written outside the dense array
+        return _checked(matrix.toarray())
+
+
 def _npz(data: bytes) -> dict[str, NDArray[Any]]:
     """Read a zip archive of .npy files."""
     archive, arrays = open_zip(data), {}
@@ -110,7 +156,7 @@ def _npz(data: bytes) -> dict[str, NDArray[Any]]:
         if not member.filename.endswith(".npy"):
             raise InputError(
                 f"this zip archive holds {member.filename!r:.60}, so it is not a .npz file: "
-                "unpack it, or save a spreadsheet as CSV"
+                "unpack it, or save a spreadsheet as .xlsx or CSV"
             )
         with about(member.filename), reading(".npz file"), archive.open(member) as stream:
             arrays[member.filename.removesuffix(".npy")] = _npy(stream)

@@ -47,7 +47,8 @@ def read_torch(data: bytes) -> Any:
         load = require("safetensors.torch", "torch").load
         with reading("safetensors file"):
             return dict(sorted(load(data).items()))
-    with reading("torch file"), warnings.catch_warnings(action="ignore"):
+    checked = torch.sparse.check_sparse_tensor_invariants()  # that no index is out of bounds
+    with reading("torch file"), warnings.catch_warnings(action="ignore"), checked:
         try:
             return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
@@ -63,4 +64,7 @@ def tensor_array(tensor: Any, name: str) -> NDArray[Any]:
     """Convert a loaded tensor to an array, within the memory limit."""
     # A view can claim far more values than the file holds.
     enforce_memory(tensor.numel() * max(tensor.element_size(), 4))
+    if "sparse" in str(tensor.layout):
+        with reading("sparse tensor"):
+            tensor = tensor.to_dense()
     return as_array(tensor, f"the tensor {name!r}")

@@ -19,6 +19,7 @@ from nialg.codes.code import Code
 from nialg.errors import NialgError
 from nialg.files.codes import read_code
 from nialg.files.data.reading import read_data
+from nialg.files.spikes import read_spikes
 from nialg.models.loading import load_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::nialg.AssumptionWarning")
@@ -51,6 +52,7 @@ SAMPLES = {
 READERS = [
     read_code,
     read_data,
+    read_spikes,
     lambda path: read_data(path, label_column=0, scale=2),
     lambda path: read_data(path.with_name("inputs.csv"), labels=path),
     lambda path: load_model(

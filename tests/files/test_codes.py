@@ -59,7 +59,7 @@ def test_a_first_word_is_never_taken_for_a_header(tmp_path):
 
 def test_arrays(tmp_path):
     np.save(tmp_path / "rows.npy", np.asfortranarray(CODE.to_array()))
-    np.savez(tmp_path / "two.npz", words=list(CODE), other=[[1]])
+    np.savez(tmp_path / "two.npz", words=list(CODE), other=[[1, 0]])
     assert read_code(tmp_path / "rows.npy") == read_code(f"{tmp_path}/two.npz:words") == CODE
     with pytest.raises(InputError, match="choose one"):
         read_code(tmp_path / "two.npz")
@@ -111,3 +111,24 @@ def test_too_many_words_are_refused_before_the_text_is_split(tmp_path, monkeypat
     monkeypatch.delattr("nialg.files.codes.Table")
     with pytest.raises(LimitError, match="MAX_WORDS"):
         read(tmp_path, "001\n110\n111\n")
+
+
+@pytest.mark.parametrize(
+    "content", ["n,n,y\ny,y,n\n", "x,y,z\nNo,no,YES\nyes,yes,no\n", "y,n,m\n0,0,1\n1,1,0\n"]
+)
+def test_yes_and_no_are_bits_in_a_row_and_names_in_a_header(content, tmp_path):
+    assert read(tmp_path, content) == CODE
+    assert read(tmp_path, "y\nn\n") == Code(["0", "1"])
+    with pytest.raises(InputError, match=r"line 1 has '\?' in column 2: fill in"):
+        read(tmp_path, "y,?\nn,y\n")
+
+
+def test_a_raster_must_say_which_way_round_it_is(tmp_path):
+    raster = np.random.default_rng(0).integers(0, 2, (3, 1200))
+    np.save(tmp_path / "r.npy", raster)
+    np.savetxt(tmp_path / "r.csv", raster, "%d", ",")
+    for path in tmp_path / "r.npy", tmp_path / "r.csv":
+        with pytest.raises(InputError, match=r"3 x 1,200, looks transposed.*--no-transpose"):
+            read_code(path)
+        assert read_code(path, transpose=True) == Code(raster.T)
+        assert read_code(path, transpose=False) == Code(raster)

@@ -10,24 +10,21 @@ from numpy.typing import NDArray
 
 from nialg.arrays import Floats
 from nialg.errors import InputError
-from nialg.files.tables import (
-    HEADER_OPTIONS,
-    IF_HEADER,
+from nialg.files.cells import (
     LABEL_NAMES,
-    Columns,
-    Row,
-    Table,
     are_headings,
     as_decimal,
+    as_value,
     has_index,
-    is_column_name,
     is_id,
     is_missing,
     is_name,
     is_number,
     is_numbering,
 )
+from nialg.files.tables import HEADER_OPTIONS, IF_HEADER, Columns, Row, Table, is_column_name
 from nialg.storage.reading import enforce_memory
+from nialg.storage.sheets import Text
 
 _COUNTED_ROWS = 10  # fewer values may count up by chance
 _THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
@@ -43,7 +40,7 @@ class Contents(NamedTuple):
 
 
 def read_table(
-    text: str, label_column: int | str | None, header: bool | None, columns: Columns | None
+    text: Text, label_column: int | str | None, header: bool | None, columns: Columns | None
 ) -> Contents:
     """Return the inputs in delimited text, with any labels and names."""
     table = _table(text, label_column, header, columns)
@@ -61,7 +58,7 @@ def read_table(
 
 
 def read_label_table(
-    text: str, label_column: int | str | None, header: bool | None, count: int, gaps: list[int]
+    text: Text, label_column: int | str | None, header: bool | None, count: int, gaps: list[int]
 ) -> NDArray[Any]:
     """Return the labels in a file of their own: one a line, in one column, or as one-hot rows.
 
@@ -69,9 +66,10 @@ def read_label_table(
     this has one line more, unless one of the inputs' `gaps` could account for that line.
     """
     table = Table(text, lambda *_: False)
-    headed = (header and not gaps and len(table.body) - len(table.comments) == count + 1) or None
-    if table.delimiter == " " and _has_spaced_labels(table, label_column):
-        table = Table(text, lambda *_: False, delimiter="\t")
+    headed = (header and not gaps and len(table.body) == count + 1) or None
+    is_whole = label_column in (None, " ".join(table.first.cells))
+    if table.delimiter == " " and is_whole and _has_spaced_labels(table):
+        table = Table(text._replace(delimiter="\t"), lambda *_: False)
     # If only one file has empty lines, they are padding, or else the counts will differ.
     own = [gap for gap in table.gaps if gap <= count]
     if gaps and own and list(filter(None, gaps)) != list(filter(None, own)):
@@ -79,7 +77,7 @@ def read_label_table(
             "it has empty lines in other places than the file of inputs, so the labels may be out "
             "of step: fill those lines in, or delete them and their partners in the other file"
         )
-    if len(table.last.cells) > 1:
+    if len(table.last.cells) > 1 or text.header:
         return _label_among_columns(_table(text, label_column, headed, None), label_column)
     typed = [(row.line, row.cells[0]) for row in table.rows()]
     # The heading stands just above the labels, and anything above it is a title.
@@ -89,15 +87,11 @@ def read_label_table(
     return _labels(dict(typed[-len(rest) :] if headed or is_named or is_lone else typed))
 
 
-def _has_spaced_labels(table: Table, label_column: int | str | None) -> bool:
+def _has_spaced_labels(table: Table) -> bool:
     """Whether a label file's spaces lie inside names, such as "guinea pig", and part no columns."""
     top = table.first.cells
-    if label_column not in (None, " ".join(top)):
-        return False
-    if len(table.last.cells) == 1:  # any spaces are in other labels, or in a title
-        return is_name(table.last.cells[0]) or is_name(top[0])
     headed = len(top) > 1 and all(map(is_name, top)) and any(n.lower() in LABEL_NAMES for n in top)
-    return is_name(table.last.cells[0]) and not headed
+    return len(table.last.cells) == 1 or (is_name(table.last.cells[0]) and not headed)
 
 
 def _label_among_columns(table: Table, label_column: int | str | None) -> NDArray[Any]:
@@ -111,7 +105,7 @@ def _label_among_columns(table: Table, label_column: int | str | None) -> NDArra
 
 
 def _table(
-    text: str, label_column: int | str | None, header: bool | None, columns: Columns | None
+    text: Text, label_column: int | str | None, header: bool | None, columns: Columns | None
 ) -> Table:
     """Split the text, and refuse a header that may be a mere comment."""
 
@@ -158,9 +152,7 @@ def _read_rows(table: Table, used: list[int], label: int | None) -> tuple[Floats
     typed: dict[int, str] = {}
     commas: dict[int, str] = {}  # of each line, a cell whose comma is surely decimal, if one is
     has_point = False
-    # In a column of numbered classes, "#1" is a row that was commented out.
-    is_numbered = label == 0 and is_number(table.last.cells[0])
-    for row in table.rows(text_first=0 not in used and not is_numbered):
+    for row in table.rows():
         cells = [row.cells[k] for k in used]
         inputs[len(typed)] = _numbers(table, row, used, cells)
         typed[row.line] = "" if label is None else row.cells[label]
@@ -182,7 +174,7 @@ def _numbers(table: Table, row: Row, used: list[int], cells: list[str]) -> Float
     try:
         values = np.array(cells, np.float64)
     except ValueError:
-        values = np.array([float(as_decimal(c)) if is_number(c) else np.nan for c in cells])
+        values = np.array([float(c) if is_number(c) else np.nan for c in map(as_value, cells)])
     finite = np.isfinite(values)
     if finite.all():
         return values

@@ -12,15 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from nialg.arrays import as_numbers, finite_inputs
 from nialg.errors import InputError
+from nialg.files.cells import LABEL_NAMES
 from nialg.files.data.data_tables import Contents, read_label_table, read_table
 from nialg.files.data.preprocessing import preprocess
-from nialg.files.tables import LABEL_NAMES, Columns, check_options
+from nialg.files.tables import Columns, check_options
 from nialg.networks.classes import label_column as checked_labels
 from nialg.public import public
 from nialg.storage.array_files import entry, read_arrays, read_arrays_or_text
-from nialg.storage.reading import FilePath, about, locate, no_entries, read_bytes
+from nialg.storage.reading import FilePath, about, locate, read_bytes
+from nialg.storage.sheets import Text
 
-_NO_LABEL_COLUMN = "a label column is for CSV files, and this file holds arrays"
+_NO_LABEL_COLUMN = "a label column is for CSV files and other tables, and this file holds arrays"
 
 
 @public("nialg")
@@ -55,18 +57,21 @@ def read_data(
     mean: ArrayLike | None = None,
     std: ArrayLike | None = None,
 ) -> Data:
-    """Read a model's inputs and their labels from an IDX, .npy, .npz, .pt or CSV file.
+    """Read a model's inputs and their labels from a table or a file of arrays.
+
+    A table is CSV, .xlsx or Parquet. Arrays are in IDX, .npy, .npz, .pt, .mat or .mtx files.
 
     Each input x becomes (x / scale - mean) / std. Each of those three options is one number, one
     for each channel of an image, or one for each value of an input.
 
     Args:
-        path: The file, which may be gzipped. `"file.npz:name"` chooses one of several arrays.
+        path: The file, which may be gzipped. `"file.npz:name"` chooses one of several arrays,
+            and `"file.xlsx:name"` a sheet.
         labels: A file or an array of labels, which overrides the file's own.
-        label_column: The column of a CSV file that holds the labels, as a name or a position from
+        label_column: The column of a table that holds the labels, as a name or a position from
             0. By default, the one headed "label", "class" or "target", if any.
-        header: Whether a CSV file has a header. By default a first line of names is one.
-        columns: The columns of a CSV file that hold the inputs, in the model's order, as names or
+        header: Whether a table has a header. By default a first line of names is one.
+        columns: The columns of a table that hold the inputs, in the model's order, as names or
             as positions from 0: a list, or a string such as `"a,b"` or `"1-784"`. By default, all
             but the labels.
         scale: What to divide the inputs by first, such as 255 for pixels. Inputs that look like
@@ -94,10 +99,9 @@ def read_data(
     file, name = locate(path)
     label_file = labels if isinstance(labels, str | os.PathLike) else None
     with about(file):
-        contents = read_arrays_or_text(file)
-        check_options(header, columns, is_table=isinstance(contents, str))
-        if isinstance(contents, str):
-            no_entries(name)
+        contents = read_arrays_or_text(file, name)
+        check_options(header, columns, is_table=isinstance(contents, Text))
+        if isinstance(contents, Text):
             found = read_table(contents, label_column, header, columns)
             label_column = None
         elif label_column is not None and label_file is None:
@@ -122,6 +126,7 @@ def _from_arrays(
 ) -> Contents:
     """Return the inputs among a file's arrays. Refuse to pass over what may be their labels."""
     keys = [key for key in arrays if arrays[key].ndim > 1 and not _is_label_name(key)]
+    keys = [key for key in keys if arrays[key].size > 1] or keys  # to MATLAB, a number is a matrix
     chosen = entry(arrays, name, keys or list(arrays), "the inputs", file)
     inputs = as_numbers(arrays[chosen], "the inputs")
     labels = _label_array(arrays, chosen)
@@ -131,7 +136,12 @@ def _from_arrays(
             f"the array {spare[0]!r:.40} may hold the labels: pass {file.name}:NAME as labels= "
             f"(--labels), or name the inputs, {chosen!r:.40}, in that way to read them alone"
         )
-    return Contents(inputs, labels, None, [])
+    return Contents(inputs, None if labels is None else _upright(labels, len(inputs)), None, [])
+
+
+def _upright(labels: NDArray[Any], count: int) -> NDArray[Any]:
+    """Return the labels of `count` inputs as a vector, if they are one row, as in MATLAB."""
+    return labels[0] if count > 1 and labels.shape == (1, count) else labels
 
 
 def _check(inputs: NDArray[Any]) -> None:
@@ -170,14 +180,13 @@ def _read_labels(
     """Return the labels in a file of their own, for `count` inputs with `gaps` between them."""
     file, name = locate(path)
     with about(file):
-        contents = read_arrays_or_text(file)
-        if isinstance(contents, str):
-            no_entries(name)
+        contents = read_arrays_or_text(file, name)
+        if isinstance(contents, Text):
             return read_label_table(contents, label_column, header, count, gaps)
         if label_column is not None:
             raise InputError(_NO_LABEL_COLUMN)
         keys = [key for key in contents if _is_label_name(key)] or list(contents)
-        return contents[entry(contents, name, keys, "the labels", file)]
+        return _upright(contents[entry(contents, name, keys, "the labels", file)], count)
 
 
 class NamedData(NamedTuple):
