@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.arrays import Floats
+from nialg.codes.words import Bits
 from nialg.networks.capture import Capture
 from nialg.rules.origin import Origin
 
@@ -80,6 +81,11 @@ class Grid:
         """Return the lower and the upper end of each neuron. None is no bound."""
         lower, upper = np.split(self.reach[np.arange(len(steps)), steps], 2)
         return _finite(0.0 - lower), _finite(upper)
+
+
+def matches(words: Steps, rule: Steps | Floats) -> Bits:
+    """Say for each word whether it lies in a rule's box."""
+    return np.asarray((words <= rule).all(axis=1))
 
 
 def _finite(ends: Floats) -> list[float | None]:

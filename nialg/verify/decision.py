@@ -15,6 +15,7 @@ from nialg.networks.capture import Capture
 from nialg.printing import share
 from nialg.public import public
 from nialg.rules.deciding import Decider
+from nialg.rules.intervals import matches
 from nialg.rules.margins import Margins
 from nialg.rules.rules import Rule
 from nialg.storage.reading import FilePath
@@ -60,7 +61,7 @@ class DecisionReport(Report):
             return None
         winner = int(decider.winners[index])
         steps = Margins(decider.judge, winner).widened(decider.steps[index])
-        support = int((decider.steps <= steps).all(axis=1).sum())
+        support = int(matches(decider.steps, steps).sum())
         return replace(decider.rule(winner, steps), support=support)
 
     def statement(self) -> str:

@@ -41,7 +41,7 @@ def prove_rules(
             `at="@head"` and `levels=`. More levels give wider rules.
         box: The inputs for which the rules must hold, or None for every input.
         max_rules: The most rules for each class. By default, a class gets rules until the next
-            would add under a thousandth of its inputs.
+            would add under 0.5% of its inputs.
         held_out: A capture of other inputs, made with `like=train`, on which to measure the rules.
         certificate: A file in which to write the proofs, for `nialg check`.
         timeout: The seconds allowed, or None for no limit.
@@ -87,7 +87,7 @@ def _from_head(
     found = []
     for margins, members in decider.by_class():
         words = decider.steps[members[decider.decided[members]]]
-        found += [(margins.winner, steps) for steps in islice(wide_rules(margins, words), most)]
+        found += [(margins.winner, steps) for steps in wide_rules(margins, words, most)]
         progress(1)
     rules = [decider.rule(*each) for each in found]
     if certificate is not None:
