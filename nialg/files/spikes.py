@@ -66,9 +66,10 @@ def _from_table(text: Text, header: bool | None, columns: Columns | None) -> dic
     table = Table(text, are_headings, header, columns)
     used = table.columns
     names = [table.names[k] for k in used if table.names]
+    is_times = len(used) == 1 and not any(map(_NEURON.fullmatch, names))
     if _is_pair(names[::-1]) and not table.chosen:
         used = used[::-1]
-    elif len(used) > 2 or not (len(used) == 1 or table.chosen or _is_pair(names)):
+    elif len(used) > 2 or not (is_times or table.chosen or _is_pair(names)):
         raise InputError(
             "say which columns hold each spike's neuron and its time, in that order: columns= "
             "(--columns) takes their names, or their positions from 0"

@@ -176,9 +176,10 @@ class Table:
                 )
 
     def _fits(self, row: Row) -> bool:
-        """Whether the row has the table's columns. An unused one at the end may be empty."""
-        unused = self._has_unused and row.width == self.first.width
-        return bool(row.cells) and (unused or len(row.cells) == len(self.first.cells))
+        """Whether the row has the table's columns. Only an unused one may lack a heading."""
+        extra = len(row.cells) - len(self.first.cells)
+        is_aligned = row.width == self.first.width and (extra < 0 or self._has_unused)
+        return bool(row.cells) and (extra == 0 or is_aligned)
 
     def doubt_header(self) -> InputError:
         """Return the error for a first line that may be the header as well as a row."""

@@ -133,6 +133,7 @@ def _checked(array: NDArray[Any]) -> NDArray[Any]:
 
 def _matrix_market(data: bytes) -> NDArray[Any]:
     scipy_io = require("scipy.io", "formats")
+    data += b"\n"  # scipy crashes on some last lines that do not end
     with reading("Matrix Market file"), warnings.catch_warnings(action="ignore"):
         rows, columns, entries, *_ = scipy_io.mminfo(io.BytesIO(data))
         enforce_memory(8 * rows * columns + 24 * entries)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from datetime import date, time
@@ -13,6 +14,7 @@ from nialg.extras import require
 from nialg.storage.reading import enforce_memory, no_entries, open_zip, reading
 
 _CELL_BYTES = 96  # a cell as a Python object, and in a few copies of the text
+_NOTES = re.compile(r"read[ _-]?me|about|info|(note|remark|comment|description)s?", re.IGNORECASE)
 
 
 class Text(NamedTuple):
@@ -43,6 +45,7 @@ def _workbook(data: bytes, name: str | None) -> Text:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if name is None:
             found = [title for title, sheet in sheets.items() if any(map(any, _rows(sheet)))]
+            found = [title for title in found if not _NOTES.fullmatch(title)] or found
         else:
             found = [title for title in sheets if title == name]
         if len(found) != 1:

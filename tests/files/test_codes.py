@@ -78,7 +78,7 @@ def test_arrays(tmp_path):
         ("0,o,1\n1,1,0\n", "line 1 has 'o' in column 2"),
         ("NA,NA\n1,1\n", "line 1 has 'NA'"),
         ("0,,1\n1,1,0\n", "line 1 has nothing in column 2"),
-        ("0,0,1\n1,1,\n", "line 2 has 2 columns but line 1 has 3"),
+        ("0,0,1\n1,1,\n", "line 2 has nothing in column 3"),
         ("01,00\n", "line 1 has '01'"),
         ("word,count\n01,1\n", "line 2 has '01'"),
         ("a,b\n", "no words"),

@@ -37,6 +37,7 @@ def test_arrays(tmp_path):
     ("text", "options", "message"),
     [
         ("1,0.5\n2,0.7\n", {}, "say which columns"),
+        ("unit\n1\n2\n", {}, "say which columns"),
         ("trial,unit,time\n1,1,0.5\n", {}, "say which columns"),
         ("cell 1,cell 2\n0.5,0.7\n", {}, "say which columns"),
         ("0.5,1\n0.7,2\n", {"columns": "0,1"}, "whole numbers"),

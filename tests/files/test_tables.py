@@ -174,7 +174,7 @@ def test_numpys_header(delimiter, tmp_path):
         (f"# the trial\n400,410\n{BODY}", {"header": True}, "line 2.*delete the comment"),
         ("1,cat\nx,y,z\n1,2,3\n", {}, "line 1 has 'cat'"),
         ("NA,setosa\n1,setosa\n", {"label_column": 1}, "line 1 has 'NA'"),
-        ("a,comments\n1,12\n2,\n", {}, "line 3 has 1 column"),
+        ("a,comments\n1,12\n2,\n", {}, "line 3 has nothing in column 2"),
         (f"Report\n{BODY}", {}, "--no-header"),
         ("BM\x15\0\x15", {}, "neither text nor"),
         ("id,2019\n1,2\n", {}, "line 1 has 'id'.*--header"),

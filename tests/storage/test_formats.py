@@ -120,7 +120,8 @@ def test_matlab_labels_cells_and_limit(save, tmp_path):
 
 def test_a_sheet_with_a_title_and_a_margin(tmp_path):
     rows = [["Trial 3"], [], ["a", "b\nc", "label", "note"], [0.1, -2, "007", "x\ny"], [1, 0, "7"]]
-    data = read_data(save_sheets(tmp_path / "d.xlsx", data=[[None, *row] for row in rows]))
+    rows = [[None, *row] for row in rows]
+    data = read_data(save_sheets(tmp_path / "d.xlsx", Notes=[["By hand"]], data=rows))
     assert (data.inputs.tolist(), data.labels.tolist()) == ([[0.1, -2], [1, 0]], ["007", "7"])
     assert data.columns == ("a", "b c")
 
