@@ -1,5 +1,6 @@
 """`nialg explore`: one HTML page about a model and its data, or about a saved capture."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from nialg.errors import InputError
 from nialg.explorer.layout import Shape, shape_of_columns
 from nialg.explorer.page import explore
 from nialg.networks.capture_file import is_capture
+from nialg.storage.reading import as_json, as_text, opened
 from nialg.storage.writing import check_writable
 
 
@@ -29,6 +31,11 @@ def run(
             panel="Page",
         ),
     ] = False,
+    texts: Annotated[
+        Path | None,
+        option("Sentences to show: one a line, or a .json list of texts or tokens.", panel="Page"),
+    ] = None,
+    test_texts: Annotated[Path | None, option("The same for --test.", panel="Page")] = None,
     shape: Annotated[
         str | None, option("Draw an input as an image of this shape: 8,8 or 3,32,32.", panel="Page")
     ] = None,
@@ -39,6 +46,7 @@ def run(
 ) -> str:
     """Write one HTML page that shows a model's neurons, rules and ideals, offline."""
     file = words.source.model_file
+    sentences = {"texts": _read_texts(texts), "test_texts": _read_texts(test_texts)}
     if is_capture(file):
         if shape or feature_names is not None:
             flag = "--shape" if shape else "--feature-names"
@@ -56,17 +64,34 @@ def run(
             max_degree=max_degree,
             title=file.name if title is None else title,
             show_inputs=show_inputs,
+            **sentences,
             **arguments,
             **settings,
         )
     page.save(output)
-    holds = "your inputs" if show_inputs else "no input; --show-inputs adds pictures"
+    holds = (
+        "your inputs"
+        if show_inputs or texts or test_texts
+        else "no input; --show-inputs adds pictures"
+    )
     show(
         *page.verdicts,
-        "" if is_capture(file) else f"\nThe page holds {holds}.",
+        "" if is_capture(file) and not (texts or test_texts) else f"\nThe page holds {holds}.",
         f"Open in a browser: {output.absolute()}",
     )
     return page.report.status
+
+
+def _read_texts(path: Path | None) -> Any:
+    """Read a JSON list, or a text from each line."""
+    if path is None:
+        return None
+    with opened(path) as data:
+        text = as_text(data)
+        if path.suffix.lower() == ".json":
+            return as_json(text)
+        # str.splitlines would also end a line at characters that may lie within a sentence.
+        return re.split(r"\r\n?|\n", text.rstrip("\r\n"))
 
 
 def _model_and_data(

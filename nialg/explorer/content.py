@@ -14,24 +14,19 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra.text import wording
-from nialg.analysis.by_class import class_numbers, counts_by_class, nearness
+from nialg.analysis.by_class import class_numbers, counts_by_class
 from nialg.analysis.features import feature_maps
 from nialg.analysis.ranking import Ranking
 from nialg.arrays import Floats
 from nialg.codes.words import Bits, as_strings, unpack
-from nialg.explorer.layout import Layout, packed
+from nialg.explorer.layout import packed
 from nialg.explorer.samples import Sample
 from nialg.networks.capture import Capture
 from nialg.networks.network import Network
 from nialg.rules.counting import WordSets
-from nialg.verify.sample.classification import ClassificationReport
 from nialg.verify.sample.network import NetworkReport
 from nialg.verify.sample.stabilization import rounded_up
 
-MAX_INPUTS = 10_000  # test inputs that the page holds
-_WORD_BYTES = 3_000_000  # of their words, before compression
-_PICTURE_BYTES = 5_000_000  # of their pictures' text in the page
-_NEAR = 12  # classes listed for each input
 _COMMONEST = 5  # words shown for each class
 _SHORT_WORD = 128  # neurons; a longer word is shown only if it repeats
 _PRINTED_BASIS = 16  # a larger basis is only counted
@@ -45,7 +40,7 @@ _RELATION_BYTES = 750_000  # of MAX_MAP_BYTES, for the maps of relations
 def describe_samples(
     train: Sample, test: Sample, by: str, report: NetworkReport, names: Sequence[str]
 ) -> dict[str, Any]:
-    """Return the parts of the document on the inputs and the classes, which have these names."""
+    """Return the parts of the document on the whole sample, and on the classes of these names."""
     groups = class_numbers(train.seen, by)
     own = class_numbers(test.seen)
     return {
@@ -55,7 +50,6 @@ def describe_samples(
             for k, (name, basis) in enumerate(zip_longest(names, report.bases))
         ],
         "firing": packed(counts_by_class(train.everything.words, groups, len(names)), "i4"),
-        "tests": _tests(train, test, by, report, own),
     }
 
 
@@ -72,6 +66,7 @@ def _input(train: Sample, test: Sample) -> dict[str, Any] | None:
             "names": layout.names,
             "low": packed(low, "f8"),
             "high": packed(high, "f8"),
+            "deviation": packed(_deviations(train.inputs), "f8"),
         }
     return {
         "size": len(low),
@@ -80,6 +75,11 @@ def _input(train: Sample, test: Sample) -> dict[str, Any] | None:
         "low": float(low.min()),
         "high": float(high.max()),
     }
+
+
+def _deviations(inputs: NDArray[Any]) -> Floats:
+    """Return the standard deviation of each value of an input."""
+    return np.asarray(inputs.std(axis=0, dtype=np.float64).ravel())
 
 
 def _class(
@@ -100,71 +100,6 @@ def _class(
         "atMost": rounded_up(growth.unseen_bound or 0),
         **growth.figures(),
     }
-
-
-def _tests(
-    train: Sample, test: Sample, by: str, report: NetworkReport, own: NDArray[np.intp]
-) -> dict[str, Any]:
-    """Pack the test inputs that the page holds, with the nearest classes' answers."""
-    seen = test.seen
-    width = test.everything.width
-    kinds = _kinds(seen, report.classification)
-    # Inputs are taken from each kind in turn, so that rare kinds appear.
-    turn = np.min([np.where(rows, rows.cumsum() - 1, len(seen)) for rows in kinds.values()], axis=0)
-    turns = np.argsort(turn, kind="stable")[: min(MAX_INPUTS, _WORD_BYTES * 8 // width)]
-    kept = np.sort(turns)
-    distances, nearest, flips = nearness(train.seen, seen[kept], by)
-    members = report.membership.members[kept]
-    # Each input lists its own class and those nearest to it, or all classes if they are few.
-    ranks = np.where(distances < 0, width + 1, distances)
-    ranks[np.arange(len(kept)), own[kept]] = -1
-    near = np.argsort(ranks, axis=1, kind="stable")[:, :_NEAR]
-    near = np.sort(near, axis=1) if len(seen.classes) <= _NEAR else near
-    return {
-        "total": len(seen),
-        "counts": {name: int(rows.sum()) for name, rows in kinds.items()},
-        "kinds": {name: packed(rows[kept], "u1") for name, rows in kinds.items()},
-        "firing": packed(test.everything.words.sum(axis=0), "i4"),
-        "index": packed(kept, "i4"),
-        "bits": packed(np.packbits(test.everything[kept].words, axis=1), "u1"),
-        "predicted": packed(own[kept], "i2"),
-        "labels": None if seen.labels is None else packed(class_numbers(seen, "label")[kept], "i2"),
-        "near": packed(near, "i2"),
-        "members": packed(np.take_along_axis(members, near, 1), "u1"),
-        "memberships": packed(members.sum(axis=1), "i2"),
-        "distances": packed(np.take_along_axis(distances, near, 1), "i2"),
-        "nearest": packed(nearest, "i4"),
-        "flips": packed(np.packbits(flips, axis=1), "u1"),
-        **_pictures(test, train.layout, turns, len(kinds)),
-    }
-
-
-def _pictures(
-    test: Sample, layout: Layout | None, turns: NDArray[np.intp], least: int
-) -> dict[str, Any]:
-    """Pack the pictures of the first of `turns`, as many as fit. `drawn` marks those inputs."""
-    if test.inputs is None or layout is None:
-        return {"drawn": packed(np.zeros(len(turns)), "u1")}
-    trial = test.inputs[:: max(1, len(test.inputs) // 200)]  # tells how well they compress
-    each = len(layout.pictures(trial)["codes"]["data"]) / len(trial)
-    drawn = np.sort(turns[: max(least, int(_PICTURE_BYTES / each))])
-    return {
-        "drawn": packed(np.isin(np.sort(turns), drawn), "u1"),
-        "pictures": layout.pictures(test.inputs[drawn]),
-    }
-
-
-def _kinds(seen: Capture, found: ClassificationReport) -> dict[str, Bits]:
-    """For each list that the page offers, which test inputs belong to it."""
-    kinds = {
-        "counterexamples": ~found.exact,
-        "uncovered": ~found.covered,
-        "shared": found.shared,
-        "exact": found.exact,
-    }
-    if seen.accuracy is not None:
-        kinds["wrong"] = seen.class_of("label") != seen.class_of()
-    return kinds
 
 
 def describe_maps(
@@ -228,9 +163,14 @@ def describe_neurons(network: Network | None, train: Sample) -> list[dict[str, A
     ]
 
 
-def describe_weights(network: Network, layout: Layout | None) -> dict[str, Any]:
+def describe_weights(network: Network, train: Sample) -> dict[str, Any]:
     """Pack each layer's strongest weights and, for images, the first layer's as images too."""
-    *hidden, last = (weights for weights, _ in network.layers)
+    layout = train.layout
+    matrices = [weights for weights, _ in network.layers]
+    if layout and layout.names and train.inputs is not None:
+        # A table's features differ in their units, so their weights are per standard deviation.
+        matrices[0] = matrices[0] * _deviations(train.inputs)
+    *hidden, last = matrices
     single = len(last) == 1
     if single:  # the one output speaks for the second class
         last = np.vstack([np.zeros_like(last), last])

@@ -37,26 +37,33 @@ class Layout:
             return shaped[..., None]
         return np.moveaxis(shaped, 1, -1) if self.shape[0] in (1, 3) else shaped
 
-    def pictures(self, inputs: NDArray[Any]) -> dict[str, Any]:
-        """Pack inputs or maps. Bars stay exact. An image keeps 256 levels: low + step * code."""
+    def pictures(self, inputs: NDArray[Any], levels: int = 256) -> dict[str, Any]:
+        """Pack inputs or maps. Bars stay exact. An image keeps some `levels`: low + step * code."""
         if self.names is not None:
             return {"codes": packed(inputs, "f8")}
         rows = self.images(inputs).astype(np.float64, order="C").reshape(len(inputs), -1)
         low = rows.min(axis=1)
-        step = np.ptp(rows, axis=1) / 255
+        step = np.ptp(rows, axis=1) / (levels - 1)
         rows -= low[:, None]
         rows /= np.where(step > 0, step, 1)[:, None]
         return {
             "low": packed(low, "f8"),
             "step": packed(step, "f8"),
-            "codes": packed(rows.round(out=rows), "u1"),
+            "codes": packed(rows.round(out=rows), "u1", runs=levels < 256),
         }
 
 
-def packed(values: ArrayLike, kind: str) -> dict[str, str]:
-    """Flatten and compress an array for assets/data.js. `kind` is u1, i2, i4, f4 or f8."""
-    octets = np.asarray(values).astype(f"<{kind}").tobytes()
-    return {"$array": kind, "data": base64.b64encode(zlib.compress(octets)).decode()}
+def packed(values: ArrayLike, kind: str, *, runs: bool = False) -> dict[str, str]:
+    """Flatten and compress an array for assets/data.js. `kind` is u1, i2, i4, f4 or f8.
+
+    With `runs`, only runs of one value are sought, which is as good for coarse images, and quicker.
+    """
+    numbers = np.asarray(values).astype(f"<{kind}").ravel()
+    # The numbers' first bytes, then their second, and so on: like bytes compress better.
+    planes = numbers.view(np.uint8).reshape(-1, numbers.itemsize).T.tobytes()
+    deflate = zlib.compressobj(strategy=zlib.Z_RLE if runs else zlib.Z_DEFAULT_STRATEGY)
+    octets = deflate.compress(planes) + deflate.flush()
+    return {"$array": kind, "data": base64.b64encode(octets).decode()}
 
 
 def choose_layout(

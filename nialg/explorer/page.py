@@ -27,10 +27,20 @@ from nialg.explorer.content import (
     describe_samples,
     describe_weights,
 )
-from nialg.explorer.layout import Shape, checked_names, choose_layout
-from nialg.explorer.samples import Sample, Source, read, refuse_spelled_inputs
+from nialg.explorer.examples import describe_examples
+from nialg.explorer.layout import Shape, checked_names, choose_layout, shape_of_columns
+from nialg.explorer.proofs import prove
+from nialg.explorer.samples import (
+    Sample,
+    Source,
+    read,
+    refuse_spelled_inputs,
+    with_bit_names,
+    with_texts,
+)
 from nialg.explorer.tables import describe_rules, measure_relations
-from nialg.explorer.verdicts import Verdict, checks, verdicts
+from nialg.explorer.texts import Sentences, Texts
+from nialg.explorer.verdicts import Verdict, checks, proof_verdict, verdicts
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs
 from nialg.models.protocol import AnyModel, Model
@@ -48,8 +58,8 @@ MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have 
 _STYLES = "page", "network", "panel", "lists", "tradeoff", "narrow"
 # Joined in this order into one module, so they share a scope; main.js comes last and starts it.
 _SCRIPTS = (
-    *("data", "text", "widgets", "address", "lists", "pictures", "network", "grid"),
-    *("relations", "rules", "panels", "compare", "inputs", "tradeoff"),
+    *("data", "text", "search", "widgets", "address", "lists", "pictures", "network", "grid"),
+    *("graded", "examples", "relations", "rules", "panels", "compare", "inputs", "tradeoff"),
 )
 
 T = TypeVar("T")
@@ -62,8 +72,9 @@ class Page:
 
     Attributes:
         html: The whole page, which needs no other file.
-        verdicts: A `Verdict` each on the algebra, on coverage and on purity. It has a `topic`,
-            a `question`, a `status`, an `answer` and its `evidence`.
+        verdicts: A `Verdict` each on the algebra, on coverage, on purity and, for graded words at
+            "@head", on the proof. It has a `topic`, a `question`, a `status`, an `answer` and its
+            `evidence`.
         report: The report of `verify.network`.
         tradeoff: The table of `verify.tradeoff`.
     """
@@ -109,12 +120,16 @@ def explore(
     at: At = None,
     pool: str = "max",
     axis: int | None = None,
+    skip_tokens: Iterable[int] = (),
     layers: Layers = None,
     strict: bool = False,
+    levels: int | None = None,
     batch_size: int | None = None,
     max_degree: int = 3,
     title: str = "Neural ideals of a network",
     show_inputs: bool = False,
+    texts: Texts | None = None,
+    test_texts: Texts | None = None,
     shape: Shape = None,
     feature_names: Iterable[object] | None = None,
     class_names: Iterable[object] | None = None,
@@ -140,13 +155,19 @@ def explore(
         at: The sites to read, as for `capture`. The page then draws no weights.
         pool: What becomes of a site's positions, as for `capture`.
         axis: The axis of the sites that holds the channels, as for `capture`.
+        skip_tokens: The ids of tokens to leave out of the pooling, as for `capture`.
         layers: The layers in a word. Default: all hidden layers, which are drawn in any case.
         strict: Whether a neuron fires only above 0, and not at 0.
+        levels: Grade the words, as for `capture`. With at="@head" the page then has proved rules,
+            and each tested input's proved reason.
         batch_size: The number of inputs that the model computes at once.
         max_degree: The highest degree of the listed relations. It is lowered if they do not fit.
         title: The heading of the page.
-        show_inputs: Whether to draw the tested inputs, the feature maps and the first layer's
-            weights. Whoever has such a page has the data.
+        show_inputs: Whether to show single inputs, the feature maps, the first layer's weights and
+            the thresholds of graded words. Whoever has such a page has the data.
+        texts: The sentence of each input, to put on the page. With pool="each" it is the list of
+            the input's tokens, unless the inputs are the output of a fast tokenizer.
+        test_texts: The same for the held-out inputs.
         shape: The shape in which to draw an input as an image. One number asks for bars.
         feature_names: A name for each value of an input. Default: a data frame's columns.
         class_names: A name for each class, in the order of the outputs. The labels may be these
@@ -178,8 +199,16 @@ def explore(
     max_degree = whole_number(max_degree, "max_degree", 1)
     if not isinstance(show_inputs, bool | np.bool_):  # the text "no" would count as a yes
         raise InputError(f"show_inputs must be True or False, not {show_inputs!r}")
-    if test is None and test_labels is not None:
-        raise InputError("test_labels needs the test inputs too")
+    for name, value in ("test_labels", test_labels), ("test_texts", test_texts):
+        if test is None and value is not None:
+            raise InputError(f"{name} needs the test inputs too")
+    if test is not None and texts is not None and test_texts is None:
+        raise InputError("the page shows the test inputs, so give test_texts (--test-texts) too")
+    sentences = [
+        None if texts is None else Sentences(texts, inputs, "texts"),
+        None if test_texts is None else Sentences(test_texts, test, "test_texts"),
+    ]
+    skip_tokens = tuple(skip_tokens) if isinstance(skip_tokens, Iterable) else (skip_tokens,)
     layers = tuple(layers) if isinstance(layers, Iterable) else layers
     at = tuple(at) if isinstance(at, Iterable) and not isinstance(at, str) else at
     names = None if class_names is None else checked_names(class_names, None, "class")
@@ -191,6 +220,8 @@ def explore(
             at=at,
             pool=pool != "max",
             axis=axis,
+            skip_tokens=bool(skip_tokens),
+            levels=levels,
             strict=bool(strict) and not model.strict,
             inputs=inputs,
             labels=labels,
@@ -208,33 +239,45 @@ def explore(
         columns = getattr(inputs, "columns", None)
         check_columns(model.feature_names, columns, "the model's training data")
         check_columns(columns, getattr(test, "columns", None), "the training inputs")
+        if columns is None and shape is None and not shape_of_columns(model.feature_names or ()):
+            columns = model.feature_names
         named = columns if feature_names is None else checked_names(feature_names, None, "feature")
         datasets = [(inputs, labels), *([] if test is None else [(test, test_labels)])]
         several = at is not None or len(model.arguments) > 1
         sources = [Source(x, y, several=several) for x, y in datasets]
         head = sources[0].head
-        network = model.network() if at is None else None
+        network = model.network() if at is None and levels is None else None
         in_word = 0 in layers if isinstance(layers, tuple) else layers == 0
-        samples = [
-            read(
+        samples = []
+        for source in sources:
+            sample = read(
                 model,
                 source,
-                partial(choose_layout, shape=shape, names=named, in_word=in_word),
+                partial(choose_layout, shape=shape, names=named, in_word=in_word and not levels),
                 show_inputs=show_inputs,
                 whole_images=bool(network),
+                named=named is not None,
+                like=samples[0].seen if samples else None,
                 at=at,
                 pool=pool,
                 axis=axis,
+                skip_tokens=skip_tokens,
                 layers=layers,
                 strict=strict,
+                levels=levels,
                 classes=names if not names or _labelled_by(names, model, sources) else None,
                 batch_size=batch_size,
             )
-            for source in sources
-        ]
-    train, tested = _paired(*samples)
+            samples.append(sample)
+    samples = _paired(list(map(with_texts, samples, sentences)))
     if not show_inputs:
-        refuse_spelled_inputs(train.everything, head)
+        refuse_spelled_inputs(samples[0], head)
+    proofs = None
+    if isinstance(model, Model) and levels is not None and samples[0].seen.at_head:
+        proofs = prove(model, samples[0].seen, samples[-1].seen, timeout)
+    samples = [with_bit_names(sample, show_inputs=show_inputs) for sample in samples]
+    train = samples[0]
+    tested = samples[-1]
     network = None if train.seen.sites else network
     names = checked_names(names or train.seen.classes, len(train.seen.classes), "class")
     _enforce_limits(train.everything, by)
@@ -257,6 +300,10 @@ def explore(
     held_out = tested is not train
     grouping = train.seen.grouping(by)
     answers = verdicts(report, held_out=held_out, by=grouping, own_by=tested.seen.grouping())
+    decision = proofs.report if proofs else None
+    decided = proofs.report.decided if proofs and proofs.described else None
+    if decision is not None:
+        answers += (proof_verdict(decision, held_out=held_out),)
     document = {
         "version": __version__,
         "heldOut": held_out,
@@ -267,18 +314,21 @@ def explore(
         "ties": train.seen.ties,
         "sites": train.everything.sites,
         "pool": train.seen.pool,
+        "graded": train.seen.thresholds is not None,
+        "proofs": proofs and proofs.described,
         "showInputs": bool(show_inputs),
         # It may list a mean for each feature.
         "preprocessing": str(preprocessing) if preprocessing and show_inputs else None,
         "sizes": network and network.sizes,
         "activations": network and [str(activation) for activation in network.activations],
         "verdicts": [each._asdict() for each in answers],
-        "checks": checks(report),
+        "checks": checks(report, decision),
         "neurons": describe_neurons(network, train),
-        "weights": network and describe_weights(network, train.layout),
+        "weights": network and describe_weights(network, train),
         "rules": rules(),
         "maps": describe_maps(train, by, rankings, described["degree"]),
         **describe_samples(train, tested, by, report, names),
+        **describe_examples(train, tested, by, report, decided),
         **described,
     }
     return Page(_render(str(title), document), answers, report, tradeoff)
@@ -321,17 +371,19 @@ def _saved(everything: Capture, layers: Layers) -> Sample:
     return Sample(everything.select_layers(drawn), seen)
 
 
-def _paired(train: Sample, test: Sample | None = None) -> tuple[Sample, Sample]:
-    """Give both samples the same classes, and drop the pictures unless both have the same kind."""
-    if test is None:
-        return train, train
-    ours, theirs = aligned(train.seen, test.seen)
+def _paired(samples: list[Sample]) -> list[Sample]:
+    """Give two samples the same classes, and drop the pictures unless both have the same kind."""
+    if len(samples) == 1:
+        return samples
+    train, test = samples
+    words = aligned(train.seen, test.seen)
+    samples = [sample._replace(seen=seen) for sample, seen in zip(samples, words, strict=True)]
     # Two saved captures may have nothing in common but the chosen `layers`.
     if train.everything.neurons != test.everything.neurons:
-        return Sample(ours, ours), Sample(theirs, theirs)
+        samples = [sample._replace(everything=sample.seen) for sample in samples]
     if train.inputs is None or test.inputs is None or train.inputs[0].size != test.inputs[0].size:
-        return Sample(train.everything, ours), Sample(test.everything, theirs)
-    return train._replace(seen=ours), test._replace(seen=theirs)
+        samples = [sample._replace(inputs=None, layout=None) for sample in samples]
+    return samples
 
 
 def _enforce_limits(seen: Capture, by: str) -> None:

@@ -5,6 +5,7 @@ however many are averaged: the means of two neurons that differ on one input giv
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,9 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from nialg.arrays import as_array, as_numbers
 from nialg.errors import InputError
 from nialg.explorer.layout import Layout
+from nialg.explorer.texts import Sentences
 from nialg.models.batches import Batch, Inputs, arrays_of, chunks, split
-from nialg.models.capture import capture_all
+from nialg.models.capture import capture, capture_all
 from nialg.models.protocol import Model
+from nialg.networks import grading
 from nialg.networks.capture import Capture
 
 _SIDE = 40  # the most pixels along an image's side, unless weights are drawn over it
@@ -35,6 +38,14 @@ class Sample(NamedTuple):
     seen: Capture
     inputs: NDArray[Any] | None = None
     layout: Layout | None = None
+    sentences: Sentences | None = None
+
+    def origins(self) -> tuple[NDArray[Any], NDArray[Any] | None]:
+        """Return the input of each word, and its position there if each position has a word."""
+        sources = self.seen.input_indices
+        if sources is None:
+            return np.arange(len(self.seen)), None
+        return sources, self.seen.positions
 
 
 class Source:
@@ -56,11 +67,14 @@ def read(
     *,
     show_inputs: bool,
     whole_images: bool,
+    named: bool,
+    like: Capture | None,
     **options: Any,
 ) -> Sample:
     """Capture the words and keep the inputs in one pass, since a loader may shuffle.
 
-    `choose` gives the layout for the shape of an input, and `options` are those of `capture_all`.
+    `choose` gives the layout for the shape of an input, and `named` says whether the user named
+    its values. `options` are those of `capture`, of which `like` replaces most.
     """
     shape = source.head.shape[1:]
     drawable = len(arrays_of(source.first.inputs)) == 1 and options["pool"] != "each"
@@ -80,17 +94,78 @@ def read(
 
     if source.first.total is None:
         batches = map(keep, chain([source.first], source.rest))
-        everything, seen = capture_all(model, batches, None, **options)
+        everything, seen = _words(model, batches, None, like, options)
     else:
-        everything, seen = capture_all(model, source.inputs, source.labels, **options)
+        everything, seen = _words(model, source.inputs, source.labels, like, options)
         keep(source.first)
     if layout is None or sum(map(len, kept)) < len(seen):
         return Sample(everything, seen)
     held = kept[0] if len(kept) == 1 else np.concatenate(kept)
-    tokens = seen.sites and layout.names and held.dtype.kind in "iu"
+    whole_numbers = seen.sites and layout.names and held.dtype.kind in "iu"
+    tokens = whole_numbers and not named and _looks_up_tokens(model)
     if tokens or not np.isfinite([held.min(), held.max()]).all():
         return Sample(everything, seen)
     return Sample(everything, seen, held, Layout(held.shape[1:], None) if shrink else layout)
+
+
+def _words(
+    model: Model, inputs: Inputs, labels: Any, like: Capture | None, options: dict[str, Any]
+) -> tuple[Capture, Capture]:
+    """Capture the layers to draw, and those of the word. Graded words are drawn alone."""
+    if options["levels"] is None:
+        return capture_all(model, inputs, labels, **options)
+    if like is not None:
+        options = {"like": like, "batch_size": options["batch_size"]}
+    seen = capture(model, inputs, labels, **options)
+    return seen, seen
+
+
+def _looks_up_tokens(model: Model) -> bool:
+    """Tell whether a model has an embedding, which in ONNX is a Gather."""
+    return any("Embedding" in kind or kind.startswith("Gather") for kind in model.places().values())
+
+
+def with_texts(sample: Sample, sentences: Sentences | None) -> Sample:
+    """Give a sample its sentences, if they fit its words."""
+    if sentences is None:
+        return sample
+    sources, positions = sample.origins()
+    if sample.seen.pool == "each" and positions is None:
+        raise InputError("this capture does not record its words' positions: capture them again")
+    sentences.check_count(int(sources.max(initial=-1)) + 1)
+    if positions is not None:
+        last = np.zeros(sources.max() + 1, int)
+        np.maximum.at(last, sources, positions)
+        for index, position in enumerate(last.tolist()):
+            sentences.check_tokens(index, position)
+    return sample._replace(sentences=sentences)
+
+
+def with_bit_names(sample: Sample, *, show_inputs: bool) -> Sample:
+    """Name graded bits as the page shows them.
+
+    A threshold is the value of one input, or lies between those of two. So unless the inputs are
+    shown, a neuron's thresholds are only numbered, as t1, t2, ..., and their values are dropped.
+    """
+
+    def renamed(seen: Capture) -> Capture:
+        thresholds = seen.thresholds
+        if thresholds is None or seen.neuron_names is None:
+            return seen
+        own = list(seen.neuron_names)
+        columns = sample.layout and sample.layout.names
+        if columns and 0 in seen.layers and len(set(columns)) == len(columns):
+            own[: len(columns)] = columns
+        if show_inputs:
+            return replace(seen, names=grading.bit_names(own, thresholds, strict=seen.strict))
+        ranks = tuple(tuple(map(float, range(1, len(cuts) + 1))) for cuts in thresholds)
+        numbered = (
+            name.rpartition(" ") for name in grading.bit_names(own, ranks, strict=seen.strict)
+        )
+        names = tuple(f"{start} t{rank}" for start, _, rank in numbered)
+        return replace(seen, names=names, thresholds=ranks)
+
+    return sample._replace(everything=renamed(sample.everything), seen=renamed(sample.seen))
 
 
 def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:
@@ -103,8 +178,11 @@ def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:
     return np.asarray(sum(lines[..., k::across] for k in range(across)) / (down * across))
 
 
-def refuse_spelled_inputs(seen: Capture, head: NDArray[Any] | None) -> None:
+def refuse_spelled_inputs(sample: Sample, head: NDArray[Any] | None) -> None:
     """Refuse words in which the inputs can be read. `head` holds the first few inputs, if known."""
+    seen = sample.everything
+    if sample.sentences and seen.pool == "each":  # the words trace tokens, which the texts show
+        return
     if 0 in seen.layers:
         cause = "layer 0 is the input itself. Leave it out of layers= (--layers)"
     elif seen.pool in ("none", "each"):
@@ -123,7 +201,21 @@ def _copies(seen: Capture, layer: int, inputs: NDArray[Any]) -> bool:
     """Tell whether a layer's bits are the inputs cut at one level, as those of a Flatten are."""
     bits = seen.select_layers(layer).words
     values = inputs.reshape(len(inputs), -1)
+    if seen.thresholds is not None:
+        return _grades(seen.select_layers(layer), values)
     # Every neuron cuts a lone value at some level, which is no copy.
     if bits.shape != values.shape or bits.shape[1] == 1 or bits.all() or not bits.any():
         return False
     return np.array_equal(bits, values >= values[bits].min())
+
+
+def _grades(seen: Capture, values: NDArray[Any]) -> bool:
+    """Tell whether each neuron of a graded layer rises with one value of the inputs, in order."""
+    thresholds = seen.thresholds or ()
+    if len(thresholds) != values.shape[1] or len(thresholds) == 1:
+        return False
+    bits = seen.words
+    columns = values[:, grading.owners(thresholds)].astype(np.float64)
+    highest_below = np.where(bits, -np.inf, columns).max(axis=0)
+    lowest_above = np.where(bits, columns, np.inf).min(axis=0)
+    return bool((highest_below < lowest_above).all() and (bits != bits[0]).any())

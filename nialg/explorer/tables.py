@@ -19,9 +19,10 @@ from nialg.explorer.layout import packed
 from nialg.networks.capture import Capture
 from nialg.rules.counting import WordSets
 from nialg.rules.finding import find_rules
-from nialg.rules.rules import measure
+from nialg.rules.rules import Rule, Rules, measure
 
 MAX_RELATIONS = 300_000  # on one page, over all classes
+_LOG_STEPS = 4096  # a p-value is shown in two digits, and the rest would only weigh
 _MATRIX = 24  # classes whose overlaps are all held
 _OVERLAPS = 100  # pairs of classes held otherwise
 
@@ -52,6 +53,8 @@ def describe_relations(rankings: Sequence[Ranking], degree: int) -> dict[str, An
         for rows in (table.relations.factors for table in tables)
     ]
     factors = np.vstack(padded)
+    expected = np.hstack([table.expected for table in tables])
+    log_p_values = np.hstack([table.log_p_values for table in tables])
     signed = np.where(factors < 0, 0, (factors // 2 + 1) * (1 - 2 * (factors % 2)))
     return {
         "level": LEVEL,
@@ -59,8 +62,8 @@ def describe_relations(rankings: Sequence[Ranking], degree: int) -> dict[str, An
         "literals": packed(signed, "i2"),
         "own": packed(np.hstack([ranking.own for ranking in rankings]), "i4"),
         "others": packed(np.hstack([ranking.others for ranking in rankings]), "i4"),
-        "expected": packed(np.hstack([table.expected for table in tables]), "f4"),
-        "logP": packed(np.hstack([table.log_p_values for table in tables]), "f4"),
+        "expectedTenths": packed(np.rint(10 * expected), "f4"),
+        "logP": packed(np.rint(_LOG_STEPS * log_p_values) / _LOG_STEPS, "f4"),
         "significant": packed(np.hstack([significant_rows(each, LEVEL) for each in tables]), "u1"),
     }
 
@@ -69,18 +72,35 @@ def describe_rules(train: Capture, test: Capture, by: str) -> dict[str, Any] | N
     """Find and pack each class's rules, with their record on the tested inputs."""
     if train.grouping(by) == "all":
         return None
-    rules = find_rules(train, by=by)
     judged_by = test.grouping("predicted" if test.labels is None else by)
+    return describe_record(find_rules(train, by=by), test, judged_by)
+
+
+def describe_record(rules: Rules, test: Capture, judged_by: str) -> dict[str, Any]:
+    """Pack each class's rules, with their record against one kind of class of the test inputs."""
     counts, score = measure(rules, WordSets(test), test.class_of(judged_by))
     sizes = Counter(rule.predicted for rule in rules)
     return {
         "judgedBy": judged_by,
-        "starts": np.cumsum([0, *(sizes[y] for y in train.classes)]).tolist(),
-        "literals": [[*rule.on, *(-j for j in rule.off)] for rule in rules],
-        "support": [rule.support for rule in rules],
-        "tested": counts,
-        "matched": score.matched,
+        "starts": np.cumsum([0, *(sizes[y] for y in rules.classes)]).tolist(),
+        **describe_products([literals_of(rule) for rule in rules]),
+        "support": packed([rule.support for rule in rules], "i4"),
+        "matching": packed([matching for matching, _ in counts], "i4"),
+        "wrong": packed([wrong for _, wrong in counts], "i4"),
         "exact": score.exact,
+    }
+
+
+def literals_of(rule: Rule) -> list[int]:
+    """Return a rule's product."""
+    return [*rule.on, *(-j for j in rule.off)]
+
+
+def describe_products(products: Sequence[Sequence[int]]) -> dict[str, Any]:
+    """Pack products of any lengths, end to end."""
+    return {
+        "ends": packed(np.cumsum([len(product) for product in products]), "i4"),
+        "literals": packed([literal for product in products for literal in product], "i4"),
     }
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from nialg.printing import share
 from nialg.public import public
 from nialg.rules.phrases import counted
+from nialg.verify.decision import DecisionReport
 from nialg.verify.report import Report, Status, merged, worst
 from nialg.verify.sample.classification import Finding, coverage_of, purity_of
 from nialg.verify.sample.network import NetworkReport
@@ -57,6 +59,22 @@ def verdicts(report: NetworkReport, *, held_out: bool, by: str, own_by: str) -> 
     )
 
 
+def proof_verdict(report: DecisionReport, *, held_out: bool) -> Verdict:
+    """Give the verdict on how many of the tested words decide their class."""
+    question = "Does an input's word prove its class?"
+    if not report.holds:
+        return Verdict(
+            "Proof", question, "undecided", "Undecided", f"Nothing is proved: {report.note}."
+        )
+    decided = int(report.decided.sum())
+    inputs = len(report.decided)
+    evidence = (
+        f"For {decided:,} of {counted(inputs, 'test input' if held_out else 'training input')}, "
+        "the last layer proves that every input with the same word has the same class."
+    )
+    return Verdict("Proof", question, "holds", f"Yes, for {share(decided, inputs)}", evidence)
+
+
 def _answer(finding: Finding, caveats: Sequence[str] = ()) -> tuple[Status, str, str]:
     if finding.status != "holds":
         return finding.status, _NOT_YES[finding.status], finding.evidence
@@ -66,13 +84,14 @@ def _answer(finding: Finding, caveats: Sequence[str] = ()) -> tuple[Status, str,
     return "holds", "Yes, on these inputs", " ".join([finding.evidence, *caveats, unproved])
 
 
-def checks(report: NetworkReport) -> list[dict[str, Any]]:
+def checks(report: NetworkReport, decision: DecisionReport | None) -> list[dict[str, Any]]:
     """List each claim with its status, and the routes that checked it."""
     groups: list[Sequence[Report]] = [
         [report.membership],
         [report.chain],
         report.stabilization,
         [report.classification],
+        *([] if decision is None else [[decision]]),
     ]
     return [
         {

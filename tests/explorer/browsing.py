@@ -19,13 +19,15 @@ TOUR = r"""() => {
     if (document.documentElement.scrollWidth > innerWidth) faults.push(`${title} is wide`);
     if (all("img, bdi *, h1 *").length) faults.push(`${title} has markup`);
   };
+  const rows = ["relation", "rule", "proved"].map((kind) => `[data-kind=${kind}]`);
   const nodes = [...all("button.node.neuron").slice(-2), ...all("button.node.class").slice(-2)];
   for (const button of [...nodes, ...all("#tabs button")]) {
-    for (const next of ["[data-kind=relation]", "[data-kind=rule]", "button.thumbnail"]) {
+    for (const next of [...rows, "button.thumbnail"]) {
       button.click();
       open(all(next)[0]);
     }
     open(button);
+    if (all(".flips button").length) open(all(".flips button")[0]);
   }
   return faults;
 }"""
@@ -35,7 +37,9 @@ def document(html):
     def unpack(value):
         if "$array" not in value:
             return value
-        return np.frombuffer(zlib.decompress(base64.b64decode(value["data"])), value["$array"])
+        kind = np.dtype(value["$array"])
+        planes = np.frombuffer(zlib.decompress(base64.b64decode(value["data"])), np.uint8)
+        return np.frombuffer(planes.reshape(kind.itemsize, -1).T.tobytes(), kind)
 
     return json.loads(re.search('id="data">(.*?)</script>', html)[1], object_hook=unpack)
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import nialg
 from nialg import Capture, Network, neural_ideal
-from nialg.explorer import content, explore, tables
+from nialg.explorer import examples, explore, tables
 from nialg.printing import share
 from tests.explorer.browsing import TOUR, go, heading, jump, numbers, pixels, section, texts
 
@@ -72,9 +72,12 @@ def test_an_input(visit, page, case):
         jump(tab, index)
         assert heading(tab) == f"Test input {index}" + "misclassified" * int(wrong[index])
         why = nialg.explain(case.test, index, case.train, rules=rules)
-        assert f"training input {why.nearest}," in texts(tab.locator(".flips"))[0]
-        assert sorted(texts(tab.locator(".flips button"))) == [f"x{i}" for i in why.flips]
-        matching = {text.lower() for text in texts(tab.locator("[data-kind=rule] .statement"))}
+        nearest, *flips = texts(tab.locator(".flips button"))
+        assert nearest == f"training input {why.nearest}"
+        assert sorted(flips) == [f"x{i}" for i in why.flips]
+        matching = {
+            text.lower() for text in texts(tab.locator("[data-kind=rule] .statement > span"))
+        }
         said = {rule.in_words().replace("the class is", "the model says") for rule in why.rules}
         assert matching <= said and len(matching) == min(3, len(said))
         assert tab.locator(".neuron").evaluate_all(lights) == word.tolist()
@@ -173,7 +176,7 @@ def test_two_classes_side_by_side(visit, page, case):
 
 
 def test_counts_are_never_silently_partial(visit, case, monkeypatch):
-    monkeypatch.setattr(content, "MAX_INPUTS", 8)
+    monkeypatch.setattr(examples, "MAX_INPUTS", 8)
     tab = visit(explore(*case.arguments, **case.held_out).html, address="#neuron/x1")
     total, gallery = case.test.words[:, 0].sum(), section(tab, "on which x1 fires")
     held = gallery.locator(".thumbnail").count()
@@ -236,7 +239,7 @@ def test_the_grid_of_a_saved_capture(visit):
 
 def test_the_keyboard_alone(visit, page):
     tab = visit(page.html)
-    for _ in range(3):  # past the links of two verdicts
+    for _ in range(tab.locator("#verdicts button").count() + 1):
         tab.keyboard.press("Tab")
     for keys, expected in [
         ("ArrowRight Enter", "Class 1"),

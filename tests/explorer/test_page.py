@@ -12,7 +12,7 @@ import pytest
 import nialg
 from nialg import InputError, LimitError, Network, verify
 from nialg.cli import invoke
-from nialg.explorer import content, explore, tables
+from nialg.explorer import content, examples, explore, tables
 from nialg.explorer.layout import choose_layout
 from nialg.models.network_model import NetworkModel
 from tests.explorer.browsing import document, pictures
@@ -113,16 +113,17 @@ def test_the_relations_and_their_maps(case, layers):
 
 
 def test_a_full_page_keeps_inputs_of_every_kind(case, monkeypatch):
-    monkeypatch.setattr(content, "MAX_INPUTS", 8)
+    monkeypatch.setattr(examples, "MAX_INPUTS", 8)
     monkeypatch.setattr(tables, "MAX_RELATIONS", 1)
     page = explore(*case.arguments, **case.held_out, show_inputs=True)
     data = document(page.html)
     tests = data["tests"]
-    assert (len(tests["index"]), tests["total"], data["complete"]) == (8, 60, 1)
+    assert (len(tests["nearest"]), tests["total"], data["complete"]) == (8, 60, 1)
     assert all(kind.any() for kind in tests["kinds"].values())
     assert tests["counts"]["counterexamples"] == len(page.report.classification.counterexamples)
-    expected = case.images[40:][tests["index"]].reshape(8, 20)
-    np.testing.assert_allclose(pictures(tests["pictures"]), expected, atol=0.02)
+    tested, trained = np.split(data["examples"]["index"], [8])
+    expected = case.images[[*(40 + tested), *trained]].reshape(-1, 20)
+    np.testing.assert_allclose(pictures(data["examples"]["pictures"]), expected, atol=0.02)
 
 
 def test_a_shuffling_loader_and_a_torch_module(case):
@@ -140,14 +141,23 @@ def test_a_shuffling_loader_and_a_torch_module(case):
 
 
 def test_what_does_not_fit_is_left_out_whole(case, monkeypatch):
-    monkeypatch.setattr(content, "_PICTURE_BYTES", 300)
+    monkeypatch.setattr(examples, "_SHOWN_BYTES", 300)
     monkeypatch.setattr(content, "MAX_MAP_BYTES", 5 * 3 * 20)
     data = document(explore(*case.arguments, **case.held_out, show_inputs=True).html)
     assert list(data["maps"]["rows"]) == ["class/0", "class/1", "class/2"]
-    drawn = data["tests"]["drawn"].astype(bool)
-    assert len(drawn) == 60 > drawn.sum()
-    expected = case.images[40:][drawn].reshape(-1, 20)
-    np.testing.assert_allclose(pictures(data["tests"]["pictures"]), expected, atol=0.02)
+    held = data["examples"]
+    drawn = held["drawn"].astype(bool)
+    assert 0 < drawn[:60].sum() < 60
+    expected = case.images[[*range(40, 100), *held["index"][60:]]][drawn].reshape(-1, 20)
+    np.testing.assert_allclose(pictures(held["pictures"]), expected, atol=0.02)
+
+
+def test_many_pictures_keep_sixteen_levels(case, monkeypatch):
+    monkeypatch.setattr(examples, "_FINE_VALUES", 100)
+    held = document(explore(*case.arguments, show_inputs=True).html)["examples"]["pictures"]
+    expected = case.images[:40].reshape(40, 20)
+    errors = abs(pictures(held) - expected).max(axis=1) / np.ptp(expected, axis=1)
+    assert held["codes"].max() == 15 and errors.max() <= 1 / 30
 
 
 def test_large_images_are_drawn_smaller():
@@ -158,14 +168,17 @@ def test_large_images_are_drawn_smaller():
     data = document(explore(model, images, at="1", batch_size=2, show_inputs=True).html)
     small = images.reshape(3, 3, 25, 2, 32, 2).mean(axis=(3, 5)).transpose(0, 2, 3, 1)
     assert (data["input"]["image"], data["neurons"][2]["name"]) == ([25, 32, 3], "1[2]")
-    np.testing.assert_allclose(pictures(data["tests"]["pictures"]), small.reshape(3, -1), atol=0.01)
+    np.testing.assert_allclose(
+        pictures(data["examples"]["pictures"]), small.reshape(3, -1), atol=0.01
+    )
 
 
 def test_a_capture_gives_the_same_figures_without_pictures(case, page):
     saved = explore(case.train, test=case.test)
     ours, theirs = document(saved.html), document(page.html)
     assert (saved.verdicts, saved.tradeoff) == (page.verdicts, page.tradeoff)
-    assert (ours["rules"], ours["input"], ours["weights"]) == (theirs["rules"], None, None)
+    assert (ours["input"], ours["weights"]) == (None, None)
+    np.testing.assert_equal(ours["rules"], theirs["rules"])
     for options in {"inputs": case.images}, {"at": "a"}, {"strict": True}, {"test": case.images}:
         with pytest.raises(InputError, match="a capture"):
             explore(case.train, **options)

@@ -95,7 +95,7 @@ def test_a_loader_of_images_leaves_no_picture(case):
     network, images, _ = case.arguments
     data = document(explore(network, iter(np.split(images, 4))).html)
     assert (data["input"], data["maps"], data["weights"]["edges"][0]) == (None, None, None)
-    assert "pictures" not in data["tests"] and "images" not in data["weights"]
+    assert "pictures" not in data["examples"] and "images" not in data["weights"]
 
 
 def test_layer_0_is_the_input(xor):

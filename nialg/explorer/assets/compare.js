@@ -9,7 +9,7 @@ function compareLists({ id: y, place: z }) {
     noun: "neuron",
     title: ["neurons, ", className(y), " against ", className(z)],
     items: range(neurons.length).map((id) => ({ kind: "neuron", id })),
-    text: ({ id }) => neuronText(id),
+    search: (items, query) => searched(items, query, ({ id }) => neuronText(id)),
     orders: [
       ["gap", "Largest gap first", (item) => -Math.abs(gap(item))],
       ["first", "For the first class", (item) => -gap(item)],
@@ -23,6 +23,40 @@ function compareLists({ id: y, place: z }) {
 // The class that comes second when `y` is compared.
 const rivalOf = (y) =>
   OFFERED.find((z) => z > y && !MANY_CLASSES) ?? OFFERED.find((z) => z !== y) ?? y;
+
+// The comparison that goes with a view: for an input, its class against its label or a chosen row.
+function comparisonFor(current) {
+  if (current.kind === "neuron") return comparisonFor(viewAt(visited.class ?? ""));
+  const y = isExample(current) ? examples.predicted[current.id] : current.id;
+  const rivals = isExample(current)
+    ? [current.kind === "input" ? examined(current).y : y, examples.labels[current.id]]
+    : [];
+  const left = visited.compare && viewAt(visited.compare);
+  const z = rivals.find((rival) => rival >= 0 && rival !== y);
+  if (z === undefined && left?.id === y) return left;
+  return { kind: "compare", id: y, place: z ?? rivalOf(y) };
+}
+
+function balanceSection(y, z) {
+  const [first, second] = [y, z].map((own) => balanceOf(`class/${own}`));
+  if (!first || !second) return data.input && !data.maps && note(NO_MAPS);
+  const columns = [
+    [`${capital(CLASS)} ${briefName(y)}`, first],
+    [`${capital(CLASS)} ${briefName(z)}`, second],
+    ["Difference", first.map((value, k) => value - second[k])],
+  ].map(([title, values]) => ({ title, values, isSigned: true }));
+  return section(
+    "Their balance maps",
+    data.input.image ? mapFigures(columns) : featureTable(columns),
+    note(
+      `Each is the ${CLASS}'s mean input minus that of all the others. In the difference, `,
+      el("b.positive", "red"),
+      " speaks for the first and ",
+      el("b.negative", "blue"),
+      " for the second.",
+    ),
+  );
+}
 
 function comparePanel({ id: y, place: z }) {
   const side = (own, label, choose) => {
@@ -44,7 +78,7 @@ function comparePanel({ id: y, place: z }) {
           ],
         ),
       ),
-      best && note(link(best, "Its most used rule"), ": ", condition(best.literals), "."),
+      best && note(link(best, "Its most used observed rule"), ": ", condition(best.literals), "."),
     );
   };
   const rate = (own) => [
@@ -62,6 +96,7 @@ function comparePanel({ id: y, place: z }) {
       side(y, "First class", (id) => ({ id })),
       side(z, "Second class", (place) => ({ place })),
     ),
+    balanceSection(y, z),
     section(
       "How often each neuron fires",
       comparable

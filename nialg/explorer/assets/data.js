@@ -8,23 +8,39 @@ const ARRAYS = {
   f8: Float64Array,
 };
 
-async function unpack(value) {
-  if (value === null || typeof value !== "object") return value;
-  if (value.$array) {
-    const text = atob(value.data);
-    const octets = new Uint8Array(text.length);
-    for (let k = 0; k < text.length; k++) octets[k] = text.charCodeAt(k);
-    const stream = new Blob([octets]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new ARRAYS[value.$array](await new Response(stream).arrayBuffer());
-  }
-  for (const [key, item] of Object.entries(value)) {
-    if (typeof item === "object") value[key] = await unpack(item);
-  }
-  return value;
+function octetsOf(base64) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64);
+  const text = atob(base64);
+  const octets = new Uint8Array(text.length);
+  for (let k = 0; k < text.length; k++) octets[k] = text.charCodeAt(k);
+  return octets;
 }
 
-const data = await unpack(JSON.parse(document.getElementById("data").textContent));
-const { classes, neurons, tests } = data;
+// An array is stored as the first byte of each number, then the second, and so on.
+async function unpack({ $array, data: base64 }) {
+  const stream = new Blob([octetsOf(base64)]).stream();
+  const inflated = new Response(stream.pipeThrough(new DecompressionStream("deflate")));
+  const planes = new Uint8Array(await inflated.arrayBuffer());
+  const size = ARRAYS[$array].BYTES_PER_ELEMENT;
+  if (size === 1) return planes;
+  const octets = new Uint8Array(planes.length);
+  const length = planes.length / size;
+  for (let plane = 0; plane < size; plane++)
+    for (let k = 0; k < length; k++) octets[k * size + plane] = planes[plane * length + k];
+  return new ARRAYS[$array](octets.buffer);
+}
+
+// Starts to unpack each array within a part of the document, and lists the promises.
+const unpacking = (part) =>
+  Object.entries(part).flatMap(([key, item]) => {
+    if (item?.$array) return unpack(item).then((array) => (part[key] = array));
+    return item && typeof item === "object" ? unpacking(item) : [];
+  });
+
+const data = JSON.parse(document.getElementById("data").textContent);
+await Promise.all(unpacking(data));
+// `examples` has a row for each test input on the page, and then for some training inputs.
+const { classes, neurons, examples, tests } = data;
 
 const range = (count) => Array.from({ length: count }, (_, k) => k);
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -37,7 +53,7 @@ function remembered(compute) {
 }
 
 const TRAINED = sum(classes.map((each) => each.inputs));
-const HELD = range(tests.index.length);
+const HELD = range(tests.nearest.length);
 // The classes that have training or test inputs.
 const PRESENT = range(classes.length).filter((y) => classes[y].inputs || classes[y].tests);
 // The same, in the order in which they are offered: if they are many, the largest first.
@@ -60,13 +76,16 @@ function picture(pictures, k) {
   return Float64Array.from(codes, (code) => pictures.low[k] + pictures.step[k] * code);
 }
 
-const PICTURE_ROWS = new Map(HELD.filter((id) => tests.drawn[id]).map((id, row) => [id, row]));
-const pictureOf = (id) => tests.drawn[id] === 1 && picture(tests.pictures, PICTURE_ROWS.get(id));
+const DRAWN_IDS = range(examples.index.length).filter((id) => examples.drawn[id]);
+const PICTURE_ROWS = new Map(DRAWN_IDS.map((id, row) => [id, row]));
+const pictureOf = (id) => PICTURE_ROWS.has(id) && picture(examples.pictures, PICTURE_ROWS.get(id));
 
-const bit = (bits, width, row, k) =>
-  (bits[row * Math.ceil(width / 8) + (k >> 3)] >> (7 - (k & 7))) & 1;
-const fires = (input, neuron) => bit(tests.bits, neurons.length, input, neuron);
-const flipsOf = (input) => WORD.filter((_, k) => bit(tests.flips, WORD.length, input, k));
+const ROW_BYTES = Math.ceil(neurons.length / 8);
+const fires = (input, n) => (examples.bits[input * ROW_BYTES + (n >> 3)] >> (7 - (n & 7))) & 1;
+function flipsOf(input) {
+  const nearest = tests.nearest[input];
+  return nearest >= 0 ? WORD.filter((n) => fires(input, n) !== fires(nearest, n)) : [];
+}
 
 // How many training inputs of each class fire a neuron.
 const firingByClass = (neuron) => rowOf(data.firing, classes.length, neuron);
@@ -79,7 +98,10 @@ const firingRate = (neuron, y) =>
 const neuronOf = (literal) => WORD[Math.abs(literal) - 1];
 const matches = (input, literals) =>
   literals.every((literal) => fires(input, neuronOf(literal)) === Number(literal > 0));
-const mentions = (item, n) => item.literals.some((literal) => neuronOf(literal) === n);
+// In graded words a neuron has several bits, and each of them stands here as a neuron.
+const sameUnit = (m, n) =>
+  neurons[m].layer === neurons[n].layer && neurons[m].unit === neurons[n].unit;
+const mentions = (item, n) => item.literals.some((literal) => sameUnit(neuronOf(literal), n));
 
 // A class's rows of a table of relations or of rules. Each is also the view that shows it.
 const rowsOf = (table, kind, describe) =>
@@ -96,17 +118,24 @@ const relationsOf = rowsOf(data.relations, "relation", (table, k) => ({
   literals: [...rowOf(table.literals, data.degree, k)].filter(Boolean),
   own: table.own[k],
   others: table.others[k],
-  expected: table.expected[k],
+  expected: table.expectedTenths[k] / 10,
   logP: table.logP[k],
   significant: table.significant[k] === 1,
 }));
 
-const rulesOf = rowsOf(data.rules, "rule", (table, k) => ({
-  literals: table.literals[k],
+// The k-th of some products that lie end to end.
+const productAt = ({ ends, literals }, k) => [...literals.subarray(k ? ends[k - 1] : 0, ends[k])];
+
+const ruleAt = (table, k) => ({
+  literals: productAt(table, k),
   support: table.support[k],
-  matched: table.tested[k][0],
-  right: table.tested[k][0] - table.tested[k][1],
-}));
+  matched: table.matching[k],
+  right: table.matching[k] - table.wrong[k],
+});
+const rulesOf = rowsOf(data.rules, "rule", ruleAt);
+const provedOf = rowsOf(data.proofs?.rules, "proved", ruleAt);
+const allRulesOf = (y) => [...provedOf(y), ...rulesOf(y)];
+const ROWS_OF = { relation: relationsOf, rule: rulesOf, proved: provedOf };
 
 // The classes that are listed for an input: its own and the nearest.
 function nearClasses(input) {

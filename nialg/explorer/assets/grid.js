@@ -16,9 +16,9 @@ const layerName = (layer) =>
 function foundNeurons(current) {
   const { find, order } = current.settings;
   const [, , rank] = GRID_ORDERS.find(([name]) => name === order) ?? GRID_ORDERS[0];
-  const [wanted, { level }] = [searcher(find), lighting(current)];
-  return range(neurons.length)
-    .filter((n) => wanted(neuronText(n)))
+  const { level } = lighting(current);
+  const all = range(neurons.length);
+  return (find ? searched(all, find, neuronText) : all)
     .map((n) => [neurons[n].layer, rank(level, n), n])
     .sort((a, b) => a[0] - b[0] || a[1] - b[1])
     .map(([, , n]) => n);
@@ -33,9 +33,11 @@ function keptLighting() {
 }
 
 function gridClasses() {
-  const wanted = searcher(view.settings.find);
-  const offered = view.settings.find ? largestFirst(range(classes.length)) : OFFERED;
-  const order = offered.filter((y) => wanted(classes[y].name));
+  const { find } = view.settings;
+  const name = (y) => classes[y].name;
+  const order = find
+    ? searched(largestFirst(range(classes.length)), find, name, (y) => y)
+    : OFFERED;
   if (CLASSLESS || !order.length) return null;
   const detail = view.settings.find
     ? `${count(order.length)} found`
@@ -45,14 +47,26 @@ function gridClasses() {
 
 function gridNeurons() {
   const order = foundNeurons(view);
-  const first = Math.max(48, Math.ceil(512 / LAYERS.length));
+  const first = data.graded ? 32 : Math.max(48, Math.ceil(512 / LAYERS.length));
+  const grouped = data.graded ? laddersOf : (ids) => ids;
+  const draw = data.graded ? ladderRow : neuronNode;
   return LAYERS.map((layer) => {
-    const ids = order.filter((n) => neurons[n].layer === layer);
-    const total = plural(layerOf(layer).length, "neuron");
-    const detail = ids.length < layerOf(layer).length ? `${count(ids.length)} of ${total}` : total;
+    const own = (ids) => grouped(ids.filter((n) => neurons[n].layer === layer));
+    const found = own(order);
+    const { length } = grouped(layerOf(layer));
+    const detail =
+      (found.length < length ? `${count(found.length)} of ` : "") + plural(length, "neuron");
     const named = !data.sites && neurons[FIRST[layer]].name !== null;
-    const cells = paged(named ? "div.chips.worded" : "div.cells", "grid", ids, neuronNode, first);
-    return gridPart(layerName(layer), detail, cells);
+    const tag = data.graded ? "div.ladders" : named ? "div.chips.worded" : "div.cells";
+    const cells = paged(tag, "grid", found, draw, first);
+    // A neuron of the view may lie past the cells that are shown.
+    const involved = view.settings.find ? [] : [...lighting().involved];
+    const beyond = own(involved.filter((n) => !cells[0].contains(neuronNode(n)))).slice(0, first);
+    const others = beyond.length > 0 && [
+      el("p.titles.beyond", "Further on, in this view"),
+      el(tag, beyond.map(draw)),
+    ];
+    return gridPart(layerName(layer), detail, [cells, others]);
   });
 }
 
@@ -60,7 +74,17 @@ const gridPart = (title, detail, nodes) =>
   el("div.part", el("p.label", el("b", el("bdi", title)), el("span", detail)), nodes);
 
 // "Show more" adds cells that have not been painted.
-const paintMore = ({ target }) => target.matches(".more") && paintNetwork();
+const paintMore = ({ target }) => target.matches(".more button") && paintNetwork();
+
+// The grid scrolls within its card, where the chosen neuron may be out of sight.
+function revealInGrid() {
+  const [card, cell] = [byId("diagram"), neuronNode(view.id)];
+  if (!cell.isConnected) return;
+  const [frame, box] = [card, cell].map((node) => node.getBoundingClientRect());
+  const bottom = Math.min(frame.bottom, frame.top + card.clientHeight);
+  if (box.top < frame.top || box.bottom > bottom)
+    card.scrollTop += box.top - frame.top - card.clientHeight / 2;
+}
 
 let gridBody;
 

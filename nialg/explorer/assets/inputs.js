@@ -6,17 +6,17 @@ const KINDS = {
   uncovered: "Outside their own code",
   shared: `In another ${CLASS}'s code`,
   exact: "In their own code alone",
+  clashing: "With the word of a test input of another class",
+  decided: "With a proved reason",
+  undecided: "With no proved reason",
   wrong: "Misclassified",
 };
-const STRIP = 10;
 
-const asView = (id) => ({ kind: "input", id });
 const inputsOf = remembered((kind) =>
   HELD.filter((id) => kind === "all" || tests.kinds[kind]?.[id]).map(asView),
 );
 const totalOf = (kind) => (kind === "all" ? tests.total : tests.counts[kind]);
 const firstOf = (list) => ({ ...inputsOf(list)[0], settings: { list } });
-const misclassified = (id) => tests.kinds.wrong?.[id] === 1;
 
 function kindOf({ id, settings: { list, from } }) {
   return !from && Object.hasOwn(KINDS, list) && tests.kinds[list]?.[id] ? list : "all";
@@ -27,51 +27,6 @@ function inputSequence(current) {
   return { title: KINDS[kind].toLowerCase(), items: inputsOf(kind), total: totalOf(kind) };
 }
 
-// Some of `total` inputs, of which those with a picture come first.
-const inputList = (key, which, ids, total) => ({
-  key,
-  title: [`${TESTED} inputs`, which],
-  which,
-  items: [...ids].sort((a, b) => tests.drawn[b] - tests.drawn[a]).map(asView),
-  total,
-});
-
-function inputButton(id, target) {
-  const label = `${TESTED} input ${tests.index[id]}${misclassified(id) ? ", misclassified" : ""}`;
-  const own = CLASSLESS ? "" : `, ${HAVING[data.ownBy]} ${classes[tests.predicted[id]].name}`;
-  const values = pictureOf(id);
-  return el(
-    `button.thumbnail.${misclassified(id) ? "wrong" : ""}`,
-    {
-      title: label + own,
-      "data-key": `input ${id}`,
-      "aria-pressed": view.kind === "input" && view.id === id,
-      onclick: () => show(target(), view.kind === "input"),
-    },
-    values
-      ? thumbnail(values, label)
-      : el(
-          "span.picture.tile",
-          String(tests.index[id]),
-          !CLASSLESS && el("small", el("bdi", briefName(tests.predicted[id]))),
-        ),
-  );
-}
-
-function gallery(list) {
-  const { key, which, items, total } = list;
-  const draw = (item) => inputButton(item.id, () => within(list, item));
-  return (
-    total > 0 &&
-    section(
-      [`${capital(TESTED)} inputs`, which, " ", el("small", count(total))],
-      items.length < total &&
-        note(`The page holds ${count(items.length)} of these ${count(total)}.`),
-      paged("div.gallery", key, items, draw, STRIP),
-    )
-  );
-}
-
 function picker(id) {
   const { items, at, source } = sequenceOf(view);
   const start = Math.max(0, Math.min(at - STRIP / 2 + 1, items.length - STRIP));
@@ -80,14 +35,14 @@ function picker(id) {
     .map((kind) => [kind, `${KINDS[kind]} (${count(totalOf(kind))})`, !inputsOf(kind).length]);
   if (source) options.unshift(["", "Choose another list", true]);
   function jump({ target }) {
-    const found = tests.index.indexOf(target.valueAsNumber);
+    const found = testedAt(target.valueAsNumber);
     target.setCustomValidity(found < 0 ? "The page holds no input with this index." : "");
     if (!target.reportValidity() || found === view.id) return;
     // Outside the list, Next must not fall back into it a few inputs later.
     const settings = items.some((item) => item.id === found) ? view.settings : {};
     show({ kind: "input", id: found, settings }, true);
   }
-  const index = { type: "number", min: 0, value: tests.index[id], "data-key": "index" };
+  const index = { type: "number", min: 0, value: examples.index[id], "data-key": "index" };
   return el(
     "div.picker",
     el(
@@ -101,20 +56,24 @@ function picker(id) {
       "div.gallery.strip",
       items
         .slice(start, start + STRIP)
-        .map((item) => inputButton(item.id, () => ({ ...view, ...item }))),
+        .map((item) => inputButton(item.id, () => show({ ...view, ...item }, true))),
     ),
   );
 }
 
 // Whether the input is a counterexample, and the reason, which its word lets a reader check.
 function outcome(id) {
-  const own = tests.predicted[id];
+  const own = examples.predicted[id];
   const near = nearClasses(id);
   const covered = near.some(({ y, member }) => member && y === own);
   const rivals = near.filter(({ y, member }) => member && y !== own);
   const unlisted = tests.memberships[id] - covered - rivals.length;
   // Theorem 3.2 groups the inputs by predicted class, so codes by label say nothing about it.
   const aboutTheorem = data.by === "predicted";
+  if (tests.kinds.clashing?.[id] && !rivals.length) {
+    const clash = "A test input of another class has the same word.";
+    return el("p.outcome.refuted", el("b", "A counterexample to purity. "), clash);
+  }
   if (covered && !rivals.length) {
     return el(
       "p.outcome.holds",
@@ -144,27 +103,28 @@ function outcome(id) {
 }
 
 function wayToTheCode(id) {
-  const [own, flips, nearest] = [tests.predicted[id], flipsOf(id), tests.nearest[id]];
+  const [own, flips, nearest] = [examples.predicted[id], flipsOf(id), tests.nearest[id]];
   if (nearest < 0)
     return note("No training input is", having(data.by, own), ", so that code is empty.");
-  const witness = [
-    `training input ${nearest}`,
-    !CLASSLESS && [", which is", having(data.by, own)],
-    ".",
-  ];
-  if (!flips.length) return el("p.flips", "It has the same word as ", witness);
+  const witness = [exampleLink(nearest), !CLASSLESS && [", which is", having(data.by, own)], "."];
+  const shown =
+    isShown(nearest) &&
+    nearest !== id &&
+    inputButton(nearest, () => show(asView(nearest)), Boolean(examples.texts));
+  const beside = (...text) =>
+    el(`div.nearest.${examples.texts ? "quotes" : ""}`, shown, el("div", text));
+  if (!flips.length) return beside(el("p.flips", "It has the same word as ", witness));
   const turn = (state, label) => {
     const side = flips.filter((n) => fires(id, n) === state);
-    return (
-      side.length > 0 &&
-      el("p.flips", el("span.titles", label), " ", separated(side.map(neuronLink)))
-    );
+    const links = side.slice(0, LONG).map(neuronLink);
+    const left = side.length > LONG && ` and ${count(side.length - LONG)} more`;
+    return side.length > 0 && el("p.flips", el("span.titles", label), " ", separated(links), left);
   };
-  return [
-    el("p.flips", `Flip ${plural(flips.length, "neuron")} to reach the word of `, witness),
+  return beside(
+    el("p.flips", `Flip ${plural(flips.length, BIT)} to reach the word of `, witness),
     turn(0, "Turn on"),
     turn(1, "Turn off"),
-  ];
+  );
 }
 
 const brokenBy = (id, y) =>
@@ -175,17 +135,16 @@ const brokenBy = (id, y) =>
 // The class whose relations the panel lists.
 const examined = ({ id, settings }) =>
   nearClasses(id).find(({ y }) => String(y) === settings.class) ??
-  nearClasses(id).find(({ y }) => y === tests.predicted[id]);
+  nearClasses(id).find(({ y }) => y === examples.predicted[id]);
 
 function inputLists(current) {
   const { id } = current;
   const { y } = examined(current);
-  const name = `${TESTED} input ${tests.index[id]}`;
-  const rules = PRESENT.flatMap((z) => rulesOf(z).filter(({ literals }) => matches(id, literals)));
   const broken = relationsOf(y).filter(({ literals }) => matches(id, literals));
   return [
-    ruleList(`rules that match ${name}`, rules, true),
-    relationList([`relations of `, classTitle(y), ` that ${name} breaks`], broken),
+    matchingRules(id),
+    relationList([`relations of `, classTitle(y), ` that ${exampleName(id)} breaks`], broken),
+    rivalsOf(id),
   ];
 }
 
@@ -210,10 +169,11 @@ function idealTable(id, detail) {
     rows.forEach((row, k) => row.setAttribute("aria-pressed", near[k].y === chosen));
     amend({ class: chosen, "relations.shown": "" });
     detail.redraw();
+    detail.querySelector("h3").scrollIntoView({ block: "nearest" });
   }
   const rows = near.map(({ y, member, distance }) =>
     el(
-      `button.ideal.${y === tests.predicted[id] ? "own" : ""}`,
+      `button.ideal.${y === examples.predicted[id] ? "own" : ""}`,
       { "aria-pressed": y === examined(view).y, onclick: () => choose(y) },
       el("span", className(y)),
       el(`span.${member ? "yes" : "no"}`, member ? "yes" : "no"),
@@ -245,48 +205,16 @@ function idealTable(id, detail) {
 }
 
 function inputPanel({ id }) {
-  const values = pictureOf(id);
-  const [rules] = listsOf(view);
+  const [rules, , rivals] = listsOf(view);
   const detail = live(whatItBreaks);
-  const predicted = data.ownBy === "predicted" && el("b", className(tests.predicted[id]));
-  const label = tests.labels && el("b", className(tests.labels[id]));
   return [
     picker(id),
-    heading(
-      [
-        `${capital(TESTED)} input ${tests.index[id]}`,
-        misclassified(id) && el("span.badge.refuted", "misclassified"),
-      ],
-      [predicted && ["The model says ", predicted, ". "], label && ["Its label is ", label, "."]],
-    ),
-    el(
-      "div.specimen",
-      values && data.input.image && image(values, false, "the input"),
-      el(
-        "div",
-        outcome(id),
-        el(
-          "div.spelled",
-          el("span.titles", "Its word"),
-          wordPicture(WORD.map((n) => fires(id, n)).join("")),
-        ),
-      ),
-    ),
-    data.input &&
-      !values &&
-      note(
-        `The page has pictures of only ${plural(PICTURE_ROWS.size, "input")}, and not of this one.`,
-      ),
-    withheld(),
+    specimen(id, data.proofs ? reasonSection(id) : outcome(id)),
+    data.proofs && outcome(id),
+    gallery(rivals),
     section("The nearest word in its own code", wayToTheCode(id)),
-    data.rules &&
-      section(
-        "Rules that match it",
-        rules.items.length ? ruleTable(rules) : note("No rule matches it."),
-      ),
-    values &&
-      !data.input.image &&
-      section("Its values", featureTable([{ title: "Value", values }])),
+    matchingSection(rules),
+    valuesSection(id),
     idealTable(id, detail),
     el("section.broken", detail),
   ];

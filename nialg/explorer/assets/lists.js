@@ -1,25 +1,10 @@
 // Lists that can be searched, sorted, extended and stepped through.
 //
-// A list is {key, title, items}, and may have `orders` and `text`. Its items are views, and its
+// A list is {key, title, items}, and may have `orders` and `search`. Its items are views, and its
 // choices are the settings that begin with its key. `listsOf` gives all the lists of a view, so
 // that Next can find again the list that an item was opened from.
 
 const listsOf = (source) => PANELS[source.kind].lists(source);
-
-// Whether each word of a query occurs in a text. "x1" asks for that neuron, and not for x12. A
-// number is whole too, and does not find the variable that stands unseen behind a neuron's name.
-function searcher(query = "") {
-  const before = neurons[0].name === null ? "\\d" : "\\d|\\bx";
-  const test = (term) => {
-    const source = /^\d+$/.test(term)
-      ? `(?<!${before})${term}(?!\\d)`
-      : /^x\d+$/.test(term) && `\\b${term}\\b`;
-    const pattern = source && new RegExp(source);
-    return (text) => (pattern ? pattern.test(text) : text.includes(term));
-  };
-  const checks = query.toLowerCase().split(/\s+/).filter(Boolean).map(test);
-  return (text) => checks.every((check) => check(text.toLowerCase()));
-}
 
 // `orders` are [name, label, rank]: an item of lower rank comes first.
 const orderOf = ({ key, orders }, settings) =>
@@ -27,8 +12,8 @@ const orderOf = ({ key, orders }, settings) =>
 
 function arranged(list, settings) {
   const query = settings[`${list.key}.find`];
-  const wanted = searcher(query);
-  const items = query && list.text ? list.items.filter((x) => wanted(list.text(x))) : list.items;
+  const items =
+    query && list.search ? list.search(list.searchable ?? list.items, query) : list.items;
   if (!list.orders) return items;
   const [, , rank] = orderOf(list, settings);
   return [...items].sort((a, b) => rank(a) - rank(b));
@@ -36,7 +21,7 @@ function arranged(list, settings) {
 
 // A view as an item of a list of the view that is showing.
 function within(list, item) {
-  const kept = (name) => !["list", "from"].includes(name);
+  const kept = (name) => !["list", "from", ...TRADEOFF_SETTINGS].includes(name);
   const from = addressOf({ ...view, settings: only(ownSettings(view.settings), kept) });
   return { ...item, settings: { list: list.key, from } };
 }
@@ -44,22 +29,30 @@ function within(list, item) {
 // A long list, a few items at a time.
 function paged(tag, key, items, draw, first = 6) {
   const list = el(tag);
-  const more = el("button.link.more", {
-    onclick: () => {
-      const [node] = extend(list.children.length + 4 * first);
-      (node.querySelector("button") ?? node).focus({ preventScroll: true });
-      amend({ [`${key}.shown`]: list.children.length });
-    },
-  });
+  const step = 4 * first;
+  function grow(by) {
+    const [node] = extend(list.children.length + by);
+    (node.querySelector("button") ?? node).focus({ preventScroll: true });
+    amend({ [`${key}.shown`]: list.children.length });
+  }
+  const more = el("button.link", { onclick: () => grow(step) });
+  const all = el(
+    "button.link",
+    { onclick: () => grow(Infinity) },
+    `Show all ${count(items.length)}`,
+  );
+  const buttons = el("p.more", more, all);
   function extend(total) {
     const nodes = items.slice(list.children.length, total).map(draw);
-    list.append(...nodes);
-    more.textContent = `Show more (${count(items.length - list.children.length)} left)`;
-    more.hidden = list.children.length === items.length;
+    for (const node of nodes) list.append(node);
+    const left = items.length - list.children.length;
+    more.textContent = `Show ${step} more`;
+    more.hidden = left <= step;
+    buttons.hidden = !left;
     return nodes;
   }
   extend(Math.max(first, Number(view.settings[`${key}.shown`]) || 0));
-  return [list, more];
+  return [list, buttons];
 }
 
 // A list as a table. Each of its `columns` is [title, cell], and `lead` heads the first column.
@@ -78,9 +71,11 @@ function listing(list, { lead, label, columns, first = 5 }) {
   const body = live(() => {
     const found = arranged(list, view.settings);
     const titles = columns.map(([title]) => el("span.figure", title));
+    const among = list.searchable
+      ? `all its ${plural(list.searchable.length, noun)}`
+      : plural(items.length, noun);
     return [
-      found.length < items.length &&
-        note(`${count(found.length)} of ${plural(items.length, noun)} match the search.`),
+      view.settings[`${key}.find`] && note(`${count(found.length)} of ${among} match the search.`),
       found.length > 0 && el("div.row.titles", el("span", lead), titles),
       paged("ul.rows", key, found, row, first),
     ];
@@ -90,7 +85,7 @@ function listing(list, { lead, label, columns, first = 5 }) {
     body.redraw();
   };
   const query = view.settings[`${key}.find`];
-  const tools = (items.length > Math.min(first, 3) || query) && [
+  const tools = ((list.searchable ?? items).length > Math.min(first, 3) || query) && [
     searchBox(`Search ${noun}s`, query, change("find")),
     menu(
       `Order of ${noun}s`,

@@ -5,7 +5,9 @@ const PANELS = {
   class: { draw: classPanel, lists: classLists, sequence: classSequence },
   neuron: { draw: neuronPanel, lists: neuronLists, sequence: neuronSequence },
   input: { draw: inputPanel, lists: inputLists, sequence: inputSequence },
+  training: { draw: trainingPanel, lists: trainingLists, sequence: trainingSequence },
   rule: { draw: rulePanel, lists: ruleLists, sequence: ({ id }) => classRules(id) },
+  proved: { draw: rulePanel, lists: ruleLists, sequence: ({ id }) => provedRules(id) },
   relation: {
     draw: relationPanel,
     lists: relationLists,
@@ -24,19 +26,24 @@ const PANELS = {
 };
 
 function tabOf(current) {
-  const failing = ["counterexamples", "uncovered", "shared"];
+  const failing = ["counterexamples", "uncovered", "shared", "clashing"];
+  if (current.kind === "training") return "input";
   if (current.kind === "input" && failing.includes(kindOf(current))) return "counterexamples";
-  return ["relation", "rule"].includes(current.kind) ? "class" : current.kind;
+  return current.kind in ROWS_OF ? "class" : current.kind;
 }
 
 function draw(next) {
   const focused = document.activeElement;
   view = next;
-  if (view.settings.order && gridBody) {
+  if (GRID) {
+    const { scrollTop } = byId("diagram");
     gridBody.redraw();
+    byId("diagram").scrollTop = scrollTop;
     focused.focus({ preventScroll: true });
+    if (view.kind === "neuron") revealInGrid();
   }
   paintNetwork();
+  drawTradeoff();
   put(byId("notice"));
   put(byId("stepper"), stepper());
   put(byId("panel"), PANELS[view.kind].draw(view));
@@ -46,11 +53,30 @@ function draw(next) {
   byId("announcer").textContent = title.textContent;
   if (!focused.isConnected) {
     // The control that was used is gone: its successor takes the focus, or else the heading.
-    const controls = [...byId("details").querySelectorAll("[data-key]:enabled")];
-    (controls.find((each) => each.dataset.key === focused.dataset.key) ?? title).focus({
+    const keyed = [...byId("details").querySelectorAll("[data-key]:enabled")];
+    (keyed.find((each) => each.dataset.key === focused.dataset.key) ?? title).focus({
       preventScroll: true,
     });
   }
+}
+
+// The headline: on how many inputs each kind of equation gives the class.
+function results() {
+  if (!data.rules) return [];
+  const result = (part, text, tone = "") =>
+    el(`p.${tone}`, el("b", percent(part, tests.total)), " ", el("span", text));
+  const against = data.rules.judgedBy === data.ownBy ? "" : ", judged by the labels";
+  return [
+    el("h2", `${capital(TESTED)} inputs that get their own class, and no other`),
+    result(totalOf("exact"), "by the full ideals"),
+    result(data.rules.exact, `by ${plural(data.rules.ends.length, "observed rule")}${against}`),
+    data.proofs?.rules &&
+      result(
+        data.proofs.rules.exact,
+        `by ${plural(data.proofs.rules.ends.length, "proved rule")}`,
+        "holds",
+      ),
+  ];
 }
 
 function buildHeader() {
@@ -58,7 +84,8 @@ function buildHeader() {
     byId("summary"),
     [
       data.activations && `${SIZES.join("–")} ${[...new Set(data.activations)].join(", ")}`,
-      data.sites && `${plural(WORD.length, "neuron")}, pool “${data.pool}”`,
+      data.sites &&
+        `${plural(WORD.length, BIT)}, ${data.sites[0] === "@head" ? "at the head" : `pool “${data.pool}”`}`,
       `codes from ${plural(TRAINED, "input")}`,
       data.heldOut ? plural(tests.total, "test input") : "no held-out inputs",
       data.accuracy !== null && `${percent(data.accuracy)} accuracy`,
@@ -66,7 +93,8 @@ function buildHeader() {
       .filter(Boolean)
       .map((part) => el("span", part)),
   );
-  byId("theorem").hidden = CLASSLESS;
+  byId("theorem").hidden = CLASSLESS || Boolean(data.proofs);
+  if (data.graded) put(byId("spelling"), "An input puts each neuron between two of its thresholds");
   put(
     byId("reading"),
     data.pool === "each" && "Here each position (a token or a pixel) counts as one input. ",
@@ -77,46 +105,56 @@ function buildHeader() {
         ? "; there are no predictions."
         : ", and an input is checked against the label that the model predicts for it."),
   );
-  const witnesses = { Coverage: "uncovered", Purity: "shared" };
+  const witnesses = {
+    Coverage: () => totalOf("uncovered") > 0 && link(firstOf("uncovered"), "See them"),
+    Purity: () =>
+      separated(
+        [
+          totalOf("shared") > 0 && link(firstOf("shared"), "See them"),
+          CLASHES.length > 0 && link(firstClash(), "See the training inputs"),
+          totalOf("clashing") > 0 && link(firstOf("clashing"), "See the test inputs that clash"),
+        ].filter(Boolean),
+      ),
+  };
+  put(byId("results"), results());
   put(
     byId("verdicts"),
-    data.verdicts.map(({ topic, question, status, answer, evidence }) =>
-      el(
-        `article.card.verdict.${status}`,
-        el("h2", question),
-        el("p.answer", el("b", answer), el("small", topic)),
+    [...data.verdicts.slice(3), ...data.verdicts.slice(0, 3)].map(
+      ({ topic, question, status, answer, evidence }) =>
         el(
-          "p",
-          evidence,
-          " ",
-          status === "refuted" &&
-            totalOf(witnesses[topic]) > 0 &&
-            link(firstOf(witnesses[topic]), "See them"),
+          `article.card.verdict.${status}.${topic.toLowerCase()}`,
+          el("h2", question),
+          el("p.answer", el("b", answer), el("small", topic)),
+          el(
+            "p",
+            evidence,
+            " ",
+            status === "refuted" && witnesses[topic](),
+            topic === "Proof" &&
+              totalOf("decided") > 0 &&
+              link(firstOf("decided"), "See their reasons"),
+          ),
         ),
-      ),
     ),
   );
 }
 
-// A tab goes back to where the reader left it. A second click goes to its beginning.
+// A tab goes back to where the reader left it. A second click goes to its beginning. Compare
+// starts from the class that is being read.
 function buildTabs() {
   const tab = (name, label, first) => {
-    const left = () => name !== tabOf(view) && visited[name] && viewAt(visited[name]);
+    const returns = () => name !== tabOf(view) && name !== "compare";
+    const left = () => returns() && visited[name] && viewAt(visited[name]);
     const onclick = () => show(left() || first());
     const empty = name === "counterexamples" && !totalOf(name);
     return el("button", { "data-tab": name, disabled: empty ? "" : null, onclick }, label);
   };
-  const current = () => (["class", "rule", "relation"].includes(view.kind) ? view : HOME).id;
+  const current = () => (tabOf(view) === "class" ? view : HOME).id;
   const counterexamples = ["Counterexamples ", el("small", count(totalOf("counterexamples")))];
   put(
     byId("tabs"),
     tab("class", CLASSLESS ? "Code" : "Classes", () => ({ kind: "class", id: current() })),
-    PRESENT.length > 1 &&
-      tab("compare", "Compare", () => ({
-        kind: "compare",
-        id: current(),
-        place: rivalOf(current()),
-      })),
+    PRESENT.length > 1 && tab("compare", "Compare", () => comparisonFor(view)),
     tab("neuron", "Neurons", () => ({ kind: "neuron", id: WORD[0] })),
     tab("input", "Inputs", () => firstOf("all")),
     tab("counterexamples", counterexamples, () => firstOf("counterexamples")),
@@ -124,6 +162,7 @@ function buildTabs() {
 }
 
 function buildFooter() {
+  const noun = data.graded ? "value" : "pre-activation";
   byId("checks").append(
     ...data.checks.map(({ claim, status, routes }) =>
       el(
@@ -138,11 +177,12 @@ function buildFooter() {
   );
   put(
     document.querySelector("footer"),
-    `Made by nialg ${data.version}. A neuron fires when its pre-activation is `,
-    data.strict ? "above 0" : "at least 0",
-    `; on the training inputs ${plural(data.ties, "pre-activation was", "pre-activations were")} exactly 0. `,
+    `Made by nialg ${data.version}. A ${BIT} fires when its ${noun} is `,
+    `${data.strict ? "above" : "at least"} ${data.graded ? "its threshold" : 0}`,
+    `; on the training inputs ${plural(data.ties, `${noun} was`, `${noun}s were`)} exactly that. `,
     "Indices and units count from 0, variables from 1. ",
-    data.showInputs && el("b", "Made with --show-inputs: share it only where you may share the data."),
+    (data.showInputs || examples.texts) &&
+      el("b", "This page holds inputs: share it only where you may share the data."),
   );
 }
 

@@ -31,7 +31,7 @@ const classNode = remembered((id) =>
 );
 
 const neuronNode = remembered((id) => {
-  const { name, unit, variable: number } = neurons[id];
+  const { variable: number } = neurons[id];
   const state = stateOf(id);
   const label = neuronName(id) + (state === "varies" ? "" : `, ${state}`);
   return el(
@@ -43,13 +43,16 @@ const neuronNode = remembered((id) => {
       tabindex: -1,
       onclick: () => show({ kind: "neuron", id, settings: keptLighting() }),
     },
-    data.sites
-      ? String(unit)
-      : name !== null
-        ? el("bdi", name)
-        : number && [el("var", "x"), String(number)],
+    nodeText(id),
   );
 });
+
+function nodeText(n) {
+  const { name, unit, variable: number } = neurons[n];
+  if (data.graded) return cutOf(n);
+  if (data.sites) return String(unit);
+  return name === null ? number && [el("var", "x"), String(number)] : el("bdi", name);
+}
 
 const drawnNodes = () => [...byId("network").querySelectorAll("button.node")];
 
@@ -81,7 +84,7 @@ const row = (title, detail, nodes) =>
 
 // Stands where the input would be drawn, and says how to get it.
 const withheld = () =>
-  data.showInputs
+  data.showInputs || examples.texts
     ? ""
     : el(
         "p.withheld",
@@ -213,7 +216,7 @@ function drawEdges() {
   };
   // On one input, the weights out of a silent neuron fade.
   const carries = ({ gap, source }) =>
-    view.kind !== "input" || !(gap in FIRST) || fires(view.id, FIRST[gap] + source);
+    !isExample(view) || !(gap in FIRST) || fires(view.id, FIRST[gap] + source);
   const front = chosenWeights();
   const back = range(DEPTH + 1).flatMap(backdrop);
   put(
@@ -227,15 +230,15 @@ function drawEdges() {
 // and the input that goes with them.
 function lightingOf({ kind, id, place, settings }) {
   const lit = { involved: new Set(), chosen: [id] };
-  if (kind === "input") {
+  if (isExample({ kind })) {
     return {
       level: (n) => fires(id, n),
       meaning: "fires on this input",
-      involved: new Set(flipsOf(id)),
+      involved: new Set(data.graded ? [] : flipsOf(id)),
       ringed: "to flip",
-      chosen: [tests.predicted[id]],
+      chosen: [examples.predicted[id]],
       values: pictureOf(id),
-      caption: `${TESTED} input ${tests.index[id]}`,
+      caption: exampleName(id),
     };
   }
   if (kind === "neuron") {
@@ -243,7 +246,7 @@ function lightingOf({ kind, id, place, settings }) {
     const kept = source && lightingOf(source);
     return {
       level: kept ? kept.level : (n) => firingRate(n),
-      meaning: kept ? `as before: ${kept.meaning}` : "how often it fires",
+      meaning: kept ? `as before: ${kept.meaning || kept.roles[0]}` : "how often it fires",
       involved: new Set([id]),
       chosen: [],
       values: meanOf(`neuron/${id}`),
@@ -254,13 +257,21 @@ function lightingOf({ kind, id, place, settings }) {
     const level = (n) => Math.abs(gapOf(n, id, place));
     return { ...lit, level, meaning: "how much its two rates differ", chosen: [id, place] };
   }
-  const item = { relation: relationsOf, rule: rulesOf }[kind]?.(id)[place];
+  const { literals } = ROWS_OF[kind]?.(id)[place] ?? {};
+  const own = new Map(literals?.map((literal) => [neuronOf(literal), literal > 0]));
+  const states = data.graded && literals ? impliedStates(literals) : own;
+  const rate = (n) => (literals ? 0 : firingRate(n, id));
   return {
     ...lit,
-    level: (n) => firingRate(n, id),
-    meaning: CLASSLESS ? "how often it fires" : `how often it fires in this ${CLASS}`,
-    involved: new Set(item?.literals.map(neuronOf)),
-    ringed: `in the ${kind}`,
+    level: (n) => (states.has(n) ? Number(states.get(n)) : rate(n)),
+    meaning:
+      !literals && (CLASSLESS ? "how often it fires" : `how often it fires in this ${CLASS}`),
+    involved: new Set(own.keys()),
+    states,
+    roles:
+      kind === "relation"
+        ? ["breaks it by firing", "breaks it by silence"]
+        : ["must fire", "must be silent"],
     values: meanOf(`class/${id}`),
     caption: `mean input of the ${CLASS}`,
   };
@@ -272,11 +283,14 @@ const lighting = (current = view) =>
 const STATES = new Set(range(neurons.length).map(stateOf));
 
 function paintNetwork() {
-  const { level, meaning, involved, ringed, chosen, values, caption } = lighting();
+  const { level, meaning, involved, ringed, states, roles, chosen, values, caption } = lighting();
   const nodes = drawnNodes();
   for (const node of nodes) {
     const [n, y] = [node.dataset.neuron, node.dataset.class].map(Number);
     if (n >= 0) node.style.setProperty("--level", level(n));
+    node.classList.toggle("silent", states?.get(n) === false);
+    if (states?.has(n)) node.setAttribute("aria-description", roles[states.get(n) ? 0 : 1]);
+    else node.removeAttribute("aria-description");
     node.setAttribute("aria-pressed", involved.has(n) || chosen.includes(y));
   }
   const current = view.kind === "neuron" ? neuronNode(view.id) : classNode(chosen[0]);
@@ -286,14 +300,20 @@ function paintNetwork() {
   const key = (kind, text) => el("span", el(`i.key.${kind}`), text);
   put(
     byId("legend"),
-    key("lit", meaning),
+    meaning && key("lit", meaning),
     ringed && involved.size > 0 && key("ringed", ringed),
+    states && [...states.values()].includes(true) && key("ringed.lit", roles[0]),
+    states && [...states.values()].includes(false) && key("silent", roles[1]),
     STATES.has("always on") && key("always-on", "always on"),
     STATES.has("dead") && key("dead", "dead"),
     !GRID && [key("positive", "positive weight"), key("negative", "negative weight")],
     el(
       "span.hint",
-      `Click a neuron${CLASSLESS ? "" : " or a class"}, or use the arrow keys and Enter.`,
+      data.graded && "Each row is a neuron, and each cell fires from its threshold on. ",
+      data.graded &&
+        !data.showInputs &&
+        "The thresholds come from the inputs, so they are only numbered. ",
+      `Click a ${data.graded ? "cell" : "neuron"}${CLASSLESS ? "" : " or a class"}, or use the arrow keys and Enter.`,
       !GRID && SOME_WEIGHTS && " Only the strongest weights are drawn.",
     ),
   );

@@ -10,16 +10,19 @@ function connections(title, edges, end) {
     return layer in FIRST ? neuronLink(FIRST[layer] + unit) : el("bdi", valueName(unit));
   };
   const named = end === "source" ? edges[0].gap === 0 : edges[0].gap === DEPTH;
+  const scaled = edges[0].gap === 0 && data.input?.deviation;
+  const perUnit = ({ source, weight }) =>
+    scaled && el("small.unit", `${signed(weight / data.input.deviation[source])} per unit`);
   return el(
     "div",
     { style: named ? "--name: 9.5em" : null },
-    el("p.titles", title),
+    el("p.titles", title, scaled && ", per standard deviation of the feature"),
     edges
       .slice(0, 6)
       .map((edge) =>
         el(
           "div.connection",
-          name(edge),
+          el("span", name(edge), perUnit(edge)),
           signedMeter(edge.weight / Math.abs(data.weights.edges[edge.gap].weights[0])),
           el("span", signed(edge.weight)),
         ),
@@ -41,7 +44,7 @@ function neuronLists({ id }) {
   return [
     inputList("fires", [" on which ", neuronLabel(id), " fires"], side(1), tests.firing[id]),
     inputList("silent", [" on which ", neuronLabel(id), " is silent"], side(0), silent),
-    ruleList(["rules with ", neuronLabel(id)], containing(rulesOf), true),
+    ruleList(["rules with ", neuronLabel(id)], containing(allRulesOf), true),
     relationList(["relations with ", neuronLabel(id)], containing(relationsOf), true),
   ];
 }
@@ -69,8 +72,8 @@ function neuronPanel({ id }) {
   return [
     heading(
       [
-        "Neuron ",
-        name === null ? neuronLabel(id) : el("bdi", name),
+        `${capital(BIT)} `,
+        name === null ? neuronLabel(id) : el("bdi", neuronName(id)),
         state !== "varies" && el("span.badge", state),
       ],
       [
@@ -162,11 +165,12 @@ function classSequence({ id }) {
 }
 
 function classLists({ id, settings }) {
-  const own = HELD.filter((input) => tests.predicted[input] === id);
+  const own = HELD.filter((input) => examples.predicted[input] === id);
   return [
     classRules(id),
     classRelations(id, settings),
     inputList("inputs", having(data.ownBy, id), own, classes[id].tests),
+    provedRules(id),
   ];
 }
 
@@ -215,6 +219,7 @@ function classPanel({ id }) {
     ),
     each.words
       ? [
+          data.proofs && provedSection(id),
           data.rules && section("Rules that recognise it", ruleSection(id)),
           section("Relations among its neurons", relationSection(id)),
           data.input &&

@@ -27,6 +27,7 @@ function image(values, isSigned, label) {
 
 // Features may differ in their units, so each bar is scaled to its own feature's range.
 const spread = (k) => data.input.high[k] - data.input.low[k] || 1;
+const deviation = (k) => data.input.deviation[k] || 1;
 const place = (value, k) => (value - data.input.low[k]) / spread(k);
 
 function thumbnail(values, label) {
@@ -62,15 +63,17 @@ function preparation() {
   return [" (", el("bdi", steps.slice(0, 120)), steps.length > 120 ? "…)." : ")."];
 }
 
-// Columns of {title, values, isSigned}, with a row for each feature. Many features go by balance.
+// Columns of {title, values, isSigned}, with a row for each feature. Many features go by the
+// last balance, in standard deviations.
 function featureTable(columns) {
   const order = range(data.input.size);
-  const balance = columns.find((column) => column.isSigned)?.values;
-  const size = (k) => Math.abs(balance[k]) / spread(k);
-  if (balance && order.length > 10) order.sort((a, b) => size(b) - size(a));
+  const balances = columns.filter((column) => column.isSigned).map((column) => column.values);
+  const size = (k) => Math.abs(balances.at(-1)[k]) / deviation(k);
+  if (balances.length && order.length > 10) order.sort((a, b) => size(b) - size(a));
+  const scale = largest(balances.flatMap((values) => order.map((k) => values[k] / deviation(k))));
   const cell = ({ values, isSigned }, k) =>
     isSigned
-      ? el("span.value", signedMeter(values[k] / spread(k)), signed(values[k]))
+      ? el("span.value", signedMeter(values[k] / deviation(k) / (scale || 1)), signed(values[k]))
       : el("span.value", meter(place(values[k], k), "plain"), decimal(values[k]));
   return el(
     "div.features",
@@ -93,6 +96,7 @@ function featureTable(columns) {
         ),
       10,
     ),
+    balances.length > 0 && note("Red and blue bars are in standard deviations of each feature."),
   );
 }
 
@@ -100,6 +104,11 @@ function featureTable(columns) {
 function meanOf(key) {
   const map = data.maps?.rows[key];
   return map >= 0 && data.maps.states[map] !== "dead" && picture(data.maps.pictures, 3 * map);
+}
+
+function balanceOf(key) {
+  const map = data.maps?.rows[key];
+  return map >= 0 && data.maps.states[map] === "varies" && picture(data.maps.pictures, 3 * map + 2);
 }
 
 const NO_MAPS = "Its feature maps do not fit on the page; nialg.feature_maps computes them.";
@@ -126,6 +135,10 @@ function featureMaps(key, titles, extra) {
         )
       : note("All training inputs fall on one side, so there is no balance map.");
   if (!data.input.image) return [featureTable(columns.filter(({ values }) => values)), meaning];
+  return [mapFigures([...columns, ...(extra ? [extra] : [])]), meaning];
+}
+
+function mapFigures(columns) {
   const figure = ({ title, values, isSigned }, k) =>
     el(
       "figure",
@@ -134,7 +147,7 @@ function featureMaps(key, titles, extra) {
         : el("div.picture.missing", k < 2 ? "no input" : "undefined"),
       el("figcaption", title),
     );
-  return [el("div.maps", [...columns, ...(extra ? [extra] : [])].map(figure)), meaning];
+  return el("div.maps", columns.map(figure));
 }
 
 function wordPicture(word) {

@@ -1,21 +1,37 @@
 // Relations: as rows of a list, and one at a time in the panel.
 
-// nialg's product and sentence for a relation of the same form, with the real neurons put in.
-function worded(literals) {
+// nialg's product and sentence for a relation of this form, on x1, x2, ..., and the real neurons.
+function formOf(literals) {
   const on = literals.filter((literal) => literal > 0);
-  const order = [...on, ...literals.filter((literal) => literal < 0)];
+  const order = [...on, ...literals.filter((literal) => literal < 0)].map(neuronOf);
   const [product, sentence] = data.phrases[`${on.length},${literals.length - on.length}`];
-  const spell = (k) => neuronLabel(neuronOf(order[k - 1]));
+  return { product: `${product} = 0`, sentence, order };
+}
+
+function worded(literals) {
+  const { product, sentence, order } = formOf(literals);
+  const spell = (k) => neuronLabel(order[k - 1]);
   // Names cannot stand side by side as variables do.
   const spaced = neurons[0].name === null ? product : product.replaceAll("*", " · ");
   return {
-    product: typeset(`${spaced} = 0`, spell),
+    product: typeset(spaced, spell),
     sentence: typeset(sentence.replace(/^[^x]/, capital), spell),
-    form: sentence.replace(/x\d+/g, ""),
   };
 }
 
-const classWords = (y) => `${CLASS} ${classes[y].name}`;
+// The same as plain text, in which each neuron has its `name`.
+function phrased(literals, name) {
+  const { product, sentence, order } = formOf(literals);
+  const spell = (text) => text.replace(/x(\d+)/g, (_, k) => name(order[k - 1]));
+  return { product: spell(product), sentence: spell(sentence) };
+}
+
+function relationText({ literals, significant }) {
+  const { sentence } = phrased(literals, neuronWords);
+  const products = [shownName, neuronName].map((name) => phrased(literals, (n) => name(n)).product);
+  return [sentence, ...products, significant ? "significant" : ""].join(" ");
+}
+
 const othersOf = (y) => tests.total - classes[y].tests;
 // The positions of one input are not independent, so relations among them have no p-value.
 const P_VALUES = data.pool !== "each" && !data.relations.logP.some(Number.isNaN);
@@ -24,7 +40,11 @@ const obeying = ({ id, own }) => percent(classes[id].tests - own, classes[id].te
 
 const RELATION_ORDERS = [
   P_VALUES && ["evidence", "Strongest evidence first", (r) => r.logP],
-  !CLASSLESS && ["others", "Most broken by the others first", (r) => -r.others / (othersOf(r.id) || 1)],
+  !CLASSLESS && [
+    "others",
+    "Most broken by the others first",
+    (r) => -r.others / (othersOf(r.id) || 1),
+  ],
   ["own", "Least reliable first", (r) => -r.own / (classes[r.id].tests || 1)],
 ].filter(Boolean);
 
@@ -35,13 +55,7 @@ const relationList = (title, items, withClass = false) => ({
   items,
   withClass,
   orders: RELATION_ORDERS,
-  text: ({ id, literals, significant }) =>
-    [
-      ...literals.map((literal) => neuronWords(neuronOf(literal))),
-      worded(literals).form,
-      withClass ? classWords(id) : "",
-      significant ? "significant" : "",
-    ].join(" "),
+  search: searchedRelations,
 });
 
 function relationTable(list) {
@@ -83,8 +97,11 @@ function classRelations(y, settings) {
   const groups = relationGroups(y);
   const [degree, label, items] = groups.find(([name]) => name === settings.degree) ??
     groups[0] ?? ["all", "All", []];
-  const title = [`relations of `, classTitle(y), ` (${label.toLowerCase()})`];
-  return { ...relationList(title, items), degree };
+  const group = settings["relations.find"] ? "that match the search" : `(${label.toLowerCase()})`;
+  const title = ["relations of ", classTitle(y), ` ${group}`];
+  // Until the reader chooses a group, a search looks in them all.
+  const searchable = settings.degree === degree ? undefined : relationsOf(y);
+  return { ...relationList(title, items), degree, searchable };
 }
 
 function relationSection(y) {
@@ -116,7 +133,7 @@ function relationSection(y) {
 function relationLists({ id: y, place }) {
   const { literals, own, others } = relationsOf(y)[place];
   const breaking = HELD.filter((input) => matches(input, literals));
-  const side = (inside) => breaking.filter((input) => (tests.predicted[input] === y) === inside);
+  const side = (inside) => breaking.filter((input) => (examples.predicted[input] === y) === inside);
   return [
     inputList("own", [having(data.ownBy, y), " that break it"], side(true), own),
     inputList("others", [notHaving(data.ownBy, y), " that break it"], side(false), others),

@@ -51,18 +51,21 @@ function typeset(text, spell = variable) {
 
 const placeOf = ({ layer, unit }) => `layer ${layer} unit ${unit}`;
 const symbolOf = (n) => (neurons[n].variable ? `x${neurons[n].variable}` : "");
-const neuronName = (n) => neurons[n].name ?? (symbolOf(n) || placeOf(neurons[n]));
+const neuronName = (n) =>
+  data.graded
+    ? `${ownerName(n)} ${ABOVE} ${cutOf(n)}`
+    : (neurons[n].name ?? (symbolOf(n) || placeOf(neurons[n])));
 
 // With just one site, a neuron's index there is name enough.
 const shownName = (n, name = neuronName(n)) =>
-  data.sites?.length === 1 ? name.slice(Math.max(0, name.lastIndexOf("["))) : name;
+  data.sites?.length === 1 && !data.graded ? name.slice(Math.max(0, name.lastIndexOf("["))) : name;
 // What a search finds a neuron by.
-const neuronWords = (n) => `${shownName(n)} ${symbolOf(n)}`;
+const neuronWords = (n) => `${neuronName(n)} ${symbolOf(n)}`;
 
 function neuronLabel(n) {
   const { name } = neurons[n];
   if (name === null) return el("span", typeset(neuronName(n)));
-  return el("bdi", { title: `${name} ${symbolOf(n)}` }, shownName(n));
+  return el("bdi", { title: neuronWords(n) }, shownName(n));
 }
 
 const separated = (items) => items.map((item, k) => [k > 0 && ", ", item]);
@@ -88,6 +91,7 @@ const briefName = (y) =>
 // What "class" means. A code's class is a label under by="label", yet an input's own class is
 // the one predicted for it wherever there is a prediction.
 const TESTED = data.heldOut ? "test" : "training";
+const BIT = data.graded ? "bit" : "neuron";
 const CLASSLESS = data.by === "all";
 const CLASS = data.by === "label" ? "label" : "class";
 const HAVING = { predicted: "predicted as", label: "labelled" };

@@ -5,6 +5,7 @@ function ruleName({ degree, radius }) {
   return radius ? `Within distance ${radius} of the code` : "The full ideal";
 }
 
+const TRADEOFF_SETTINGS = ["layers", "row", "pairs.shown"];
 const OWN = { predicted: "predicted class", label: "label", all: "code" }[data.ownBy];
 
 // With many classes, only the largest overlaps are listed.
@@ -93,6 +94,7 @@ function tradeoffTable(rules) {
     amend({ row: rowName(rule) });
     buttons.forEach((button, k) => button.setAttribute("aria-pressed", rules[k] === rule));
     overlap.redraw();
+    overlap.scrollIntoView({ block: "nearest" }); // on a phone it lies below the table
   }
   const columns = CLASSLESS
     ? { covered: "by the code" }
@@ -130,6 +132,11 @@ function tradeoffTable(rules) {
   );
 }
 
+function revealTradeoff() {
+  byId("tradeoff").scrollIntoView({ block: "start" });
+  byId("tradeoff").querySelector(".rules [aria-pressed=true]").focus();
+}
+
 function drawTradeoff() {
   const nameOf = ({ layers }) => layers.join("-");
   const firsts = data.tradeoff.filter((rule) => !rowName(rule));
@@ -162,10 +169,5 @@ function drawTradeoff() {
       table.redraw();
     }),
     table,
-    data.rules &&
-      note(
-        `For comparison, ${percent(data.rules.matched, tests.total)} of these inputs match one of the ${plural(data.rules.literals.length, "rule")}, `,
-        `and ${percent(data.rules.exact, tests.total)} match the rules of their own ${data.rules.judgedBy === "label" ? "label" : OWN} alone.`,
-      ),
   );
 }
