@@ -8,6 +8,7 @@ from operator import or_
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra import flint_bridge, monomials
@@ -61,7 +62,7 @@ class Ring(Protocol):
 def mismatch(ours: Ring, theirs: Ring) -> RingMismatchError:
     """Return the refusal to combine or compare values of two different rings."""
     return RingMismatchError(
-        f"values of {ours} and of {theirs} do not mix: make both in one ring R. R(str(f)) reads a "
+        f"values of {ours} and of {theirs} do not mix: make both in one ring R. R(f) moves a "
         "polynomial by its variables' names, and neural_ideal(code, names=R.names) puts a code in R"
     )
 
@@ -138,6 +139,24 @@ class Polynomial:
         if self._terms is None:
             return tuple(i for i, degree in enumerate(self._flint.degrees(), 1) if degree > 0)
         return monomials.indices(reduce(or_, self.terms, 0), self._ring.neurons)
+
+    def monomials(self) -> list[Polynomial]:
+        """Return the monomials that add up to the polynomial, the largest in lex first."""
+        return [PseudoMonomial(self._ring, term, 0) for term in self.terms]
+
+    def truth_table(self) -> NDArray[np.uint8]:
+        """Return the values at all 2^m words, in the order 0..00, 0..01, 0..10, and so on."""
+        neurons = self._ring.neurons
+        limits.enforce("MAX_WORDS", 1 << neurons, "words", "use a ring of fewer variables")
+        if factored := self.factored():
+            fixed = np.arange(1 << neurons) & (factored.on_mask | factored.off_mask)
+            return np.array(fixed == factored.on_mask, np.uint8)
+        table = np.zeros(1 << neurons, np.uint8)
+        table[list(self.terms)] = 1
+        for bit in range(neurons):  # from coefficients to values (Moebius transform)
+            halves = table.reshape(-1, 2, 1 << bit)
+            halves[:, 1] ^= halves[:, 0]
+        return table
 
     def leading_monomial(self, order: OrderLike = "lex") -> Polynomial:
         """Find the largest monomial.

@@ -26,7 +26,7 @@ from nialg.algebra.text.parser import parse
 from nialg.algebra.text.wording import SHOWN
 from nialg.codes.code import Code, as_code
 from nialg.codes.words import Word, Words, as_row, as_rows, neuron_count, neuron_numbers, unpack
-from nialg.errors import InputError
+from nialg.errors import InputError, RingMismatchError
 from nialg.public import public
 
 if TYPE_CHECKING:
@@ -106,8 +106,9 @@ class BooleanRing:
 
         Args:
             value: Text such as "x1*(1-x2)", an integer, or a nialg, sympy or flint polynomial.
-                Text is parsed, never evaluated. A polynomial passes between a ring of x1..xm and
-                a ring of m names by the places of its variables, unless a name looks like xi.
+                Text is parsed, never evaluated. A polynomial of another ring is moved by its
+                variables' names. Between a ring of x1..xm and a ring of m names, none of which
+                looks like xi, it is moved by their places.
 
         Returns:
             The polynomial, with coefficients modulo 2 and no exponent above 1.
@@ -116,7 +117,7 @@ class BooleanRing:
             InputError: If the value is not a polynomial in this ring's variables.
         """
         if isinstance(value, Polynomial):
-            return value if value.ring is self or value.ring == self else self._renamed(value)
+            return value if value.ring is self or value.ring == self else self._moved(value)
         if isinstance(value, str):
             if len(value.strip()) > 1 and not value.strip().strip("01"):
                 raise InputError(
@@ -196,14 +197,27 @@ class BooleanRing:
             raise mismatch(self, value.ring)
         return value
 
-    def _renamed(self, f: Polynomial) -> Polynomial:
+    def _moved(self, f: Polynomial) -> Polynomial:
+        """Read a polynomial of another ring, by the places of its variables or by their names."""
         by_places = self._reads_places and f.ring._reads_places
         both_named = self._names and f.ring._numbers
-        if f.ring.neurons != self.neurons or both_named or not by_places:
-            raise mismatch(self, f.ring)
+        if by_places and not both_named and f.ring.neurons == self.neurons:
+            numbers = {number: number for number in f.variables}
+        else:
+            ours = {name: number for number, name in enumerate(self.names, 1)}
+            numbers = {number: ours.get(f.ring.names[number - 1], 0) for number in f.variables}
+        for theirs, number in numbers.items():
+            if not number:
+                name = f.ring.names[theirs - 1]
+                raise RingMismatchError(f"{self} has no variable {name!r:.60}, as {f.ring} has")
+
+        def moved(monomial: int) -> int:
+            old = monomials.indices(monomial, f.ring.neurons)
+            return monomials.from_indices(map(numbers.__getitem__, old), self.neurons)
+
         if isinstance(f, PseudoMonomial):
-            return PseudoMonomial(self, f.on_mask, f.off_mask)
-        return Polynomial(self, f.terms)
+            return PseudoMonomial(self, moved(f.on_mask), moved(f.off_mask))
+        return Polynomial(self, map(moved, limits.timed(f.terms)))
 
     def _from_sympy(self, expression: Any) -> Polynomial:
         if expression.is_Integer:

@@ -24,6 +24,7 @@ def test_every_view_of_a_formula_agrees_with_sets_of_words():
         assert F.truth_table().tolist() == table
         assert [F(word) for word in words(ring.neurons)] == table
         assert [f(word) for word in words(ring.neurons)] == table
+        assert f.truth_table().tolist() == table
         assert ring.formula(f).truth_table().tolist() == table
         assert pickle.loads(pickle.dumps(F)) == F
         if not str(F).startswith("<"):

@@ -124,3 +124,19 @@ def test_a_word_is_not_read_as_an_integer():
     with pytest.raises(nialg.InputError, match="is a word"):
         _ = "10" in neural_ideal(["11"])
     assert (R("0"), R("1"), R("12"), R("10*x1")) == (0, 1, 0, 0)
+
+
+def test_the_monomials_are_listed_largest_first():
+    ring = nialg.BooleanRing(3)
+    assert list(map(str, ring("(1-x1)*x3 + 1").monomials())) == ["x1*x3", "x3", "1"]
+    assert ring(0).monomials() == []
+
+
+def test_a_polynomial_moves_into_a_ring_that_has_its_variables_names():
+    small = nialg.BooleanRing(["a", "b", "unused"])
+    large = nialg.BooleanRing(["c", "b", "d", "a"])
+    for text in "a*b + a + 1", "a*(1-b)", "0":
+        assert large(small(text)) == large(text) and small(large(text)) == small(text)
+    assert nialg.BooleanRing(5)(nialg.BooleanRing(2)("x1 + x2")) == nialg.BooleanRing(5)("x1 + x2")
+    with pytest.raises(nialg.RingMismatchError, match="no variable 'unused'"):
+        large(small("a + unused"))

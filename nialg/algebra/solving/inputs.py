@@ -21,10 +21,11 @@ from nialg.codes.words import Bits
 from nialg.errors import LimitError
 
 _MOST_INPUTS = 32
+_TOO_MANY = f"no {_MOST_INPUTS} variables define the rest"
 _LANES = 16  # inputs whose values are all tried side by side
 _HELD_BITS = 30  # at most about 2^30 values of gates are held at once
 # Work in the units of a route.
-_ONE_OPERAND = 6  # to list it
+_ONE_OPERAND = 3  # to list it
 _WORDS_A_UNIT = 40_000  # that pass through one operand
 
 
@@ -58,16 +59,22 @@ class Batch(NamedTuple):
         return rows
 
 
-def batches(ring: Ring, generators: Sequence[Element]) -> Route[Iterator[Batch]]:
-    """Charge for trying every value of the inputs, and then return the batches that have zeros."""
+def batches(ring: Ring, generators: Sequence[Element], variables: int) -> Route[Iterator[Batch]]:
+    """Charge for trying every value of the inputs, and then return the batches that have zeros.
+
+    `variables` is the number of those that occur.
+    """
+    if variables - len(generators) > _MOST_INPUTS:
+        raise LimitError(_TOO_MANY)
     shapes = []
     for generator in generators:
         shape, work = _shape(generator)
         shapes.append(shape)
         yield work
-    plan = yield from _shortest_plan(shapes)
-    if not plan.defined and all(isinstance(g, Polynomial) for g in generators):
+    can_define = any(shape.definable for shape in shapes)
+    if not can_define and all(isinstance(g, Polynomial) for g in generators):
         raise LimitError("no variable is defined by others")  # so the search by cases is quicker
+    plan = yield from _shortest_plan(shapes)
     yield _ONE_OPERAND * sum(len(shape.variables) for shape in shapes)
     steps = {}
     for position, number in plan.defined.items():
@@ -148,7 +155,7 @@ def _shortest_plan(shapes: Sequence[_Shape]) -> Route[_Plan]:
         plans.append(_plan(shapes, homes, order))
     plan = min(plans, key=lambda plan: len(plan.inputs))
     if len(plan.inputs) > _MOST_INPUTS:
-        raise LimitError(f"no {_MOST_INPUTS} variables define the rest")
+        raise LimitError(_TOO_MANY)
     return plan
 
 

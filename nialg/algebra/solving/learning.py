@@ -12,7 +12,7 @@ from nialg.algebra.solving.turns import Route
 
 # Work in the units of a route.
 _ONE_CLAUSE = 2
-_ONE_CALL = 150
+_ONE_CALL = 300
 _ONE_CONFLICT = 12
 _ONE_PROPAGATION = 0.1
 _LONGEST_TURN = 200_000  # the clock and Ctrl-C are heeded between turns

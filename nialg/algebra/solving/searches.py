@@ -6,7 +6,7 @@ define the rest. Each is a route (see `turns`). A zero is held as the product of
 
 import random
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 import numpy as np
@@ -29,14 +29,16 @@ from nialg.errors import DisagreementError
 SHORTCUT = 250_000  # the work that a search for a few zeros may take, when it is only a shortcut
 _OVERDETERMINED = 4  # equations a variable, past which F4 ends at a low degree and a search waits
 _ONE_GATE = 8  # the work of translating a gate, or a term
-HEAD_START = 6000  # the work of each other route before a solver is loaded, or a circuit sought
-# The factors on the work of clause learning. It is by far the best way to a few zeros of short
-# equations. But it lists zeros one by one, and learns little from long sums.
-_FAVOURED = 1 / 8
+HEAD_START = 5000  # the work of each other route before a solver is loaded, or a circuit sought
+# Factors on a route's work, so a small one gives it a large share. Clause learning usually finds a
+# few zeros of short equations at once. But it lists zeros one by one, and is poor at long sums.
+_FAVOURED = 1 / 16
+_LIKELY = 1 / 2
 _UNLIKELY = 16
-_FEW_MODELS = 16
+_SHORT = 16  # terms of the average polynomial, up to which the equations are short
+_FIRST_TRY = 1_000_000  # the work for which clause learning is favoured
+_FEW_MODELS = 8  # and the zeros, past which its work counts in full and then for more and more
 _MOST_MODELS = 1 << 15
-_SHORT = 16  # terms of the average generator
 
 
 class Searches:
@@ -91,7 +93,7 @@ class Searches:
         """Convert the generators for a search by cases. Also return the product of the helpers."""
         variables = self.occurring.bit_count()
         if variables > FEW_VARIABLES and len(self._polynomials) > _OVERDETERMINED * variables:
-            yield length(self._polynomials) - len(self._polynomials)  # a head start for F4
+            yield self._terms - len(self._polynomials)  # a head start for F4
         equations = []
         for polynomial in self._polynomials:
             equations.append(equation(polynomial))
@@ -103,6 +105,14 @@ class Searches:
         constraints.add_formulas(self._formulas)
         equations += constraints.equations()
         return equations, (1 << constraints.count) - 1 ^ self.every
+
+    @cached_property
+    def _terms(self) -> int:
+        return length(self._polynomials)
+
+    @property
+    def _is_sparse(self) -> bool:
+        return self._terms <= _SHORT * (len(self._polynomials) + len(self._formulas))
 
     def _find_by_cases(self) -> Route[int | None]:
         equations, helpers = yield from self.equations()
@@ -143,36 +153,48 @@ class Searches:
         return zeros
 
     def _learned(self, wanted: int) -> Route[list[int]]:
-        """Find up to `wanted` zeros in which only occurring variables fire, by clause learning."""
+        """Find up to `wanted` zeros by clause learning, with the share of the work it deserves."""
         yield HEAD_START
+        zeros: dict[int, None] = {}
+        spent = 0.0
+        for work in self._learning(zeros, wanted):
+            if not self._is_sparse:
+                yield _UNLIKELY * work
+            elif len(zeros) >= _FEW_MODELS:
+                yield min(len(zeros) / _FEW_MODELS, _UNLIKELY / 2) * work
+            else:
+                yield (_FAVOURED if spent < _FIRST_TRY else _LIKELY) * work
+            spent += work
+        return list(zeros)
+
+    def _learning(self, zeros: dict[int, None], wanted: int) -> Route[None]:
+        """Add to `zeros` those in which only occurring variables fire, until there are enough."""
         neurons = self._ring.neurons
-        terms = length(self._polynomials)
-        factor = _FAVOURED if terms <= _SHORT * len(self._polynomials) else _UNLIKELY
-        yield factor * _ONE_GATE * (terms + len(self._gates))
+        yield _ONE_GATE * (self._terms + len(self._gates))
         constraints = Constraints(neurons)
         constraints.add_formulas(self._formulas)
         for polynomial in limits.timed(self._polynomials):
             constraints.add_polynomial(polynomial)
         learner = Learner()
-        yield from slowed(learner.add(constraints.clauses()), factor)
+        yield from learner.add(constraints.clauses())
         numbers = monomials.indices(self.occurring, neurons)
-        zeros: dict[int, None] = {}
-        while (model := (yield from slowed(learner.model(), factor))) is not None:
+        while (model := (yield from learner.model())) is not None:
             zero = self.confirmed(monomials.from_indices(model.intersection(numbers), neurons))
             if zero in zeros:
                 raise DisagreementError(f"a solver proposed {zero:0{neurons}b} twice")
             zeros[zero] = None
             if len(zeros) == wanted:
-                break
-            if len(zeros) == _FEW_MODELS:
-                factor = max(factor, _UNLIKELY / 4)
-            yield factor * (len(numbers) + len(self._gates) + terms / 2)
+                return
+            yield len(numbers) + len(self._gates) + self._terms / 2
             yield from learner.add([[-number if number in model else number for number in numbers]])
-        return list(zeros)
 
     def _batches(self) -> Route[Iterator[inputs.Batch]]:
-        route = inputs.batches(self._ring, [*self._polynomials, *self._formulas])
-        return delayed(route, HEAD_START)
+        yield HEAD_START
+        generators = [*self._polynomials, *self._formulas]
+        route = inputs.batches(self._ring, generators, self.occurring.bit_count())
+        if self._is_sparse:
+            return (yield from slowed(route, _LIKELY / 2))
+        return (yield from delayed(route, self._terms))
 
     def _find_by_inputs(self) -> Route[int | None]:
         for columns, zeros in (yield from self._batches()):

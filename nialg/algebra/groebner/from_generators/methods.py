@@ -12,10 +12,8 @@ take turns until one finishes (see `nialg.algebra.solving.turns`).
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from nialg import limits
-from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.formula import disjunction
 from nialg.algebra.groebner.by_sympy import sympy_basis
@@ -172,10 +170,12 @@ class Methods:
 
     def _by_substitution(self, variables: int) -> Route[Code]:
         """Solve from the last variable up, which suits generators that resemble a lex basis."""
-        # With no generator in the last variables, their values alone are too many solutions.
-        last = sum(islice(monomials.single_bits(variables), engines.FEW_ZEROS.bit_length()))
-        if all(occurring & ~last for occurring in self._searches.variables_of_each):
-            raise LimitError("no generator prunes the partial solutions in time")
+        # Each variable doubles the partial solutions, and a generator that is due may halve them.
+        due = sorted(occurring.bit_length() for occurring in self._searches.variables_of_each)
+        for pruning, depth in enumerate([*due, self._ring.neurons + 1]):
+            doubling = (variables & (1 << depth) - 1 >> 1).bit_count()
+            if doubling - pruning >= engines.FEW_ZEROS.bit_length():
+                raise LimitError("too few generators prune the partial solutions in time")
         yield _PACKING + _ONE_VARIABLE * self._ring.neurons + length(self._generators) / 4
         system = System.of(self._generators, self._ring.neurons)
         return Code(all_zeros(system, fixed=self._every ^ variables, budget=engines.FEW_ZEROS))
