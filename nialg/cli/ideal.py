@@ -4,11 +4,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import nialg
-from nialg import Polynomial, PseudoMonomial, Relations, limits, neural_ideal, read_code
+from nialg import (
+    Code,
+    InputError,
+    Polynomial,
+    PseudoMonomial,
+    Relations,
+    limits,
+    neural_ideal,
+    read_code,
+)
 from nialg.algebra import monomials
 from nialg.algebra.basis import GroebnerBasis, in_order
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.text.wording import shorten
+from nialg.arrays import Floats
 from nialg.cli.options.common import (
     Certificate,
     Columns,
@@ -45,6 +55,9 @@ def run(
         bool | None,
         option("Whether each row is a neuron.", "--transpose/--no-transpose", panel="Data"),
     ] = None,
+    bin_width: Annotated[
+        float | None, option("Read spike times, in bins of this width.", panel="Data")
+    ] = None,
     certificate: Certificate = None,
     timeout: Timeout = None,
     json: Json = False,
@@ -53,7 +66,12 @@ def run(
     """Print the reduced Groebner basis, or the canonical form, of a code's ideal."""
     engines.check_name(engine)  # a misspelt one is refused even where the result does not use it
     with limits.time_limit(timeout):  # printing a large result takes far longer than finding it
-        code = read_code(code_file, header=header, columns=columns, transpose=transpose)
+        if bin_width is None:
+            code = read_code(code_file, header=header, columns=columns, transpose=transpose)
+        elif transpose is None:
+            code = _binned(nialg.read_spikes(code_file, header=header, columns=columns), bin_width)
+        else:
+            raise InputError("--transpose does not apply to spike times")
         ordering = monomials.read_order(order, code.neurons)
         if certificate:
             check_writable(certificate)
@@ -100,6 +118,14 @@ def run(
             if verdict is not None:
                 show(verdict)
     return "undecided" if verdict is not None and verdict.status == "unknown" else "holds"
+
+
+def _binned(spikes: dict[str, Floats], width: float) -> Code:
+    """Return the code of some spike times, and say which neuron each variable is."""
+    variables = [f"x{number} is {name}" for number, name in enumerate(spikes, 1)]
+    if list(spikes) != [str(number) for number in range(1, len(spikes) + 1)]:
+        say(f"note: {', '.join(variables)}")
+    return nialg.Capture.from_spikes(list(spikes.values()), width).code()
 
 
 def _is_large(result: GroebnerBasis | Relations, words: int) -> bool:

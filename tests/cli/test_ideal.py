@@ -84,3 +84,14 @@ def test_the_timeout_ends_the_printing(nialg, options, monkeypatch):
     status, out, error = nialg("ideal", "code.txt", "--all", "--timeout", 3, *options)
     assert (status, len(written)) == (3, 1) and "time limit" in error
     assert out.count("\n") == (0 if options == ["--json"] else 3)
+
+
+def test_a_raster_and_spike_times(nialg):
+    Path("words.txt").write_text("11\n01\n00\n")
+    Path("raster.csv").write_text("1,0,0\n1,1,0\n")
+    Path("spikes.csv").write_text("unit,time\n7,0.1\n9,0.3\n9,1.2\n")
+    expected = nialg("ideal", "words.txt")[:2]
+    assert nialg("ideal", "raster.csv", "--transpose")[:2] == expected
+    binned = nialg("ideal", "spikes.csv", "--bin-width", 0.5)
+    assert binned == (*expected, "note: x1 is 7, x2 is 9\n")
+    assert nialg("ideal", "spikes.csv", "--bin-width", 0)[0] == 2
