@@ -10,8 +10,9 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from importlib import import_module
-from threading import Lock, Thread
+from threading import Lock, Thread, current_thread
 from typing import IO, Any, NamedTuple, TypeVar, cast
 
 from nialg import limits
@@ -31,6 +32,7 @@ kernels: dict[str, Any] = {}  # those of the modules imported so far, by name
 listeners: list[Callable[[], object]] = []  # called whenever a kernel has to be compiled
 _orders: list[Order] = []  # those not yet carried out
 _working = Lock()
+_THREAD = "nialg compiler"
 
 # A child has no thread to finish the work, and would inherit numba's locks held for ever.
 if hasattr(os, "register_at_fork"):
@@ -55,13 +57,21 @@ def carry_out(order: Order, work: Callable[[], Result]) -> Result:
             _orders.remove(order)
 
     _orders.append(order)
-    return within_time_limit(tracked)
+    return _within_time_limit(tracked)
 
 
-def within_time_limit(work: Callable[[], Result]) -> Result:
+@cache
+def imported(module: str) -> Any:
+    """Import a module that compiles as it is imported, within the time limit."""
+    return _within_time_limit(partial(import_module, module))
+
+
+def _within_time_limit(work: Callable[[], Result]) -> Result:
     """Do work that cannot be interrupted, in a thread that a time limit or Ctrl-C leaves behind."""
     from concurrent.futures import Future
 
+    if current_thread().name == _THREAD:
+        return work()
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -72,9 +82,9 @@ def within_time_limit(work: Callable[[], Result]) -> Result:
                 future.set_exception(error)
 
     try:
-        Thread(target=run, name="nialg compiler", daemon=False).start()
+        Thread(target=run, name=_THREAD, daemon=False).start()
     except RuntimeError:  # the process may have no more threads
-        run()
+        return work()
     return limits.finished(future)
 
 
