@@ -2,19 +2,21 @@
 
 `neurons` is a number, or a strategy for one: `st.shared(st.integers(1, 8))` puts several
 arguments in one ring. Without it, the number is drawn from 1 to `max_neurons`. Everything shrinks
-towards fewer words, terms, units and neurons, and towards weights of 0.
+towards fewer words, terms, units and neurons, and towards weights of 0. A counterexample prints as
+a call that makes it again.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain, product
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.ideal import Ideal
+from nialg.algebra.ideal import Ideal, defining_code
 from nialg.algebra.polynomial import Polynomial, PseudoMonomial
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
@@ -28,8 +30,10 @@ from nialg.topology.simplicial import SimplicialComplex
 
 if TYPE_CHECKING:
     from hypothesis import strategies as st
+    from hypothesis.vendor import pretty
 else:
     st = require("hypothesis.strategies", "hypothesis")
+    pretty = require("hypothesis.vendor.pretty", "hypothesis")
 
 __all__ = [
     "codes",
@@ -99,9 +103,10 @@ def codes(
         >>> find(codes(neurons=1), lambda code: len(code) == 2)
         Code(['0', '1'])
     """
-    return nested_codes(
+    nested = nested_codes(
         length=1, neurons=neurons, max_neurons=max_neurons, min_size=min_size, max_size=max_size
-    ).map(lambda nested: nested[0])
+    )
+    return _afresh(nested.map(lambda one: one[0]))
 
 
 def nested_codes(
@@ -307,7 +312,7 @@ def networks(
     layer = st.lists(unit, min_size=1, max_size=max_width)
     hidden = st.lists(layer, min_size=1, max_size=max_layers)
     # Hypothesis prints what `builds` made as a call, so a counterexample shows its weights.
-    layers = st.builds(affine_maps, weights(outputs), hidden)
+    layers = _afresh(st.builds(affine_maps, weights(outputs), hidden))
     return st.builds(Network, layers, activation=st.just(activation))
 
 
@@ -333,7 +338,7 @@ def complexes(
         SimplicialComplex([{1}, {2}])
     """
     faces = partial(_faces, whole_number(max_facets, "max_facets", 1))
-    return _in_ring(neurons, max_neurons, faces).map(SimplicialComplex)
+    return _afresh(_in_ring(neurons, max_neurons, faces).map(SimplicialComplex))
 
 
 def codes_from_facets(
@@ -406,9 +411,10 @@ def intersection_complete_codes(
         Code(['00', '01', '10', '11'])
     """
     faces = partial(_faces, whole_number(max_generators, "max_generators", 1))
-    return _in_ring(neurons, max_neurons, faces).map(
+    completed = _in_ring(neurons, max_neurons, faces).map(
         lambda code: Code([*code.intersection_completion(), "0" * code.neurons])
     )
+    return _afresh(completed)
 
 
 def codes_from_fields(
@@ -445,7 +451,7 @@ def codes_from_fields(
         else:
             limits.enforce("MAX_DISCS", most, "discs", "use fewer neurons")
         # Hypothesis prints what `builds` made as a call, so a counterexample shows its fields.
-        return st.builds(Code.from_fields, st.lists(field, min_size=least, max_size=most))
+        return st.builds(_from_fields, st.lists(_afresh(field), min_size=least, max_size=most))
 
     if neurons is None:
         return between(1, whole_number(max_neurons, "max_neurons", 1))
@@ -489,7 +495,8 @@ def _in_ring(
         if min_size > 1 << len(places):
             raise InputError(f"{len(places)} neurons have fewer words than min_size, {min_size}")
         masks = st.integers(0, (1 << max(len(places), max_neurons)) - 1)
-        return build(len(places), masks.map(lambda n: "".join("01"[n >> k & 1] for k in places)))
+        texts = masks.map(lambda n: "".join("01"[n >> k & 1] for k in places))
+        return _afresh(build(len(places), texts))
 
     def first(count: int) -> st.SearchStrategy[Drawn]:
         return on(range(neuron_count(count)))
@@ -510,3 +517,40 @@ def _in_ring(
         return kept if len(kept) >= least else range(least)
 
     return places().flatmap(on)
+
+
+@st.composite
+def _afresh(draw: st.DrawFn, values: st.SearchStrategy[Drawn]) -> Drawn:
+    """Draw a copy. Hypothesis would print the original as a call of the helper that made it."""
+    value: Any = draw(values)
+    fresh: Any = tuple(map(copy, value)) if isinstance(value, tuple) else copy(value)
+    return cast(Drawn, fresh)
+
+
+def _from_fields(fields: list[tuple[int, ...]]) -> Code:
+    return Code.from_fields(fields)
+
+
+_from_fields.__name__ = "Code.from_fields"  # Hypothesis prints a class method without its class
+
+
+def _as_call(value: Code | SimplicialComplex | Polynomial | Ideal) -> str:
+    """Write an expression that makes the value again, with the names of `nialg`."""
+    if isinstance(value, Code):
+        return f"Code({list(value)})" if value else repr(value)
+    if isinstance(value, SimplicialComplex):
+        return f"SimplicialComplex({list(map(sorted, value.facets))}, vertices={value.vertices})"
+    if isinstance(value, PseudoMonomial):
+        return f"{value.ring}.pseudo_monomial(on={list(value.on)}, off={list(value.off)})"
+    if isinstance(value, Polynomial):
+        return f"{value.ring}({str(value)!r})"
+    if (code := defining_code(value)) is not None:
+        return f"neural_ideal({_as_call(code)}, names={list(value.ring.names)})"
+    plain = f"{value.ring}.ideal({[str(g) for g in value.generators()]})"
+    return f"{plain}.symbolic()" if value.symbolic() is value else plain
+
+
+for _kind in Code, SimplicialComplex, Polynomial, Ideal:
+    pretty.for_type_by_name(  # type: ignore[no-untyped-call]
+        _kind.__module__, _kind.__name__, lambda value, printer, _: printer.text(_as_call(value))
+    )

@@ -6,15 +6,17 @@ from importlib import import_module
 import pytest
 
 import proofs
+from nialg import PseudoMonomial
 from nialg.layer_algebra import SemiringPolynomial
-from proofs import lemma_3_5, theorem_3_2, xor
+from proofs import every_code, lemma_3_5, theorem_3_2, xor
 from proofs.__main__ import main
 from proofs._generic import GenericRing
 from proofs.claim import ProofError
 
 
 @pytest.mark.parametrize("name", proofs.names())
-def test_proof(name):
+def test_proof(name, monkeypatch):
+    monkeypatch.setattr(every_code, "NEURONS", 4)  # 5 take a quarter of a minute
     claims = proofs.check(name)
     assert claims and all(claim.name and claim.verdict and claim.scope for claim in claims)
     refuted = {claim.name for claim in claims if claim.verdict.startswith("false")}
@@ -46,6 +48,14 @@ def test_the_identities_fail_for_a_wrong_generator(module, monkeypatch):
     monkeypatch.setattr(GenericRing, "generator", GenericRing.function)
     with pytest.raises(ProofError):
         module.identities(2)
+
+
+@pytest.mark.parametrize("state", ["theorem_3_2", "lemma_3_5", "lemma_by_product"])
+def test_the_claims_on_every_code_fail_for_a_wrong_expansion(state, monkeypatch):
+    expanded = PseudoMonomial.terms.fget
+    monkeypatch.setattr(PseudoMonomial, "terms", property(lambda rho: expanded(rho)[-3:]))
+    with pytest.raises(ProofError, match="it holds for m = 2"):
+        every_code.prove(getattr(every_code, state), 2)
 
 
 @pytest.mark.parametrize("wrong", [SemiringPolynomial.__add__, SemiringPolynomial.__mul__])

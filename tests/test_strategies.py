@@ -144,3 +144,41 @@ def test_the_example_finds_a_smallest_counterexample():
 @given(strategies.ideals(max_neurons=4, symbolic=True), strategies.ideals(max_neurons=4))
 def test_ideals_are_symbolic_on_request(asked, plain):
     assert asked.symbolic() is asked and plain.symbolic() is not plain
+
+
+def settings_of(value):
+    """What must be the same in a value and in its printed copy."""
+    if isinstance(value, nialg.Network):
+        return [(w.tolist(), b.tolist()) for w, b in value.layers], value.activations
+    if isinstance(value, nialg.Ideal):
+        return value.ring, list(value.generators()), value.symbolic() is value
+    if isinstance(value, nialg.Polynomial):
+        return value.ring, value.terms
+    return value
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        *(getattr(strategies, name)() for name in strategies.__all__),
+        strategies.codes(neurons=300, min_size=7, max_size=7),
+        strategies.codes_from_fields(dimension=1),
+        strategies.ideals(symbolic=True),
+    ],
+    ids=[*strategies.__all__, "long words", "intervals", "symbolic"],
+)
+def test_a_counterexample_prints_as_a_call_that_makes_it(strategy):
+    seen = []
+
+    @settings(phases=[Phase.generate], report_multiple_bugs=False)
+    @given(strategy)
+    def conjecture(value):
+        seen.append(settings_of(value))
+        assert len(seen) < 5
+
+    with pytest.raises(AssertionError) as failure:
+        conjecture()
+    call = failure.value.__notes__[0].partition(": ")[2]
+    names = {name: getattr(nialg, name) for name in ("Code", "BooleanRing", "Network")}
+    names |= {"SimplicialComplex": nialg.SimplicialComplex, "conjecture": settings_of}
+    assert eval(call, names) == seen[-1]

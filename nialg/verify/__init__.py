@@ -1,6 +1,9 @@
 """Checks of the theorems, symbolic against bitmask. Each returns a `Report`."""
 
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
+from nialg.verify.algebraic.claim import ClaimReport, claim
+from nialg.verify.algebraic.in_ideal import InIdealReport, in_ideal
+from nialg.verify.algebraic.report import WordCounterexample
 from nialg.verify.box.coverage import CoverageReport, coverage
 from nialg.verify.box.purity import PurityReport, purity
 from nialg.verify.box.relation import RelationReport, RelationsReport, relation, relations
@@ -19,9 +22,11 @@ from nialg.verify.sample.stabilization import StabilizationReport, stabilization
 __all__ = [
     "CertificateReport",
     "ChainReport",
+    "ClaimReport",
     "ClassificationReport",
     "Counterexample",
     "CoverageReport",
+    "InIdealReport",
     "InputCounterexample",
     "MembershipReport",
     "NetworkReport",
@@ -37,9 +42,12 @@ __all__ = [
     "StabilizationReport",
     "Tradeoff",
     "TradeoffRow",
+    "WordCounterexample",
+    "claim",
     "classification",
     "coverage",
     "descending_chain",
+    "in_ideal",
     "membership_criterion",
     "network",
     "purity",

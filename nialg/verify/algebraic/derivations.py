@@ -1,0 +1,72 @@
+"""Finding a derivation that the checker can replay. Its three methods take turns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nialg.algebra.formula import Element
+from nialg.algebra.polynomial import Polynomial
+from nialg.algebra.solving.turns import Route, first_answer, slowed, then
+from nialg.checker import check_claim
+from nialg.errors import LimitError
+from nialg.files.claim_certificates import Derivation, as_products
+from nialg.verify.algebraic.cofactors import Cofactors, cofactor_routes
+from nialg.verify.algebraic.resolution import resolution
+
+_AN_OPERATION = 0.3  # the checker's work for one input of a gate, at as many words as it takes
+_A_PRODUCT = 0.2  # and for one product of two monomials
+_SELDOM = 8  # each way to find cofactors gets one part of the work in this many
+
+
+def derive(
+    statement: check_claim.Statement, member: Element, given: Sequence[Element], budget: float
+) -> Derivation:
+    """Derive a true statement about `member` and `given`, or raise `LimitError`."""
+    routes = [_by_words(statement), _by_clauses(statement)]
+    generators = [g for g in given if isinstance(g, Polynomial)]
+    if isinstance(member, Polynomial) and len(generators) == len(given):
+        for route in cofactor_routes(member, generators):
+            routes.append(
+                then(slowed(route, _SELDOM), lambda h: _by_cofactors(h, member, generators))
+            )
+    return first_answer(*routes, budget=budget)
+
+
+def _by_clauses(statement: check_claim.Statement) -> Route[Derivation]:
+    return Derivation("clauses", (yield from resolution(statement)))
+
+
+def _by_cofactors(
+    cofactors: Cofactors, f: Polynomial, generators: Sequence[Polynomial]
+) -> Route[Derivation]:
+    products = [len(h) * g.term_count for h, g in zip(cofactors, generators, strict=True)]
+    if max(products, default=0) > check_claim.MAX_PRODUCTS:
+        raise LimitError("the cofactors are too long to multiply out")
+    yield _A_PRODUCT * sum(products)
+    steps = [[k, as_products(Polynomial(f.ring, h))] for k, h in enumerate(cofactors) if h]
+    return Derivation("cofactors", steps)
+
+
+def _by_words(statement: check_claim.Statement) -> Route[Derivation]:
+    """Leave it to the checker to try every value of the variables that define the rest."""
+    steps = max(_definitions(statement, 1), _definitions(statement, -1), key=len)
+    _, free = check_claim.definitions(statement, steps)
+    if check_claim.evaluations(statement, len(free)) > check_claim.MAX_EVALUATIONS:
+        raise LimitError("there are too many words to try")
+    rounds = max(0, len(free) - check_claim.AT_ONCE)
+    yield _AN_OPERATION * check_claim.evaluations(statement, rounds) * (2 if steps else 1)
+    return Derivation("words", steps)
+
+
+def _definitions(statement: check_claim.Statement, direction: int) -> list[Any]:
+    """Pair variables with assumptions that define them by lower variables, or with -1 by higher."""
+
+    def rank(literal: int) -> int:
+        return direction * abs(literal)
+
+    found: dict[int, int] = {}
+    for position, (kind, terms) in enumerate(statement.given):
+        factors = [x for term in terms for x in term] if kind == "zero" else []
+        last = abs(max(factors, key=rank, default=0))
+        if factors and [last] in terms and list(map(abs, factors)).count(last) == 1:
+            found.setdefault(last, position)
+    return [[variable, found[variable]] for variable in sorted(found, key=rank)]
