@@ -40,9 +40,10 @@ def _write(stream: TextIO, text: str) -> None:
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
+def progress(description: str, total: int | None = None) -> Iterator[Callable[[float], object]]:
     """Draw a bar if stderr is a terminal, and yield the function that advances it.
 
+    With no `total` the bar only pulses, unless it is advanced by shares of 1.
     Meanwhile, whatever a user's own model prints goes to stderr, and stays out of the results.
     """
     with redirect_stdout(sys.stderr):
@@ -56,4 +57,9 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[i
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True) as bars:
             task = bars.add_task(description, total=total)
-            yield lambda steps: bars.advance(task, steps)
+
+            def advance(steps: float) -> None:
+                is_share = total is None and 0 < steps < 1
+                bars.update(task, advance=steps, total=1 if is_share else total)
+
+            yield advance

@@ -1,4 +1,4 @@
-"""Writing certificates of proofs on a box. docs/box-certificates.md has the format."""
+"""Writing and replaying certificates on a box. docs/box-certificates.md has the format."""
 
 import io
 import json
@@ -7,16 +7,18 @@ import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from nialg import limits
 from nialg.checker import check_box
 from nialg.errors import InputError, LimitError
 from nialg.networks.network import Network
 from nialg.regions.conditions import Case
 from nialg.regions.problem import Problem
-from nialg.regions.search import Proof, Search
+from nialg.regions.search import Progress, Proof, Search
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import check_writable, write_atomically
 
@@ -73,6 +75,19 @@ class Certificate:
             for name, data in members.items():  # with no date, so that the bytes repeat
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
         write_atomically(self._path, buffer.getvalue())
+
+
+def flaw_in(certificate: check_box.Certificate, progress: Progress) -> str:
+    """Run the checker within the time limit, and report each share of its steps."""
+    steps = sum(len(proof.steps) for proof in certificate.proofs)
+    numbers = count()
+
+    def pause() -> None:
+        limits.checkpoint()
+        if progress and next(numbers) < steps:  # the checker may go through a proof twice
+            progress(1 / steps)
+
+    return check_box.flaw_in(certificate, pause)
 
 
 def as_checked(network: Network, strict: bool) -> check_box.Network:

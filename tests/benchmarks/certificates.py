@@ -1,20 +1,39 @@
 """Checking mnist_digit3's lex certificate, and property tests in a fresh process.
 
-Run as: python -m tests.benchmarks.certificates
+Run as: python -m tests.benchmarks.certificates [CHECKER]
+Given another release's check_box.py, it times that and ours on the same certificates of boxes.
 """
 
+import io
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
+from contextlib import redirect_stdout
 from pathlib import Path
 
-from nialg.checker import check
+import nialg
+from nialg import verify
+from nialg.checker import check, check_box
 from nialg.files.certificates import write_certificate
 from nialg.files.codes import read_code
 
 SHARED = Path(os.environ.get("NIALG_SHARED", Path(__file__).parents[3] / "shared"))
+
+ACAS = "acasxu/ACASXU_run2a_{}_batch_2000.onnx"
+MNIST = "vnncomp/mnist_fc/onnx/mnist-net_256x{}.onnx"
+PROPERTIES = [
+    (ACAS.format("1_1"), "acasxu/prop_1.vnnlib"),
+    (ACAS.format("1_1"), "acasxu/prop_3.vnnlib"),
+    (ACAS.format("1_1"), "acasxu/prop_4.vnnlib"),
+    (ACAS.format("1_2"), "acasxu/prop_3.vnnlib"),
+    (ACAS.format("2_1"), "acasxu/prop_3.vnnlib"),
+    (MNIST.format(2), "vnncomp/mnist_fc/vnnlib/prop_7_0.03.vnnlib.gz"),
+    (MNIST.format(4), "vnncomp/mnist_fc/vnnlib/prop_13_0.03.vnnlib.gz"),
+]
 
 # Hypothesis's own settings: 100 examples, and a deadline of 200 ms for each.
 PROPERTY_TEST = """
@@ -60,6 +79,31 @@ def run(title, folder, *arguments):
     print(f"{title}: {wall:.2f} s, CPU {cpu:.2f} s; {done.stdout.decode().splitlines()[0]}")
 
 
+def accepting(checker, path):
+    """The CPU seconds that a checker takes to read a certificate and accept it."""
+    check_file = runpy.run_path(checker)["main"]
+    start = time.process_time()
+    with redirect_stdout(io.StringIO()):
+        status = check_file([str(path)])
+    if status:
+        sys.exit(f"{checker} does not accept the certificate")
+    return time.process_time() - start
+
+
+def boxes(other):
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "proof.zip")
+        for model, claim in PROPERTIES:
+            network = nialg.load_network(SHARED / "data" / model)
+            if not verify.specification(network, SHARED / "data" / claim, certificate=path):
+                sys.exit(f"{claim} was not proved")
+            ours = accepting(check_box.__file__, path)
+            theirs = accepting(other, path)
+            name = f"{Path(model).stem} {Path(claim).name}"
+            print(f"{name:44} {ours:6.3f} s, the other {theirs:6.3f} s, {theirs / ours:4.1f} x")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "digit3.zip")
@@ -73,4 +117,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        boxes(sys.argv[1])
+    else:
+        main()

@@ -1,9 +1,11 @@
 """Bases and counts of Boolean systems, beside BRiAl and Singular; and the symbolic dictionary.
 
-Run as: python -m tests.benchmarks.systems [peers] [alone] [dictionary] [SYSTEM ...]
+Run as: python -m tests.benchmarks.systems [peers] [alone] [dictionary] [quadratic] [SYSTEM ...]
 Times leave out start-up and the reading of the file, for the peers too.
+`quadratic` runs beside libfes-lite, if NIALG_LIBFES names its program benchmark/demo.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -115,6 +117,45 @@ def systems(names, rivals):
         print(line)
 
 
+def libfes(path):
+    """libfes-lite's CPU seconds on one core, the least of three runs, and its zeros."""
+    times = []
+    for _ in range(3):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        printed = subprocess.run(
+            [os.environ["NIALG_LIBFES"]],
+            input=path.read_text(),
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+    lines = [line for line in printed.splitlines() if line.startswith("solution found")]
+    return min(times), {"".join(filter(str.isdigit, line)) for line in lines}
+
+
+def quadratic():
+    """Dense systems whose every word must be tried, on one core and then on all."""
+    cores = os.sched_getaffinity(0)
+    for name in "random_32_quad.in", "random_34_quad.in":
+        path = FOLDER / "real" / name
+        ideal = nialg.read_ideal(path)
+        os.sched_setaffinity(0, [min(cores)])
+        listing, _, zeros = ours(ideal, nialg.Ideal.variety)
+        counting, _, count = ours(ideal, nialg.Ideal.count_zeros)
+        basis, _, _ = ours(ideal, nialg.Ideal.groebner_basis)
+        line = f"{name} {count} zeros: list {listing:.3f}, count {counting:.3f}, basis {basis:.3f}"
+        if "NIALG_LIBFES" in os.environ:
+            seconds, theirs = libfes(path)
+            if theirs != set(zeros) or count != len(theirs):
+                sys.exit(f"{name}: libfes-lite finds other zeros")
+            line += f" | libfes-lite {seconds:.3f}, same zeros"
+        os.sched_setaffinity(0, cores)
+        _, wall, _ = ours(ideal, nialg.Ideal.variety)
+        print(f"{line} s CPU | list on {len(cores)} cores {wall:.3f} s wall")
+
+
 def every_pair():
     codes = {frozenset(code): nialg.neural_ideal(code) for code in nialg.Code.all_codes(3)}
     bases = {words: list(ideal.groebner_basis()) for words, ideal in codes.items()}
@@ -146,6 +187,8 @@ if __name__ == "__main__":
     for part in parts:
         if part == "dictionary":
             dictionary()
+        elif part == "quadratic":
+            quadratic()
         else:
             rivals = {"peers": {"BRiAl": brial, "Singular": singular}, "alone": {}}[part]
             systems(names or KNOWN, rivals)
