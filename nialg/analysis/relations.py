@@ -8,6 +8,7 @@ words break it than the exceptions allow.
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra.canonical.search import degree_bound
@@ -15,6 +16,7 @@ from nialg.analysis import chance
 from nialg.analysis.evidence import Evidence, Products
 from nialg.codes.words import Bits, Packed, Words, whole_number
 from nialg.errors import InputError
+from nialg.networks import grading
 from nialg.networks.capture import Capture
 from nialg.rules.counting import Counts, Factors, WordSets
 from nialg.rules.origin import Origin
@@ -36,6 +38,9 @@ def find_relations(
 
     A relation is a pseudo-monomial that is 1 on at most `exceptions` words, and none of whose
     divisors is. With no exceptions, the relations are the canonical form of the words' code.
+
+    In graded words a neuron's bits imply each other. So a relation within one neuron is left out,
+    and so is one that follows from the same relation with a wider interval.
 
     Most such relations hold by chance, because their neurons rarely fire. Call `significant` on
     the result to keep those that chance does not explain. A capture with pool="each" gets no
@@ -79,8 +84,11 @@ def find_relations(
         if isinstance(words, Capture) and isinstance(held_out, Capture):
             origin.check(Origin.of(held_out))
         others = None if held_out is None else WordSets(held_out, sets.neurons)
+        thresholds = words.thresholds if isinstance(words, Capture) else None
         top = degree_bound(origin.ring, max_degree)
-        products, breaks = _minimal_rare(sets, top, allowed, progress or (lambda _: None))
+        products, breaks = _minimal_rare(
+            sets, top, allowed, progress or (lambda _: None), thresholds
+        )
         expected, log_p = np.empty(len(products)), np.empty(len(products))
         degrees = (products >= 0).sum(axis=1)
         for degree in np.unique(degrees).tolist():
@@ -104,7 +112,11 @@ def find_relations(
 
 
 def _minimal_rare(
-    sets: WordSets, top: int, allowed: int, progress: Callable[[int], object]
+    sets: WordSets,
+    top: int,
+    allowed: int,
+    progress: Callable[[int], object],
+    thresholds: grading.Thresholds | None,
 ) -> tuple[Factors, Counts]:
     """Return the relations up to degree `top`, padded to one length, and their breaks."""
 
@@ -142,8 +154,12 @@ def _minimal_rare(
                     )
 
     found, total = [(np.zeros((0, 1), np.intp), np.zeros(0, np.int64))], 0
+    owners = None if thresholds is None else grading.owners(thresholds)
     root = np.zeros((1, 0), np.intp), sets.literals[-1:], np.ones((1, 2 * sets.neurons), bool)
     for rare, breaks in extend(*root) if top else ():
+        if owners is not None:
+            kept = _says_more_than_the_order(rare, owners, sets, allowed)
+            rare, breaks = rare[kept], breaks[kept]
         if len(rare):
             found.append((rare, breaks))
             total += len(rare)
@@ -152,3 +168,22 @@ def _minimal_rare(
     width = max(rare.shape[1] for rare, _ in found)
     padded = [np.pad(r, [(0, 0), (0, width - r.shape[1])], constant_values=-1) for r, _ in found]
     return np.vstack(padded), np.concatenate([breaks for _, breaks in found])
+
+
+def _says_more_than_the_order(
+    rare: Factors, owners: NDArray[np.intp], sets: WordSets, allowed: int
+) -> Bits:
+    """Mark the relations of graded words that the order of a neuron's thresholds does not imply.
+
+    `owners` gives the neuron of each bit.
+    """
+    neurons = owners[rare >> 1]
+    kept: Bits = (neurons != neurons[:, :1]).any(axis=1) | (rare.shape[1] == 1)
+    padded = np.append(owners, -1)  # so that the bits beyond both ends have no neuron
+    for position in range(rare.shape[1]):
+        # A lower bound loosens to the threshold before, and an upper bound to the next.
+        looser = rare.copy()
+        looser[:, position] += np.where(rare[:, position] & 1, 2, -2)
+        rows = kept & (padded[looser[:, position] >> 1] == neurons[:, position])
+        kept[rows] = sets.count(looser[rows]) > allowed
+    return kept

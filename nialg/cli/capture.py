@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from nialg.cli.options.captures import CaptureOptions, SiteOptions, WordOptions
+from nialg.cli.options.captures import CaptureOptions, Like, SiteOptions, WordOptions
 from nialg.cli.options.common import BatchSize, DataFile, Json, Labels, option
 from nialg.cli.options.data import DataOptions, SampleOptions
 from nialg.cli.options.model import ModelOptions
@@ -20,11 +20,12 @@ def run(
     data_file: DataFile = None,
     labels: Labels = None,
     batch_size: BatchSize = None,
+    like: Like = None,
     json: Json = False,
 ) -> str:
     """Save a model's words on some data. Other commands take the file in place of MODEL DATA."""
     samples = SampleOptions(reader, data_file, labels=labels)
-    seen, _ = CaptureOptions(source, samples, words, sites, batch_size).captures(output)
+    seen, _ = CaptureOptions(source, samples, words, sites, batch_size, like=like).captures(output)
     seen.save(output)
     if json:
         print_json({"file": str(output)} | summarise(seen) | summarise_neurons(seen))

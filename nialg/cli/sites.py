@@ -36,5 +36,5 @@ def run(
 def _captured(seen: Capture) -> list[Site]:
     """List the layers of a saved capture, each with its number of neurons."""
     kinds = [f"layer {layer}" for layer in seen.layers]
-    widths = Counter(neuron.layer for neuron in seen.neurons).values()
+    widths = Counter(neuron.layer for neuron in dict.fromkeys(seen.neurons)).values()
     return list(map(Site, seen.sites or kinds, [(width,) for width in widths], kinds))

@@ -1,5 +1,8 @@
 """Inputs and labels, a batch at a time, from arrays or from a DataLoader."""
 
+import json
+import math
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -7,18 +10,20 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nialg import limits
 from nialg.arrays import Floats, as_array, as_numbers, check_columns, finite_inputs, flatten
 from nialg.codes.words import Bits
 from nialg.errors import InputError
-from nialg.models.protocol import Array, Feed
+from nialg.models.protocol import Array, Feed, Opaque
 from nialg.networks.classes import label_column
 
 # An array or a tensor, or a tuple or a dict of them: the arguments of a model.
 Arguments: TypeAlias = ArrayLike | tuple[ArrayLike, ...] | Mapping[str, ArrayLike]
-# Those, or a DataLoader that yields them, alone or paired with their labels.
+# Those, or a Dataset or a DataLoader that yields them, alone or paired with their labels.
 Inputs: TypeAlias = Arguments | Iterable[Arguments | tuple[Arguments, ArrayLike]]
 
 _LABEL_KEYS = ("labels", "label")
+_DATASET_BATCH = 64  # inputs that are fetched from a Dataset at once
 
 
 class Batch(NamedTuple):
@@ -28,6 +33,7 @@ class Batch(NamedTuple):
     inputs: Any  # a Feed
     labels: NDArray[Any] | None
     total: int | None
+    columns: Sequence[str] | None = None  # their names, by the model or else by a data frame
 
 
 def chunks(
@@ -43,6 +49,9 @@ def chunks(
     shapes differ. Otherwise it holds one input in each array, as a list does.
     Data frames must have the model's `columns`, or if it has none, those of the first frame.
     """
+    torch = sys.modules.get("torch")
+    if torch and isinstance(inputs, torch.utils.data.Dataset):
+        inputs = _batches_of(inputs, torch)
     whole = hasattr(inputs, "shape") or isinstance(inputs, Mapping | list | tuple | str)
     dicts = isinstance(inputs, list | tuple) and any(isinstance(x, Mapping) for x in inputs[:1])
     streamed = dicts or not whole
@@ -52,7 +61,9 @@ def chunks(
         )
     if streamed and labels is not None:
         # A loader may shuffle, which would pair each label with some other input.
-        raise InputError("a DataLoader must yield its own labels, as (inputs, labels) pairs")
+        raise InputError(
+            "a Dataset or a DataLoader must yield its own labels, as (inputs, labels) pairs"
+        )
     start, labelled = 0, set()
     whose = "the first batch" if columns is None else "the model's training data"
     for values, classes in map(_pair, inputs) if streamed else [(inputs, labels)]:
@@ -68,19 +79,71 @@ def chunks(
         if len(labelled) > 1:
             raise InputError("some batches have labels and some have none")
         if count:
-            yield Batch(start, feed, column, None if streamed else count)
+            yield Batch(start, feed, column, None if streamed else count, columns)
         start += count
     if not start:
         raise InputError("there are no inputs")
 
 
+def _batches_of(dataset: Any, torch: Any) -> Iterator[Any]:
+    """Yield a torch Dataset in batches, in its own order."""
+
+    def collate(items: list[Any]) -> Any:
+        try:
+            return torch.utils.data.default_collate(items)
+        except (RuntimeError, TypeError) as error:
+            raise InputError(
+                f"the Dataset's items do not stack into a batch ({error!s:.200}): let it give "
+                "tensors of one shape, or pass a DataLoader with your own collate_fn"
+            ) from None
+
+    # With a generator of its own, a loader leaves torch's random state alone.
+    generator = torch.Generator()
+    yield from torch.utils.data.DataLoader(
+        dataset, _DATASET_BATCH, collate_fn=collate, generator=generator
+    )
+
+
+def batch_form(feed: Feed) -> str:
+    """Describe a batch as JSON, without its values: enough to run its model on a blank one."""
+    if isinstance(feed, Opaque):
+        return "[]"
+    arrays = arrays_of(feed)
+    names = list(feed) if isinstance(feed, dict) else [None] * len(arrays)
+    kinds = [str(array.dtype).removeprefix("torch.") for array in arrays]
+    kinds = ["float32" if "float" in kind else kind for kind in kinds]
+    # A length or a mask must not be 0, and an index that is always 0 must stay so.
+    fills = [int(array[0].max() >= 1) for array in arrays]
+    shapes = [list(array.shape) for array in arrays]
+    return json.dumps(list(zip(names, shapes, kinds, fills, strict=True)))
+
+
+def blank_batch(form: str) -> Feed | None:
+    """Return a batch of the form that `batch_form` described. It may come from a file."""
+    try:
+        entries = json.loads(form)
+        size = sum(math.prod(map(int, shape)) for _, shape, _, _ in entries)
+        limits.enforce("MAX_MEMORY_BYTES", 8 * size, "bytes in a batch", "capture the words again")
+        names = [name for name, *_ in entries]
+        arrays = [np.broadcast_to(np.array(fill, kind), shape) for _, shape, kind, fill in entries]
+        if not arrays:
+            return None
+        if all(isinstance(name, str) for name in names):
+            return _feed(dict(zip(names, arrays, strict=True)), several=True)
+        return _feed(tuple(arrays) if len(arrays) > 1 else arrays[0], several=True)
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        raise InputError(
+            "the capture does not say how to run its model: capture it again"
+        ) from None
+
+
 def split(stream: Iterable[Batch], size: int) -> Iterator[Batch]:
     """Cut batches into views of at most `size` inputs."""
-    for start, feed, labels, total in stream:
+    for start, feed, labels, total, columns in stream:
         for offset in range(0, length(feed), size):
             rows = slice(offset, offset + size)
             column = None if labels is None else labels[rows]
-            yield Batch(start + offset, rows_of(feed, rows), column, total)
+            yield Batch(start + offset, rows_of(feed, rows), column, total, columns)
 
 
 def one_array(feed: Feed, start: int = 0) -> Floats:
@@ -153,6 +216,8 @@ def _labels_in(entries: Mapping[str, Any]) -> Any:
 
 def _feed(values: Any, several: bool) -> Feed:
     """Check a model's arguments. Tensors stay as they are, on their own device."""
+    if isinstance(values, Opaque):
+        return values
     if isinstance(values, Mapping):
         kept = (key for key in values if key not in _LABEL_KEYS and values[key] is not None)
         feed: Feed = {key: _numbers(values[key], f"the inputs {key!r}") for key in kept}

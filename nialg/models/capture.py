@@ -18,16 +18,14 @@ from numpy.typing import ArrayLike
 from nialg import limits
 from nialg.errors import AssumptionWarning, InputError
 from nialg.models.adapters import as_model
-from nialg.models.batches import Batch, Inputs, chunks, length, rows_of, split
+from nialg.models.batches import Batch, Inputs, chunks, each_array, length, rows_of, split
 from nialg.models.graded import graded
-from nialg.models.network_model import NetworkModel
 from nialg.models.options import Derived, Described, Options
-from nialg.models.protocol import AnyModel, Defaults, Feed, Model
+from nialg.models.protocol import AnyModel, Array, Defaults, Feed, Model, Opaque
 from nialg.models.site_reader import Reading, SiteReader
 from nialg.models.sites import At
 from nialg.networks.capture import ROW_FIELDS, Capture
 from nialg.networks.classes import Label, listing, positions
-from nialg.networks.network import Network
 from nialg.networks.neurons import Layers
 
 __all__ = ["Capture", "capture"]
@@ -59,16 +57,18 @@ def capture(
 
     Args:
         model: A Network, a torch module, the path of an ONNX file, or a fitted MLPClassifier,
-            alone or behind the scalers of a Pipeline.
+            alone or at the end of a Pipeline.
         inputs: An array or a tensor with one input a row, a tuple or a dict of them for a model
-            with several arguments, or a DataLoader.
-        labels: The true class of each input, or one-hot rows. A DataLoader must yield its own.
+            with several arguments, or a torch Dataset or DataLoader. For a Pipeline, whatever it
+            takes.
+        labels: The true class of each input, or one-hot rows. A Dataset or a DataLoader must
+            yield its own.
         at: The sites to read, by name or by a glob such as "layer4.*.act2"; `nialg.sites` lists
             them. An activation gives its input, and any other module its output. An ONNX
             tensor is read as it is. Each site is a layer, in call order. By default the dense
             hidden layers are read, or if there are none, the last activation. "@head" is the
-            vector that the last dense layer turns into the scores, and "NAME@input" is the input
-            of a torch module.
+            vector that the last dense layer turns into the scores, and "NAME@input" is what goes
+            into a site's module, node or layer.
         pool: What becomes of a site's positions (pixels or tokens). A channel's bit comes from
             their "max", their "mean", the "first" or the "last". With "none" each position has
             its own neurons, and with "each" its own word. Padding, by an attention_mask or a
@@ -179,23 +179,24 @@ def readings(
     """Run the model on each batch, under checked options. Warnings come after the last batch."""
     at = options.at
     several = at is not None or len(model.arguments) > 1
-    stream = chunks(inputs, labels, several=several, columns=model.feature_names)
+    stream = chunks(model.accept(inputs), labels, several=several, columns=model.feature_names)
     first = next(stream)
     stream = chain([first], stream)
     sites = model.default_sites(rows_of(first.inputs, slice(2))) if at is None else at
-    usual = (
-        BATCH_SIZE if isinstance(sites, Network) or _is_light(first.inputs) else _HEAVY_BATCH_SIZE
-    )
+    light = isinstance(sites, Model) or _is_light(first.inputs)
     del first  # a loader's batch need not stay in memory
-    if isinstance(sites, Network):
-        model = NetworkModel(sites)
+    if isinstance(sites, Model):
+        model = sites
         sites = Defaults(tuple(model.places()), named=False)
     pools = options.pool != "max" or options.axis is not None or options.skip_tokens
     if isinstance(sites, Defaults) and not sites.named and pools:
         raise InputError(f"skip_tokens, pool and axis apply to sites, and none is named. {_HOW}")
     reader = SiteReader(model, sites, options, every_hidden)
-    for batch in split(stream, options.batch_size or usual):
+    for batch in split(stream, options.batch_size or (BATCH_SIZE if light else _HEAVY_BATCH_SIZE)):
         limits.checkpoint()
+        if options.levels and batch.total is None:
+            # They may be needed after the last batch, and a loader may reuse its buffers.
+            batch = batch._replace(inputs=each_array(_copy, batch.inputs))
         yield reader.read(batch)
         if progress is not None:
             progress(length(batch.inputs))
@@ -212,10 +213,14 @@ def readings(
         warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=depth)
 
 
+def _copy(array: Array) -> Array:
+    return array.clone() if hasattr(array, "clone") else array.copy()
+
+
 def _is_light(feed: Feed) -> bool:
     """Tell whether each input is a few real numbers or pixels. Token ids are few, but not light."""
-    if isinstance(feed, tuple | dict):
-        return False
+    if isinstance(feed, tuple | dict | Opaque):
+        return isinstance(feed, Opaque)
     return math.prod(feed.shape[1:]) <= _LIGHT and (
         "float" in str(feed.dtype) or feed.dtype.itemsize == 1
     )

@@ -33,7 +33,7 @@ def graded(readings: Iterator[Reading], options: Options) -> Iterator[tuple[Batc
 
 
 def _held(readings: Iterable[Reading]) -> list[Reading]:
-    """Keep every batch's values, but not its inputs."""
+    """Keep every batch's values. Only a Network's signals keep its inputs as well."""
     held = []
     memory = 0
     for reading in readings:
@@ -75,17 +75,27 @@ class _Grader:
 
     def capture(self, reading: Reading) -> Capture:
         """Return a batch's capture, with graded words in place of its on/off words."""
+        near = reading.seen._near_ties
         bits = []
         ties = []
         for layer, (owners, cuts) in zip(reading.layers, self._bits, strict=True):
-            values = layer.values[:, owners]
-            bits.append(values > cuts if self._strict else values >= cuts)
-            ties.append(np.count_nonzero(values == cuts, axis=1))
+            # A difference of two floats has the right sign, and is 0 only if they are equal.
+            gaps = layer.values[:, owners] - cuts
+            if layer.signal:
+                layer.signal.settle(gaps, owners, cuts)
+            bits.append(gaps > 0 if self._strict else gaps >= 0)
+            ties.append(np.count_nonzero(gaps == 0, axis=1))
+            if near is not None and layer.tolerance:
+                sizes = np.abs(np.nan_to_num(layer.values, posinf=0, neginf=0))
+                reach = layer.tolerance * sizes.max(axis=1, keepdims=True)
+                # A value of exactly 0 is a silent ReLU, and no accident of rounding.
+                near = near | ((np.abs(gaps) < reach) & (sizes > 0)[:, owners]).any(axis=1)
         return replace(
             reading.seen,
             _widths=self._widths,
             _packed=pack(np.hstack(bits)),
             _ties=np.array(ties, np.min_scalar_type(max(self._widths))).T,
+            _near_ties=near,
             names=self._names,
             thresholds=self._thresholds,
         )

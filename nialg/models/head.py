@@ -5,7 +5,7 @@ import numpy as np
 from nialg.arrays import Floats
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
-from nialg.models.batches import Inputs
+from nialg.models.batches import Inputs, blank_batch
 from nialg.models.capture import readings
 from nialg.models.options import Options
 from nialg.models.protocol import AnyModel, Head
@@ -22,7 +22,7 @@ def head_of(model: AnyModel, seen: Capture) -> Head:
             "(--at @head --levels 16)"
         )
     adapter = as_model(model)
-    head = adapter.head()
+    head = adapter.head(None if seen._batch_form is None else blank_batch(seen._batch_form))
     ours = {
         "fingerprint": adapter.fingerprint(),
         "earlier_fingerprints": adapter.earlier_fingerprints(),

@@ -8,6 +8,7 @@ from nialg.errors import InputError
 from nialg.models.adapters import as_network, is_model
 from nialg.models.nnet import from_nnet
 from nialg.models.protocol import AnyModel
+from nialg.models.scikit import is_sklearn
 from nialg.models.torch.checkpoints import build_module, find_state_dict
 from nialg.models.torch.state_dicts import from_state_dict
 from nialg.networks.activations import Activations, per_layer
@@ -75,6 +76,8 @@ def load_network(
         )
     elif activation is not None or model is not None or normalised:
         raise InputError("activation, model and normalised go with a file, not with a live model")
+    if is_sklearn(found) and as_network(found) is None:
+        as_network(found, exact=True)  # which names the step that is no layer
     # The weights of a live model may be rounded as they are folded: the user asked for a Network.
     if (network := as_network(found, exact=found is not path and model is None)) is None:
         raise InputError(

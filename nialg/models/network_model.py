@@ -1,24 +1,31 @@
 """The adapter for a Network."""
 
 from collections.abc import Collection, Mapping
+from functools import cache, partial
 from itertools import chain
 
 from nialg.arrays import Floats, flatten
 from nialg.errors import InputError
 from nialg.models.batches import one_array
-from nialg.models.protocol import Feed, Head, Model, Receive, Scores, Tap, digest
+from nialg.models.protocol import INPUT, Feed, Head, Model, Receive, Scores, Tap, digest
 from nialg.networks.grading import HEAD
-from nialg.networks.network import Network
+from nialg.networks.network import Network, evaluator
+from nialg.networks.rounding import Signal
 from nialg.networks.unknowns import require_known
 
 
 class NetworkModel(Model):
-    """A Network. `refusal_of_proofs` says why it is only a rounded copy of the user's model."""
+    """A Network. `refusal_of_proofs` says why it is only a rounded copy of the user's model.
+
+    The site "layer k" holds that layer's pre-activations, and "layer k@input" what it takes in.
+    """
 
     def __init__(self, network: Network, refusal_of_proofs: str = "") -> None:
-        self._network, self.feature_names = network, network.input_names
-        self.classes, self.lowest_wins = network.classes, network.lowest_wins
+        self._network = network
         self._refusal_of_proofs = refusal_of_proofs
+        self.feature_names = network.input_names
+        self.classes = network.classes
+        self.lowest_wins = network.lowest_wins
 
     def read(self, inputs: Floats) -> list[Floats]:
         """Return each hidden layer's pre-activations, and then the outputs."""
@@ -30,32 +37,47 @@ class NetworkModel(Model):
 
     def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
         network = self._network
-        inputs = one_array(feed, start)
+        inputs = self._inputs(feed, start)
         *hidden, outputs = self.read(inputs)
-        for name, values, activation in zip(
-            self.places(), hidden, network.activations, strict=True
-        ):
+        errors = cache(partial(evaluator(network).errors, flatten(inputs), hidden))
+
+        def passed_on(name: str, layer: int) -> Tap:
+            """Return what a layer gives to the next. Layer 0 is the input."""
+            if not layer:
+                return Tap(name, flatten(inputs), 1)
+            activation = network.activations[layer - 1]
+            tap = Tap(name, activation(hidden[layer - 1]), 1, non_negative=activation.non_negative)
+            return tap._replace(signal=partial(signal, layer, True))
+
+        def signal(layer: int, activated: bool) -> Signal:
+            rows = partial(self._inputs, feed, start)
+            error = errors()[layer - 1][activated]
+            return Signal(evaluator(network).exact, rows, layer, activated, error)
+
+        for layer, activation in enumerate(network.activations, 1):
+            name = f"layer {layer}"
+            if name + INPUT in names:
+                receive(passed_on(name + INPUT, layer - 1))
             if name in names:
-                receive(Tap(name, values, 1, activation=True, relu=activation.name == "relu"))
+                tap = Tap(name, hidden[layer - 1], 1, True, relu=activation.name == "relu")
+                receive(tap._replace(signal=partial(signal, layer, False)))
         if HEAD in names:
-            receive(
-                Tap(HEAD, network.activations[-1](hidden[-1]) if hidden else flatten(inputs), 1)
-            )
+            receive(passed_on(HEAD, len(hidden)))
         return [Scores(outputs, network.output_threshold)]
 
-    def head(self) -> Head:
+    def head(self, feed: Feed | None = None) -> Head:
         network = self._network
-        require_known(network.unknown, "predictions")
-        last = [activation.name for activation in network.activations[-1:]]
+        # The units of the input do not matter to what holds for every input.
+        require_known(set(network.unknown) - {"units"}, "classes")
         return Head(
             *network.layers[-1],
             lowest_wins=network.lowest_wins,
             output_threshold=network.output_threshold,
-            non_negative=last in (["relu"], ["step"], ["sigmoid"]),
+            non_negative=any(activation.non_negative for activation in network.activations[-1:]),
         )
 
-    def default_sites(self, feed: Feed) -> Network:
-        return self._network
+    def default_sites(self, feed: Feed) -> "Model":
+        return self
 
     def hidden_layers(self) -> Mapping[str, int]:
         layers = {name: layer for layer, name in enumerate(self.places(), 1)}
@@ -69,7 +91,11 @@ class NetworkModel(Model):
         description = net.sizes, activations, net.output_threshold, net.lowest_wins
         return digest(description, chain(*net.layers))
 
-    def network(self, *, exact: bool = False) -> Network:
+    def network(self, *, exact: bool = False) -> Network | None:
         if exact and self._refusal_of_proofs:
             raise InputError(self._refusal_of_proofs)
         return self._network
+
+    def _inputs(self, feed: Feed, start: int) -> Floats:
+        """Return what the network takes for a batch."""
+        return one_array(feed, start)

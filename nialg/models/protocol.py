@@ -7,6 +7,7 @@ A new kind of model is a subclass of `Model`, and a line in `adapters.py` that r
 """
 
 import hashlib
+import math
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -21,6 +22,7 @@ from nialg.arrays import Floats
 from nialg.errors import InputError
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
+from nialg.networks.rounding import Signal
 
 if TYPE_CHECKING:
     import torch
@@ -29,6 +31,22 @@ if TYPE_CHECKING:
 Array: TypeAlias = Any  # a numpy array, or a torch tensor on any device
 # One batch as the user gave it: one array, several by position, or several by name.
 Feed: TypeAlias = Array | tuple[Array, ...] | dict[str, Array]
+
+
+INPUT = "@input"  # after a site's name, it asks for what goes into that module
+
+
+class Opaque(ABC):
+    """Inputs that only their own model can read. As an array, they are their readable columns."""
+
+    shape: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    @abstractmethod
+    def names(self) -> tuple[str, ...]:
+        """Name the readable columns."""
 
 
 class Tap(NamedTuple):
@@ -41,6 +59,9 @@ class Tap(NamedTuple):
     mask: Array | None = None  # inputs x positions, 0 at padding; by default the attention_mask
     guessed: bool = False  # whether another axis may as well hold the channels
     relu: bool = False  # whether they are known to be the input of a ReLU
+    non_negative: bool = False  # whether the structure shows that none is negative
+    sparse: bool = False  # whether a 0 is an entry that is absent, and so does not fire
+    signal: Callable[[], Signal] | None = None  # for a Network, how to compare them exactly
 
 
 class Defaults(NamedTuple):
@@ -80,6 +101,34 @@ class Head(NamedTuple):
     resolution: float = 0.0
 
 
+def rounded_head(
+    weights: Floats, bias: Floats, *, roundoff: float, squashing: str = "", scale: float = 1.0
+) -> Head:
+    """Return the head of a model that computes in floating point.
+
+    Its scores may then be multiplied by a positive `scale`, and pass through a `squashing`.
+    """
+    if squashing in ("sigmoid", "tanh") and len(bias) > 1:
+        raise no_head(
+            f"its final {squashing} rounds large scores into ties, which changes the class: "
+            "let the model return the scores before it"
+        )
+    # A product below the smallest normal number may be lost. That of float16 is far the largest.
+    tiny = 2.0**-14 if roundoff >= 2.0**-11 else 2.0**-126
+    resolution = 4 * tiny * (weights.shape[1] + 1 + float(np.abs(weights).sum(axis=1).max()))
+    if squashing:
+        # An exponential is good to a few roundings, and a log-softmax subtracts up to log(scores).
+        resolution += 64 * roundoff * (1 + math.log(len(bias)))
+    if squashing or scale != 1:
+        roundoff *= 2  # for the further steps that are rounded relative to the scores
+    return Head(weights, bias, roundoff=roundoff, resolution=resolution / min(scale, 1))
+
+
+def no_head(cause: str) -> InputError:
+    """Return the refusal of a model whose scores are not an affine map of one vector."""
+    return InputError(f'the model has no "@head", as {cause}')
+
+
 Receive: TypeAlias = Callable[[Tap], None]
 
 
@@ -106,8 +155,8 @@ class Model(ABC):
         """
 
     @abstractmethod
-    def default_sites(self, feed: Feed) -> Defaults | Network:
-        """Return the sites to read when the user names none, or the Network to read instead."""
+    def default_sites(self, feed: Feed) -> "Defaults | Model":
+        """Return the sites to read when the user names none, or a Network's adapter instead."""
 
     def by_name(self, feed: Feed) -> Mapping[str, Array]:
         """Return a batch's arrays under the names of the model's arguments, where it has names."""
@@ -115,12 +164,16 @@ class Model(ABC):
             return dict(zip(self.arguments, feed, strict=False))
         return feed if isinstance(feed, dict) else {}
 
-    def head(self) -> Head:
+    def head(self, feed: Feed | None = None) -> Head:
         """Return the last dense layer, or refuse with the cause if the scores come from none.
 
-        A model that is read by running it must have read a batch at "@head".
+        A model that is read by running it needs a batch, unless it has read one at "@head".
         """
-        raise InputError("nialg cannot tell how this kind of model computes its scores")
+        raise no_head("nialg cannot tell how this kind of model computes its scores")
+
+    def accept(self, inputs: Any) -> Any:
+        """Return the user's inputs, as `Opaque` ones if they need not be numbers."""
+        return inputs
 
     def hidden_layers(self) -> Mapping[str, int]:
         """Return the dense hidden layer of each site that is one. A batch has been read."""

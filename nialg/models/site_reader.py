@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,15 +15,24 @@ from nialg.arrays import as_array, flatten
 from nialg.codes.words import Bits, pack
 from nialg.errors import InputError
 from nialg.models import pooling
-from nialg.models.batches import Batch, input_bits, length, one_array, padding_mask
+from nialg.models.batches import (
+    Batch,
+    arrays_of,
+    batch_form,
+    input_bits,
+    length,
+    one_array,
+    padding_mask,
+)
 from nialg.models.levels import Role
 from nialg.models.options import Options
-from nialg.models.protocol import Array, Defaults, Model, Scores, Tap, numbered
+from nialg.models.protocol import Array, Defaults, Model, Opaque, Scores, Tap, numbered
 from nialg.models.sites import At, Choice
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, class_names, classes_among, positions
 from nialg.networks.grading import HEAD, head_name
 from nialg.networks.neurons import Neuron, choose_layers, is_name
+from nialg.networks.rounding import Signal
 
 _MANY = 100  # so many values are unlikely to be all positive by chance
 _FEW = 10  # so few inputs may well have one word
@@ -35,16 +45,17 @@ class _Part(NamedTuple):
     shape: tuple[int, ...]  # of its neurons
     positions: Bits  # inputs x positions: False at padding
     signs: pooling.Signs
-    values: NDArray[Any] | None = None  # words x neurons, if they are to be graded
-    role: Role = "other"
+    layer: "Layer | None" = None  # if the words are to be graded
 
 
 class Layer(NamedTuple):
     """The values of one layer of a word, for one batch."""
 
-    names: tuple[str, ...]  # of its neurons
     values: NDArray[Any]  # words x neurons
     role: Role
+    signal: Signal | None = None
+    tolerance: float = 0.0  # relative to a word's largest value, how far rounding may move one
+    names: tuple[str, ...] = ()  # of its neurons
 
 
 class Reading(NamedTuple):
@@ -76,7 +87,7 @@ class SiteReader:
         self._strict = options.strict
         self._graded = options.graded
         self._given = options.classes
-        self._columns = tuple(map(str, () if model.feature_names is None else model.feature_names))
+        self._form: str | None = None  # of the first batch, if the head is read
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
         self._names: tuple[str, ...] = ()
@@ -93,6 +104,8 @@ class SiteReader:
         """Run the model on a batch, and return what it gave."""
         calls, counts, parts = list[str](), Counter[str](), list[_Part]()
         named = self._model.by_name(batch.inputs)
+        if self._skip_tokens:
+            named = {"input_ids": arrays_of(batch.inputs)[0], **named}
 
         def receive(tap: Tap) -> None:
             calls.append(tap.name)
@@ -113,6 +126,8 @@ class SiteReader:
         parts = [parts[layer - 1] if layer else self._input(batch) for layer in chosen]
         sites = tuple(names[part.call] for part in parts)
         self._check(sites, parts, batch.start)
+        if HEAD in sites and self._form is None:
+            self._form = batch_form(batch.inputs)
         owners = np.arange(length(batch.inputs))
         places = None
         if self._pool == "each":
@@ -153,22 +168,27 @@ class SiteReader:
             **(self._naming(sites, parts) if self._named else {}),
         )
         if self._graded and not self._own_names:
-            self._own_names = [*map(self._layer_names, chosen, self._layout)]
-        layers = [
-            Layer(names, part.values, part.role)
-            for names, part in zip(self._own_names, parts, strict=False)
-            if part.values is not None
-        ]
+            self._own_names = [*map(partial(self._layer_names, batch), chosen, self._layout)]
+        pairs = zip(parts, self._own_names, strict=False)
+        layers = [part.layer._replace(names=own) for part, own in pairs if part.layer]
         return Reading(batch, seen, layers)
 
-    def _layer_names(self, layer: int, site: tuple[str, tuple[int, ...]]) -> tuple[str, ...]:
+    def _layer_names(
+        self, batch: Batch, layer: int, site: tuple[str, tuple[int, ...]]
+    ) -> tuple[str, ...]:
         """Name the neurons of one layer, for the names of their graded bits."""
         if self._named:
             return tuple(_neuron_names([site], layer))
-        columns = () if layer else self._columns
-        if columns and len(set(columns)) == math.prod(site[1]):
+        columns = () if layer else self._column_names(batch)
+        if len(set(columns)) == math.prod(site[1]) and all(map(is_name, columns)):
             return columns
         return tuple(str(Neuron(layer, unit)) for unit in range(math.prod(site[1])))
+
+    def _column_names(self, batch: Batch) -> tuple[str, ...]:
+        """Return the names of the input's columns, by the model or else by the data."""
+        if isinstance(batch.inputs, Opaque):
+            return batch.inputs.names()
+        return () if batch.columns is None else tuple(map(str, batch.columns))
 
     def finish(self) -> None:
         """Refuse words that say nothing of the inputs, once every batch has been read."""
@@ -195,9 +215,10 @@ class SiteReader:
             raise InputError("layer 0, the input, cannot be part of a word that is read at sites")
         values = flatten(one_array(batch.inputs, batch.start)).copy() if self._graded else None
         bits = input_bits(batch) if values is None else values > 0
+        layer = None if values is None else Layer(values, "input")
         none = np.zeros(len(bits), bool)
         signs = pooling.Signs(bits, none, none, none)
-        return _Part(-1, bits.shape[1:], ~none[:, None], signs, values, "input")
+        return _Part(-1, bits.shape[1:], ~none[:, None], signs, layer)
 
     def _naming(self, sites: tuple[str, ...], parts: list[_Part]) -> dict[str, Any]:
         """Return the fields of a capture that say where it was read."""
@@ -212,6 +233,7 @@ class SiteReader:
             "names": self._names,
             "skip_tokens": self._skip_tokens,
             "_axis": self._axis,
+            "_batch_form": self._form,
             "_site_layers": layers if dense else None,
         }
 
@@ -261,6 +283,8 @@ class SiteReader:
         grid = (shape[0], *shape[1:axis], *shape[axis + 1 :])
         self._pooled |= self._named and math.prod(grid[1:]) > 1
         real = self._real_positions(tap, named, grid, start) if self._named else None
+        if tap.sparse and not self._graded and self._pool != "mean":
+            values = pooling.library(values).where(values == 0, -math.inf, values)
         if not (self._strict or tap.activation) and (count := self._positives[tap.name]) >= 0:
             self._positives[tap.name] = -1 if values.min() < 0 else count + math.prod(shape)
         padding = (
@@ -272,20 +296,38 @@ class SiteReader:
             real = np.ones((shape[0], math.prod(grid[1:])), bool)
         part = _Part(call, neurons, real, pooling.signs(rows, self._strict, tolerance))
         if self._graded:
-            return part._replace(values=pooling.copied(rows), role=self._role(tap))
-        if tap.name == HEAD and not self._strict and self._model.head().non_negative:
+            signal = tap.signal() if tap.signal else None
+            layer = Layer(pooling.copied(rows), _role(tap), signal, tolerance)
+            # Nearness to 0 says nothing of a graded bit.
+            return part._replace(layer=layer, signs=part.signs._replace(near=part.signs.invalid))
+        if tap.name == HEAD and tap.non_negative and not self._strict:
             raise InputError(
                 "the head's input is never negative, so all its on/off bits are 1: grade it with "
                 "levels= (--levels), or pass strict=True (--strict)"
             )
         return part
 
-    def _role(self, tap: Tap) -> Role:
-        if tap.name == HEAD:
-            return "positive head" if self._model.head().non_negative else "head"
-        return "relu" if tap.relu else "other"
-
     def _real_positions(
+        self, tap: Tap, named: Mapping[str, Array], grid: tuple[int, ...], start: int
+    ) -> Bits | None:
+        """Return inputs x positions with False where the pooling skips, or None if nowhere."""
+        real = self._unpadded(tap, named, grid, start)
+        if not self._skip_tokens:
+            return real
+        ids = as_array(named["input_ids"], "the tokens")
+        if ids.shape != grid or len(grid) != 2 or ids.dtype.kind not in "iu":
+            raise InputError(
+                f"skip_tokens needs a site with a position for each token, and {tap.name!r} is "
+                "none: the model must take the tokens as input_ids, or as its first argument"
+            )
+        kept: Bits = ~np.isin(ids, self._skip_tokens) & (True if real is None else real)
+        if not (filled := kept.any(axis=1)).all():
+            raise InputError(
+                f"the input at index {start + filled.argmin()} has only skipped tokens"
+            )
+        return kept
+
+    def _unpadded(
         self, tap: Tap, named: Mapping[str, Array], grid: tuple[int, ...], start: int
     ) -> Bits | None:
         """Return inputs x positions with False at padding, or None if there is no padding."""
@@ -385,6 +427,12 @@ class SiteReader:
             self._classes = classes_among([met, batch.labels], self._given or None)
             self._own = tuple(range(len(self._classes))) if self._given else ()
         return positions(batch.labels, self._classes, batch.start, self._own)[owners]
+
+
+def _role(tap: Tap) -> Role:
+    if tap.name == HEAD:
+        return "positive head" if tap.non_negative else "head"
+    return "relu" if tap.relu else "other"
 
 
 def _neuron_names(layout: list[tuple[str, tuple[int, ...]]], first: int = 1) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs, chunks, rows_of
-from nialg.models.protocol import AnyModel, Defaults, Model, Tap, numbered
+from nialg.models.protocol import INPUT, AnyModel, Defaults, Model, Tap, numbered
 from nialg.networks.grading import HEAD
 from nialg.public import public
 
@@ -57,7 +57,7 @@ def sites(model: AnyModel, inputs: Inputs) -> list[Site]:
     def receive(tap: Tap) -> None:
         found.append(Site(tap.name, tuple(tap.values.shape[1:]), kinds[tap.name]))
 
-    first = next(chunks(inputs, None, several=True))
+    first = next(chunks(adapter.accept(inputs), None, several=True))
     adapter.tap(rows_of(first.inputs, slice(2)), kinds, receive, 0)
     names = numbered([site.name for site in found])
     return [site._replace(name=name) for site, name in zip(found, names, strict=True)]
@@ -71,7 +71,6 @@ class Choice:
             texts = list(at.names)
             places = {name.partition("#")[0]: "" for name in texts}
         else:
-            places = model.places()
             patterns = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
             texts = [pattern for pattern in patterns if isinstance(pattern, str)]
             if not texts or texts != patterns:
@@ -79,6 +78,7 @@ class Choice:
                     f"at must be the name of a site, or a list of names, not {at!r:.60}; "
                     "nialg.sites lists them, each with its .name"
                 )
+            places = {} if texts == [HEAD] else model.places()  # even TorchScript has a head
         # Each pattern asks for pairs of a name and a call, counted from 1. Call 0 is every call.
         self._asked = {text: _matches(text, places) for text in texts}
         self._calls = {pair for pairs in self._asked.values() for pair in pairs}
@@ -107,6 +107,9 @@ def _matches(pattern: str, places: dict[str, str]) -> list[tuple[str, int]]:
         return [(pattern, 0)]
     one_call = re.fullmatch(r"(.+)#([1-9][0-9]{0,8})", pattern)
     glob, call = (one_call[1], int(one_call[2])) if one_call else (pattern, 0)
+    if glob.endswith(INPUT) and glob not in (*places, HEAD + INPUT):
+        found = _matches(glob.removesuffix(INPUT), places)
+        return [(name + INPUT, own or call) for name, own in found]
     if not (names := [glob] if glob in places else matching(places, glob)):
         endings = [name for name in places if name.endswith(f".{glob}")]
         nearest = endings[-3:] or get_close_matches(glob, places, 3, 0)

@@ -72,6 +72,11 @@ class Activation:
             raise InputError(f"write a slope as in 'leaky_relu:0.1', not {text!r}") from None
         return cls(name, value)
 
+    @property
+    def non_negative(self) -> bool:
+        """Whether its value is never negative."""
+        return self.name in ("step", "relu", "sigmoid")
+
     def __call__(self, values: ArrayLike) -> Floats:
         z: Floats = np.asarray(values, np.float64)
         match self.name:

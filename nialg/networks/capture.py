@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from nialg.arrays import as_array
 from nialg.codes.code import Code
+from nialg.codes.spikes import binned
 from nialg.codes.words import Bits, Packed, Words, as_rows, enforce_size, pack, unpack
 from nialg.errors import InputError
 from nialg.networks import grading
@@ -85,6 +86,8 @@ class Capture(Value):
     _axis: int | None = field(default=None, compare=False)  # as the user gave it
     # With pool="each", the index of each word's input, and its position there.
     _places: NDArray[Any] | None = field(default=None, compare=False)
+    # At the head, the shapes of a batch, so that a check can trace the model without any input.
+    _batch_form: str | None = field(default=None, compare=False)
 
     @classmethod
     def from_words(
@@ -99,7 +102,8 @@ class Capture(Value):
         """Make a capture, of one layer, from bits that you extracted yourself.
 
         Args:
-            words: One row of 0 and 1, or one string such as "0110", for each input.
+            words: One row of 0 and 1, or one string such as "0110", for each input. A
+                sparse matrix will do.
             predicted: The class that the model gives each input. Without it, the inputs are
                 grouped by label, or without labels they make one code.
             labels: The true class of each input, or one-hot rows.
@@ -142,6 +146,40 @@ class Capture(Value):
             names=None if names is None else neuron_names(names, width),
             _predicts=answers is not None,
         )
+
+    @classmethod
+    def from_spikes(
+        cls,
+        times: Iterable[ArrayLike],
+        width: float,
+        *,
+        start: float | None = None,
+        stop: float | None = None,
+    ) -> "Capture":
+        """Make a capture from a recording, with one word for each bin of time.
+
+        A neuron's bit is 1 if it spikes in the bin, which holds its start but not its end.
+
+        Args:
+            times: For each neuron, the times of its spikes, in any order.
+            width: The length of a bin, in the same unit.
+            start: Where the first bin starts. By default it is the last multiple of `width` that
+                no spike precedes. Earlier spikes are left out.
+            stop: Where the recording ends. A bin that is cut short by it is left out, with all
+                later spikes. By default, the last bin is that of the last spike.
+
+        Returns:
+            A capture of one class, with the bins in order. `code()` gives its neural code.
+
+        Raises:
+            InputError: A time or the width is not a finite number, or there is no bin.
+            LimitError: There are too many bins or neurons.
+
+        Examples:
+            >>> Capture.from_spikes([[0.05, 0.3], [0.31]], 0.1).words.astype(int).tolist()
+            [[1, 0], [0, 0], [0, 0], [1, 1]]
+        """
+        return cls.from_words(binned(times, width, start, stop))
 
     def save(self, path: str | os.PathLike[str], *, preprocessing: str | None = None) -> None:
         """Write the capture as a .npz file, which `nialg.read_capture` and the commands read.
@@ -242,7 +280,7 @@ class Capture(Value):
 
     @property
     def ties(self) -> int:
-        """How many pre-activations were exactly 0, or a threshold: the bits that `strict` decides."""
+        """How many values were exactly 0, or their threshold: the bits that `strict` decides."""
         return int(self._ties.sum())
 
     @property

@@ -54,7 +54,7 @@ def write_capture(path: FilePath, fields: dict[str, Any]) -> None:
         **{key: fields[f"_{key}"] for key in ("widths", "site_layers", "earlier_fingerprints")},
         **{key: fields[key] for key in ("classes", "layers", "strict", "sites", "names", *_TEXTS)},
         **{key: fields[key] for key in ("thresholds", "skip_tokens")},
-        "axis": fields["_axis"],
+        **{key: fields[f"_{key}"] for key in ("axis", "batch_form")},
     }
     stream = io.BytesIO()
     members: dict[str, Any] = {_HEADER: np.array(json.dumps(header)), **arrays}
@@ -100,7 +100,7 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "strict": isinstance(header.get("strict"), bool),
         "axis": header.get("axis") is None or type(header["axis"]) is int,
         "classes": isinstance(header.get("classes"), list),
-        **{key: isinstance(header.get(key), str | None) for key in _TEXTS},
+        **{key: isinstance(header.get(key), str | None) for key in (*_TEXTS, "batch_form")},
     }
     for part, condition in is_sound.items():
         _require(bool(condition), part)
@@ -132,6 +132,7 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "thresholds": _thresholds(header, widths, names),
         "skip_tokens": _listed(header, "skip_tokens", int),
         "_axis": header.get("axis"),
+        "_batch_form": header.get("batch_form"),
         "_places": table("places", (2,), 2**32 - 1, np.uint32),
         **{key: header.get(key) for key in ("strict", *_TEXTS)},
         "_widths": widths,

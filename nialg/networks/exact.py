@@ -5,10 +5,11 @@ A sigmoid or a tanh has no rational value, so it is taken in float64, at the flo
 exact argument. That is no longer exact, but it still depends on the one input alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from math import lcm, ulp
 from typing import Any, TypeAlias
 
@@ -59,19 +60,31 @@ class ExactNetwork:
 
         They are rounded at the very end, and in such a way that no sign and no class changes.
         """
-        scaled, values = _scaled(points), list[Floats]()
+        passes = list(self._layers(points))
+        values = [nearest for _, nearest in passes]
+        self._part_false_ties(values[-1], passes[-1][0])
+        return values
+
+    def signal(self, points: Sequence[Sequence[float]], layer: int, activated: bool) -> _Scaled:
+        """Return a hidden layer's values, before or after its activation, with no rounding."""
+        scaled, nearest = next(islice(self._layers(points), layer - 1, None))
+        return _activate(self.activations[layer - 1], scaled, nearest) if activated else scaled
+
+    def _layers(
+        self, points: Sequence[Sequence[float | Fraction]]
+    ) -> Iterator[tuple[_Scaled, Floats]]:
+        """Yield each layer's values before its activation, exactly and as the nearest floats."""
+        scaled = _scaled(points)
         for depth, matrix in enumerate(self._matrices):
             limits.checkpoint()
-            if depth:
-                scaled = _activate(self.activations[depth - 1], scaled, values[-1])
             product = matrix * fmpz_mat(scaled.T.tolist())
             scaled = np.array([*map(int, product.entries())], object).reshape(-1, len(points)).T
             nearest = (scaled[:, 1:] / scaled[:, :1]).astype(np.float64)
             underflowed = nearest == 0
             nearest[underflowed] = np.sign(scaled[:, 1:][underflowed]) * ulp(0.0)
-            values.append(nearest)
-        self._part_false_ties(values[-1], scaled)
-        return values
+            yield scaled, nearest
+            if depth < len(self.activations):
+                scaled = _activate(self.activations[depth], scaled, nearest)
 
     def _part_false_ties(self, outputs: Floats, scaled: _Scaled) -> None:
         """Move each losing output that was rounded onto a tie to the next float on its own side."""

@@ -6,11 +6,14 @@ error that holds for any order (Higham, "Accuracy and Stability of Numerical Alg
 A coarse bound for the whole batch comes first, and spares most inputs a bound of their own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nialg.arrays import Floats
+from nialg.arrays import Floats, flatten, largest
 from nialg.codes.words import Bits
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
@@ -20,6 +23,33 @@ from nialg.networks.exact import ExactNetwork
 _EPSILON = 2.0**-52  # twice the unit roundoff, which leaves room for the bound's own rounding
 _TINY = 2.0**-500  # added to each nonzero factor, so that the bound covers products that underflow
 _EXACT_ROWS = 64  # inputs computed exactly at once
+
+
+class Signal(NamedTuple):
+    """Where the values of one hidden layer came from, for one batch."""
+
+    network: ExactNetwork
+    inputs: Callable[[], Floats]
+    layer: int
+    activated: bool  # whether they are the activation's results, and not its arguments
+    error: Floats  # how far each neuron's values may be from the exact ones
+
+    def settle(self, gaps: Floats, owners: NDArray[np.intp], thresholds: Floats) -> None:
+        """Give each gap, a value less a threshold, the sign that it has in exact arithmetic.
+
+        `gaps` has a column for each threshold, and `owners` says which neuron's it is.
+        """
+        # The forward pass has settled every sign, and with it every comparison with 0.
+        doubts = ~(np.abs(gaps) > self.error[owners]) & (thresholds != 0)
+        doubtful = np.flatnonzero(doubts.any(axis=1))
+        for start in range(0, len(doubtful), _EXACT_ROWS):
+            chosen = doubtful[start : start + _EXACT_ROWS]
+            points = flatten(self.inputs())[chosen].tolist()
+            scaled = self.network.signal(points, self.layer, self.activated)
+            for row, bit in np.argwhere(doubts[chosen]):
+                value = Fraction(scaled[row, 1 + owners[bit]], scaled[row, 0])
+                gap = value - Fraction(thresholds[bit])
+                gaps[chosen[row], bit] = (gap > 0) - (gap < 0)
 
 
 class Evaluator:
@@ -59,6 +89,20 @@ class Evaluator:
                 value[chosen] = exact
         smooth = [False, *(_is_smooth(a) for a in self.exact.activations)]
         return values, doubts & np.logical_or.accumulate(smooth)[:, None]
+
+    @np.errstate(all="ignore")
+    def errors(self, rows: Floats, hidden: list[Floats]) -> list[tuple[Floats, Floats]]:
+        """Bound each hidden neuron's error on a whole batch, before and after its activation."""
+        size = np.full(rows.shape[1], max(rows.max(), -rows.min()))
+        inherited = np.zeros(len(size))
+        bounds = []
+        for depth, activation in enumerate(self.exact.activations):
+            error = self._error(depth, size, inherited)
+            stretch = max(1, abs(activation.slope))
+            size = stretch * np.maximum(largest(hidden[depth].T), 1)
+            inherited = stretch * error + 16 * _EPSILON * size
+            bounds.append((error, inherited))
+        return bounds
 
     def _error(self, depth: int, size: Floats, inherited: Floats) -> Floats:
         """Bound a layer's error, given the size of its signal and the error already in that."""

@@ -80,9 +80,19 @@ def test_a_shuffling_loader_keeps_each_label_with_its_input():
         capture(network, iter([{"image": inputs}]))
 
 
-def test_a_dataset_is_not_mistaken_for_its_batches():
-    with pytest.raises(InputError, match="DataLoader"):
-        capture(XOR, TensorDataset(torch.zeros(3, 2, 2)))
+def test_a_dataset_gives_its_items_in_order():
+    class Stream(torch.utils.data.IterableDataset):
+        def __iter__(self):
+            return iter(zip(rows, labels.tolist(), strict=True))
+
+    rows = torch.tensor([[0.0, 0], [0, 1], [1, 0], [1, 1]]).repeat(40, 1)
+    labels = torch.arange(160) % 2
+    state = torch.get_rng_state()
+    for dataset in TensorDataset(rows, labels), Stream():
+        assert capture(XOR, dataset) == capture(XOR, rows, labels)
+    assert torch.equal(state, torch.get_rng_state())
+    with pytest.raises(InputError, match="do not stack"):
+        capture(XOR, torch.utils.data.Subset([rows[0], rows[1, :1]], [0, 1]))
 
 
 @pytest.mark.parametrize("activation", ["relu", "logistic", "tanh"])

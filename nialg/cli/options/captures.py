@@ -18,6 +18,11 @@ from nialg.networks.capture_file import is_capture
 from nialg.storage.reading import about
 from nialg.storage.writing import check_writable
 
+Like = Annotated[
+    Path | None,
+    option("Read the words as this saved capture did, with its thresholds.", panel="Words"),
+]
+
 
 @dataclass(frozen=True)
 class WordOptions:
@@ -29,10 +34,15 @@ class WordOptions:
     strict: Annotated[
         bool, option("A neuron fires only above 0, not at 0.", "--strict", panel="Words")
     ] = False
+    levels: Annotated[
+        int | None,
+        option("Graded words: up to this many thresholds a neuron.", panel="Words", min=1),
+    ] = None
 
     def keywords(self) -> dict[str, Any]:
         """Return these options as the library's keyword arguments."""
-        return {"layers": split(self.layers, "--layers", int), "strict": self.strict}
+        graded = {} if self.levels is None else {"levels": self.levels}
+        return {"layers": split(self.layers, "--layers", int), "strict": self.strict, **graded}
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,7 @@ class SiteOptions:
 
     at: Annotated[
         list[str] | None,
-        option("Sites to read, by name or glob; 'nialg sites' lists them.", panel="Words"),
+        option("Sites to read: a name from 'nialg sites', a glob or @head.", panel="Words"),
     ] = None
     pool: Annotated[
         str | None,
@@ -50,12 +60,16 @@ class SiteOptions:
     axis: Annotated[
         int | None, option("The axis of the channels, where 0 is the batch.", panel="Words")
     ] = None
+    skip_tokens: Annotated[
+        str | None, option("Ids of tokens to leave out of the pooling: 101,102.", panel="Words")
+    ] = None
 
     def keywords(self) -> dict[str, Any]:
         """Return the options that were given as the library's keyword arguments."""
         # A comma between brackets belongs to a glob.
         at = self.at and [n.strip() for text in self.at for n in re.split(r",(?![^[]*])", text)]
-        given = vars(self) | {"at": at or None}
+        tokens = split(self.skip_tokens, "--skip-tokens", int)
+        given = vars(self) | {"at": at or None, "skip_tokens": tokens}
         return {name: value for name, value in given.items() if value is not None}
 
 
@@ -77,10 +91,16 @@ class CaptureOptions:
         ),
     ] = False
 
-    def captures(self, output: Path | None = None) -> tuple[Capture, Capture | None]:
+    like: Like = None
+
+    def captures(
+        self, output: Path | None = None, like: Any = None
+    ) -> tuple[Capture, Capture | None]:
         """Return the capture of the training inputs, and that of the test inputs if any.
 
         `output` is a file that the command will write. It is checked before the long work.
+        `like` is as for `capture`, and stands in for --like. Test inputs are graded as the
+        training inputs are.
         """
         samples, first, test = self.samples, self.source.model_file, self.samples.test
         saved = []
@@ -100,7 +120,15 @@ class CaptureOptions:
         datasets = samples.read_for(model) if model else []
         if output:
             check_writable(output)
-        train, *held_out = [*(self._capture(model, data) for data in datasets if model), *saved]
+        if self.like:
+            refuse("--like, which says how the words are read", self.words)
+            refuse("--like, which says how the words are read", self.sites)
+            like = read_capture(self.like)
+        found = []
+        for data in datasets if model else []:
+            found.append(self._capture(model, data, like))
+            like = found[0] if found[0].thresholds else like
+        train, *held_out = [*found, *saved]
         if self.assume_same_model:
             held_out = [seen.assume_same_model() for seen in held_out]
         return aligned(train, *held_out) if held_out else (train, None)
@@ -109,10 +137,12 @@ class CaptureOptions:
         """Return how to read a model's words, as the library's keyword arguments."""
         return self.words.keywords() | self.sites.keywords() | {"batch_size": self.batch_size}
 
-    def _capture(self, model: Model, data: Data | NamedData) -> Capture:
+    def _capture(self, model: Model, data: Data | NamedData, like: Any) -> Capture:
         settings: dict[str, Any] = self.keywords() | {"classes": self.source.classes}
+        if like is not None:
+            settings = {name: settings.get(name) for name in ("axis", "batch_size", "classes")}
         with progress("Reading words", length(data.inputs)) as advance:
-            seen = capture(model, data.inputs, data.labels, progress=advance, **settings)
+            seen = capture(model, data.inputs, data.labels, like=like, progress=advance, **settings)
         return replace(seen, preprocessing=self.samples.reader.preprocessing())
 
     def _read(self, path: Path) -> Capture:
@@ -120,6 +150,9 @@ class CaptureOptions:
         with about(path):
             if self.words.strict and not seen.strict:
                 raise InputError("it was captured without --strict: capture the words again")
+            most = max(map(len, seen.thresholds or [()]))
+            if self.words.levels and not 0 < most <= self.words.levels:
+                raise InputError("it was captured with other --levels: capture the words again")
             return seen.select_layers(self.words.keywords()["layers"])
 
     def _refuse_running(self) -> None:
@@ -134,4 +167,4 @@ class CaptureOptions:
         for group in self.source, self.sites, samples.reader:
             refuse(what, group)
         for options in self, samples:
-            refuse(what, options, only=["batch_size", "labels"])
+            refuse(what, options, only=["batch_size", "labels", "like"])

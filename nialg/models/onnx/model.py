@@ -1,22 +1,37 @@
 """The adapter for an ONNX graph. Its sites are its tensors, and onnxruntime computes them."""
 
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 from numpy.typing import NDArray
 
 from nialg.arrays import flatten
 from nialg.errors import InputError
 from nialg.models.network_model import NetworkModel
+from nialg.models.onnx.head import GraphHead
 from nialg.models.onnx.inputs import Signature
 from nialg.models.onnx.layout import Layout
 from nialg.models.onnx.operators import RECTIFIERS, SIGMOIDS, SQUASHES, find_head
 from nialg.models.onnx.session import Session, Tensor, running
-from nialg.models.protocol import Defaults, Feed, Model, Receive, Scores, Tap, digest
+from nialg.models.protocol import (
+    INPUT,
+    Defaults,
+    Feed,
+    Head,
+    Model,
+    Receive,
+    Scores,
+    Tap,
+    digest,
+    no_head,
+)
+from nialg.networks.grading import HEAD
 from nialg.networks.network import Network
 
 _SCORES = re.compile(r"((class|output)_)?(logits?|probs?|probabilit(y|ies)|scores)", re.IGNORECASE)
@@ -43,6 +58,7 @@ class OnnxModel(Model):
         self._model, self._folder, self._content, self._chain = model, folder, content, chain
         self._signature, self._head = Signature(model.graph), find_head(model.graph)
         self._session: Session | None = None
+        self._head_checked = False  # whether a batch has shown the shapes around the last layer
         self.arguments, self.lowest_wins = tuple(self._signature.types), lowest_wins
         owner = chain if isinstance(chain, Network) else self._head
         self.classes = owner.classes if owner else None
@@ -54,25 +70,53 @@ class OnnxModel(Model):
         return kinds
 
     def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
+        exact = self._exact_head() if set(names) == {HEAD} else None
+        self.rounds = exact is None
+        if exact:
+            return exact.tap(feed, names, receive, start)
         layout = self._layout
-        # As in torch, an activation that is never negative gives what goes into it.
-        read = {
-            name: node.input[0] if node.op_type in RECTIFIERS else name
-            for name, node in layout.makers.items()
-            if name in names
-        }
-        tensors = self._run(feed, {*read.values(), *self._outputs})
+        read = {}
+        for name, node in layout.makers.items():
+            if name + INPUT in names:
+                live = (n for n in node.input if n in layout.makers or n in self.arguments)
+                read[name + INPUT] = next(live, name + INPUT)
+            if name in names:
+                # As in torch, an activation that is never negative gives what goes into it.
+                read[name] = node.input[0] if node.op_type in RECTIFIERS else name
+        around_head = self._last_layer.tensors if HEAD in names else set()
+        tensors = self._run(feed, {*read.values(), *self._outputs, *around_head})
         for name, source in read.items():
             if tensor := tensors.get(source):
-                cut = layout.cut(source)
+                cut = 0 if name.endswith(INPUT) else layout.cut(source)
                 values = tensor.values - cut if cut else tensor.values
                 axis, guessed = _channel_axis(tensor, layout.axes.get(source))
-                receive(Tap(name, values, axis, source in layout.activated, guessed=guessed))
+                activation = layout.activated.get(source)
+                relu = activation is not None and activation.op_type == "Relu"
+                receive(Tap(name, values, axis, activation is not None, None, guessed, relu))
+        if HEAD in names:
+            layer = self._last_layer
+            layer.check(tensors)
+            self._head_checked = True
+            values = flatten(tensors[layer.source].values)
+            receive(Tap(HEAD, values, 1, non_negative=layer.head.non_negative))
         return self._scores({name: tensors[name] for name in self._outputs if name in tensors})
 
-    def default_sites(self, feed: Feed) -> Defaults | Network:
+    def head(self, feed: Feed | None = None) -> Head:
+        if not (self._head_checked or self._exact_head()):
+            if feed is None:
+                raise InputError('a graph shows its shapes only as it runs: capture at="@head"')
+            self.tap(feed, {HEAD}, lambda _: None, 0)
+        # A logit of exactly 0 gives the probabilities 1 - p and p a tie, which the first wins.
+        threshold = math.ulp(0.0) if self._head and self._head.positive else 0.0
+        return self._last_layer.head._replace(output_threshold=threshold)
+
+    def hidden_layers(self) -> Mapping[str, int]:
+        exact = None if self.rounds else self._exact_head()
+        return exact.hidden_layers() if exact else {}
+
+    def default_sites(self, feed: Feed) -> Defaults | Model:
         if isinstance(self._chain, Network):
-            return self._chain
+            return NetworkModel(self._chain)
         tensors = self._run(feed, self._hidden)
         hidden = [name for name in self._hidden if name in tensors]
         dense = [n for n in hidden if n in self._layout.dense and _is_vector(tensors[n].values)]
@@ -96,6 +140,23 @@ class OnnxModel(Model):
         if exact:
             raise self._chain
         return None
+
+    def _exact_head(self) -> NetworkModel | None:
+        """Return the graph's Network, if it has one whose last layer is the graph's own."""
+        head = self._last_layer.head
+        if not isinstance(self._chain, Network):
+            return None
+        same = all(map(np.array_equal, self._chain.layers[-1], (head.weights, head.bias)))
+        return NetworkModel(self._chain) if same and self._chain.activations else None
+
+    @cached_property
+    def _last_layer(self) -> GraphHead:
+        if len(self._outputs) != 1:
+            raise no_head("it has no one output of scores: choose one, as in model.onnx:NAME")
+        positive = self._head and self._head.positive
+        if positive and self._layout.source(positive).op_type != "Sigmoid":
+            raise no_head("the probability of its second class is not a sigmoid")
+        return GraphHead(self._model, self._folder, positive or self._outputs[0], self.lowest_wins)
 
     @cached_property
     def _layout(self) -> Layout:

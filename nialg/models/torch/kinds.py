@@ -105,6 +105,14 @@ def first_of(result: Any) -> Any:
     return result
 
 
+def scattered(result: Any, width: int) -> Any:
+    """Return a top-k module's values and indices as a tensor with an entry for every neuron."""
+    if torch.is_tensor(result):
+        return result
+    values, indices = result[:2]
+    return values.new_zeros(*values.shape[:-1], width).scatter(-1, indices, values)
+
+
 def scores_in(result: Any, count: int) -> list[torch.Tensor]:
     """List what may be the class scores in what a model returns for `count` inputs.
 

@@ -9,14 +9,17 @@ import numpy as np
 import torch
 
 from nialg.errors import InputError
-from nialg.models.batches import arrays_of, one_array
+from nialg.models.batches import arrays_of, length, rows_of
 from nialg.models.network_model import NetworkModel
-from nialg.models.protocol import Array, Defaults, Feed, Model, Receive, Scores, Tap
+from nialg.models.protocol import INPUT, Array, Defaults, Feed, Head, Model, Receive, Scores, Tap
 from nialg.models.torch import fingerprints, kinds
 from nialg.models.torch.running import ModelError, Runner
 from nialg.models.torch.sites import TorchSites
 from nialg.models.torch.steps import Conversion
+from nialg.networks.grading import HEAD
 from nialg.networks.network import Network
+
+_NEEDS_BATCH = 'a torch model shows its head only as it runs: capture some inputs at="@head"'
 
 
 class TorchModel(Model):
@@ -36,11 +39,11 @@ class TorchModel(Model):
             name: type(module).__name__ for name, module in self._runner.modules.items() if name
         }
 
-    def default_sites(self, feed: Feed) -> Defaults | Network:
+    def default_sites(self, feed: Feed) -> Defaults | Model:
         self._meet(feed)
         trace = self._trace
         if network := self._exact():
-            return network
+            return NetworkModel(network)
         if trace.hidden and not isinstance(feed, tuple | dict):
             self._sites.checks_each_batch = True
             names = tuple(trace.sites(layer)[-1] for layer in trace.hidden)
@@ -61,23 +64,60 @@ class TorchModel(Model):
         return self._runner.by_name(feed)
 
     def hidden_layers(self) -> Mapping[str, int]:
-        return self._layers
+        head = NetworkModel(network).hidden_layers().get(HEAD) if (network := self._exact()) else 0
+        return self._layers | ({HEAD: head} if head else {})
 
     def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
         self._meet(feed)
         calls = [name for name in self._trace.names if name.partition("#")[0] in names]
-        network = self._exact() if calls and set(calls) <= set(self._layers) else None
+        are_layers = set(calls) <= set(self._layers)
+        are_layers &= not any(name.endswith(INPUT) for name in names)
+        network = self._exact() if are_layers and (calls or HEAD in names) else None
         self.rounds = network is None
         if network:
             self.refusal = ""
-            *layers, outputs = NetworkModel(network).read(one_array(feed, start))
-            for call in calls:
-                values = layers[self._layers[call] - 1]
-                receive(Tap(call.partition("#")[0], values, 1, activation=True))
-            return [Scores(outputs)]
+            return self._tap_network(network, feed, calls, HEAD in names, receive, start)
         candidates = self._sites.tap(feed, names, receive)
         self.skipped, self.refusal = self._sites.skipped, self._sites.refusal
         return candidates
+
+    def _tap_network(
+        self,
+        network: Network,
+        feed: Feed,
+        calls: list[str],
+        head: bool,
+        receive: Receive,
+        start: int,
+    ) -> list[Scores]:
+        """Read hidden layers, and perhaps the head, from the Network that the module is."""
+        taps: dict[str, Tap] = {}
+        sites = {call: f"layer {self._layers[call]}" for call in calls}
+        if head:
+            self.head(feed)  # which refuses what follows the last layer, if it must
+            sites[HEAD] = HEAD
+        scores = NetworkModel(network).tap(
+            feed, set(sites.values()), lambda tap: taps.update({tap.name: tap}), start
+        )
+        for call, site in sites.items():
+            receive(taps[site]._replace(name=call.partition("#")[0]))
+        return scores
+
+    def head(self, feed: Feed | None = None) -> Head:
+        if feed is None and self._kind is None:
+            if (network := self.network()) is None:
+                raise InputError(_NEEDS_BATCH)
+            feed = np.zeros((2, network.sizes[0]))
+        if feed is not None:
+            self._meet(feed)
+        if self._sites.head is None and feed is not None:
+            try:
+                self._sites.trace_head(rows_of(feed, [0, min(1, length(feed) - 1)]))
+            except ModelError:  # it may insist on the size of its batch
+                self._sites.trace_head(feed)
+        if self._sites.head is None:
+            raise InputError(_NEEDS_BATCH)
+        return self._sites.head
 
     def fingerprint(self) -> str:
         if network := self._chain():

@@ -7,14 +7,17 @@ from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 
 from nialg.models.batches import arrays_of, each_array, length, padding_mask, rows_of
-from nialg.models.protocol import Feed, Receive, Scores, Tap
+from nialg.models.protocol import INPUT, Feed, Head, Receive, Scores, Tap, no_head
 from nialg.models.torch import kinds
+from nialg.models.torch.head import HeadWatch
 from nialg.models.torch.layout import ALONE, Layers, batch_axis, fewer, order_of_tokens
 from nialg.models.torch.running import ModelError, Runner
 from nialg.models.torch.trace import Operators, Trace
+from nialg.networks.grading import HEAD
 
 _RANDOM = (
     "the model is random even in eval mode, so an input's word would change from run to run; "
@@ -35,6 +38,7 @@ class TorchSites:
         skipped: Why the latest pass left a site out.
         refusal: Why the words would depend on more than their own inputs, if they would.
         checks_each_batch: Whether an input of each batch is run again, and not only of the first.
+        head: The last dense layer, once a pass has been read at "@head".
     """
 
     def __init__(self, runner: Runner, trace: Trace) -> None:
@@ -42,6 +46,7 @@ class TorchSites:
         self.skipped: dict[str, str] = {}
         self.refusal = ""
         self.checks_each_batch = False
+        self.head: Head | None = None
         self._axes: dict[_Call, tuple[int, bool]] = {}  # as `Layers.channels` gives them
         self._batch_axes: dict[_Call, int | None] = {}  # where a second pass had to find them
         self._busy = False  # while a hook runs a pass of its own
@@ -73,6 +78,10 @@ class TorchSites:
             self.skipped = skipped
             self._checked |= length(feed) > 1 and not self.refusal
         return scores
+
+    def trace_head(self, feed: Feed) -> None:
+        """Find `head` by a pass of nialg's own. The user's hooks run, as they may change it."""
+        self._pass(feed, {HEAD}, lambda _: None)
 
     def _dependence(
         self, feed: Feed, names: Collection[str], row: int, kept: list[torch.Tensor], drew: bool
@@ -133,7 +142,8 @@ class TorchSites:
 
     def _hook(self, stack: ExitStack, name: str, hook: Callable[[Any], None]) -> None:
         """Pass an activation's input, less its threshold, or another module's output to `hook`."""
-        module = self._runner.modules[name]
+        module = self._runner.modules[name.removesuffix(INPUT)]
+        cut: float | None = None
 
         def before(_: Any, args: Any, named: Any) -> None:
             values = kinds.first_of([*args, *named.values()])
@@ -141,6 +151,8 @@ class TorchSites:
 
         if isinstance(module, torch.jit.ScriptModule):
             self.skipped[name] = "it is a TorchScript module, which takes no hooks"
+        elif name.endswith(INPUT):
+            stack.enter_context(module.register_forward_pre_hook(before, with_kwargs=True))
         elif not kinds.is_activation(module):
             stack.enter_context(module.register_forward_hook(lambda *call: hook(call[2])))
         elif (cut := kinds.module_cut(module)) is None:
@@ -166,10 +178,18 @@ class TorchSites:
                 layers.passed(name, modules[name], result)
 
         def deliver(name: str, result: Any) -> None:
+            with watch.paused() if watch else nullcontext():
+                pass_on(name, result)
+
+        def pass_on(name: str, result: Any) -> None:
             calls[name, self._busy] += 1
+            if name in trace.top_k:
+                result = kinds.scattered(result, trace.top_k[name])
             if not torch.is_tensor(given := kinds.first_of(result)):
                 self.skipped[name] = f"it gives a {type(given).__name__}, and no tensor"
                 return
+            sparse = name in trace.top_k or not (given.layout == torch.strided or given.is_nested)
+            given = given.to_dense() if sparse else given
             call = name, calls[name, self._busy], given.ndim
             if self._busy:
                 self._small[call] = torch.zeros(()) if given.is_nested else given.clone()
@@ -192,33 +212,56 @@ class TorchSites:
             elif probe:
                 receive(Tap(name, values, -1))
             else:
+                module = modules.get(name.removesuffix(INPUT))
                 if call not in self._axes:
-                    own = not operator and kinds.channel_axis(modules[name])
+                    own = 0 if module is None else kinds.channel_axis(module)
+                    own = -1 if name in trace.top_k else own
                     turned = name in trace.turned
                     found = (own, False) if own else layers.channels(values.shape, given, turned)
                     self._axes[call] = found
                 axis, guessed = self._axes[call]
-                activation = operator or kinds.is_activation(modules[name])
-                receive(Tap(name, values, axis, activation, mask, guessed))
+                activation = module is None or kinds.is_activation(module)
+                relu = name == "relu()" or isinstance(module, torch.nn.ReLU)
+                receive(Tap(name, values, axis, activation, mask, guessed, relu, sparse=sparse))
 
-        wanted = {*names, logits_site.partition("#")[0]} - {""}
+        wanted = {*names, logits_site.partition("#")[0]} - {"", HEAD}
         operators = set(filter(kinds.is_operator, wanted))
-        with self._runner.evaluating(probe=probe, operators=bool(operators)) as stack:
+        with self._runner.evaluating(
+            probe=probe, operators=bool(operators) or HEAD in names
+        ) as stack:
             prepared = self._runner.prepare(feed)
             named = self._runner.by_name(prepared)
-            if not probe and not (self._checked and set(names) <= {n for n, *_ in self._axes}):
+            watch = HeadWatch(arrays_of(prepared)) if HEAD in names else None
+            if not probe and not (
+                self._checked and set(names) - {HEAD} <= {n for n, *_ in self._axes}
+            ):
                 for name, module in modules.items():
                     if kinds.channel_axis(module):
                         self._hook(stack, name, partial(remember, name))
             for name in wanted - operators:
                 self._hook(stack, name, partial(deliver, name))
-            with Operators(operators, deliver) if operators else nullcontext():
+            with ExitStack() as modes:
+                if watch:
+                    modes.enter_context(watch.watching(modules))
+                if operators:
+                    modes.enter_context(Operators(operators, deliver))
                 result = self._runner.call(prepared)
         self.refusal = self.refusal or layers.mixing
         candidates = kinds.scores_in(result, count)
+        if watch:
+            head, values = watch.head(candidates)
+            if not probe:
+                self._keep(head)
+            receive(Tap(HEAD, values, 1, non_negative=head.non_negative))
         if logits and len(candidates) == 1:
             return [Scores(logits[0].reshape(count, -1))]
         return list(map(Scores, candidates, trace.thresholds + [0.0] * len(candidates)))
+
+    def _keep(self, head: Head) -> None:
+        """Keep a pass's head, which must be that of every other pass."""
+        if self.head is not None and not all(map(np.array_equal, head, self.head)):
+            raise no_head("its scores come from one layer on one batch, and another on the next")
+        self.head = head
 
     def _batch_first(
         self, call: _Call, values: torch.Tensor, mask: torch.Tensor | None, feed: Feed

@@ -84,6 +84,7 @@ class Trace(TorchDispatchMode):
         thresholds: For each output that may be the scores, what a lone score is compared with.
         squashings: The final sigmoids, tanhs and softmaxes whose results are those outputs.
         turned: The sites whose axes were reordered after the layer that computed them.
+        top_k: The modules that keep only their largest values, each with its number of neurons.
         unbatched: Whether a convolution took the whole batch for one image.
     """
 
@@ -96,6 +97,9 @@ class Trace(TorchDispatchMode):
         self.squashings: list[Applied] = []
         self.turned: set[str] = set()
         self.unbatched = False
+        self.top_k: dict[str, int] = {}
+        # The indices that a topk chose, and what was scattered by them, each with its width.
+        self._chosen: dict[StorageWeakRef, int] = {}
         self._count = len(inputs[0])
         # Keyed by storage, which views and in-place results share.
         self._paths = {storage(tensor): Path() for tensor in inputs}
@@ -134,6 +138,8 @@ class Trace(TorchDispatchMode):
             self._closed.pop()
         if isinstance(module, kinds.CONVOLUTIONS):
             self.unbatched |= values.ndim < len(module.kernel_size) + 2
+        if width := self._top_k_width(result):
+            self.top_k[name] = width
         self._passing(name, values)
 
     def finish(self, result: Any, candidates: list[torch.Tensor]) -> None:
@@ -174,12 +180,28 @@ class Trace(TorchDispatchMode):
         if paths and not kinds.takes_only_shape(operator):
             path = _advance(reduce(Path.__or__, paths), operator)
             self._paths.update({storage(t): path for t in tensors(result) if _is_plain(t)})
+        if operator == "topk" and (args[2] if len(args) > 2 else -1) in (-1, args[0].ndim - 1):
+            self._chosen[storage(result[1])] = args[0].shape[-1]
+        elif operator == "scatter" and (width := self._chosen.get(storage(args[2]))):
+            self._chosen[storage(result)] = width
         self._mark(result, applied)
         if cut is not None and (owner := self._closed[0] if self._closed else applied):
             owner.operator, owner.inside = operator, "".join(self._running[-1:])
             if operator in kinds.SQUASHES and owner.flat and _keeps_class(operator, args):
                 owner.squashed = result.dequantize() if result.is_quantized else result.clone()
         return result
+
+    def _top_k_width(self, result: Any) -> int | None:
+        """Return the number of neurons, if this is a topk's values, scattered or with indices."""
+        if _is_plain(result):
+            return self._chosen.get(storage(result)) if result.is_floating_point() else None
+        if not (isinstance(result, list | tuple) and len(result) > 1):
+            return None
+        values, indices = result[:2]
+        is_pair = _is_plain(values) and _is_plain(indices) and values.shape == indices.shape
+        return (
+            self._chosen.get(storage(indices)) if is_pair and indices.dtype == torch.long else None
+        )
 
     def _passing(self, name: str, values: Any) -> None:
         if (path := self.path(values)) and path.turned:
