@@ -49,13 +49,15 @@ class Grid:
 
     def of_words(self, seen: Capture) -> Steps:
         """Return the steps of each input's word."""
+        starts = limits.timed(range(0, len(seen), _ROWS))
+        return np.vstack([self.of_bits(seen[start : start + _ROWS].words) for start in starts])
+
+    def of_bits(self, bits: Bits) -> Steps:
+        """Return the steps of each row of bits."""
         counts = self.last[: self.neurons]
         graded = np.flatnonzero(counts)
-        starts = (self._ends - counts)[graded]
-        levels = np.zeros((len(seen), self.neurons), np.int16)
-        for start in limits.timed(range(0, len(seen), _ROWS)):
-            bits = seen[start : start + _ROWS].words
-            levels[start : start + _ROWS, graded] = np.add.reduceat(bits, starts, 1, np.int16)
+        levels = np.zeros((len(bits), self.neurons), np.int16)
+        levels[:, graded] = np.add.reduceat(bits, (self._ends - counts)[graded], 1, np.int16)
         return np.hstack([counts - levels, levels])
 
     def of_rule(self, on: Iterable[int], off: Iterable[int]) -> Steps:

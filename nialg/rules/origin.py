@@ -7,6 +7,7 @@ from nialg.algebra.ring import BooleanRing
 from nialg.errors import InputError
 from nialg.models.adapters import as_model
 from nialg.networks.capture import Capture, provenance
+from nialg.networks.grading import units_of_layers
 from nialg.networks.network import Network
 from nialg.networks.neurons import choose_layers
 from nialg.networks.provenance import check_same_model, check_same_words, hidden_layers
@@ -89,9 +90,11 @@ class Origin:
                 "of a dense network, as a proof needs: capture the words without that option"
             )
         chosen = choose_layers(layers, len(model.activations))
-        if (widths := tuple(model.sizes[layer] for layer in chosen)) != self.widths:
+        widths = tuple(model.sizes[layer] for layer in chosen)
+        units = units_of_layers(self.thresholds, self.widths) if self.thresholds else self.widths
+        if widths != units:
             raise InputError(
-                f"the rules are about layers with {self.widths} neurons, but the network's layers "
+                f"the rules are about layers with {units} neurons, but the network's layers "
                 f"{layers} have {widths}"
             )
         fingerprint = as_model(model).fingerprint()

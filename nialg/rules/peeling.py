@@ -14,7 +14,7 @@ from nialg.rules.intervals import Steps, matches
 from nialg.rules.margins import Margins
 from nialg.rules.placing import placed
 
-_LEAST_GAIN = 0.005  # the share of a class's words that a rule must add, if no number is asked for
+LEAST_GAIN = 0.005  # the share of a class's words that a rule must add, if no number is asked for
 _TOGETHER = 10  # rules that are placed at once
 _CROWD = 20  # words for each side, from which on placing rules together pays
 _FEW_RIVALS = 100  # the work of placing them grows with the square of the rivals
@@ -24,7 +24,7 @@ _ALLOWANCES = (0.3, 0.6, 1.0, 2.0)  # how many steps outside a placed box the pe
 def wide_rules(margins: Margins, words: Steps, most: int | None) -> list[Steps]:
     """Return up to `most` proved rules that match many of a class's decided words."""
     peeler = _Peeler(margins)
-    least = _LEAST_GAIN * len(words) if most is None else 0
+    least = LEAST_GAIN * len(words) if most is None else 0
     words = words[np.lexsort(words.T)]  # so that the order of the inputs does not matter
     found: list[Steps] = []
     while len(words) and len(found) != most:

@@ -1,21 +1,29 @@
 """Finding rules that are proved: for every input by a model's head, or on a box by a search."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 from nialg import limits
 from nialg.codes.words import whole_number
-from nialg.errors import UndecidedError
+from nialg.errors import DisagreementError, InputError, UndecidedError
 from nialg.files.head_certificates import write_head_certificate
+from nialg.models.adapters import renamed
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.capture import Capture
+from nialg.networks.classes import Label
+from nialg.networks.network import Network
+from nialg.regions.problem import piecewise_linear
 from nialg.rules.deciding import Decider, check_predictions
 from nialg.rules.origin import Origin
 from nialg.rules.peeling import wide_rules
 from nialg.rules.rules import Rule, Rules, check_capture, ranked
-from nialg.storage.reading import FilePath
+from nialg.rules.rules_file import read_saved
+from nialg.storage.reading import FilePath, about
 from nialg.storage.writing import check_writable
+from nialg.verify.box import rule as on_a_box
+from nialg.verify.box.shortening import Shortener
 
 
 def prove_rules(
@@ -70,7 +78,11 @@ def prove_rules(
     if certificate is not None:
         check_writable(certificate)
     with limits.time_limit(timeout):
-        rules = _from_head(model, train, most, certificate, progress or (lambda _: None))
+        advance = progress or (lambda _: None)
+        if box is None:
+            rules = _from_head(model, train, most, certificate, advance)
+        else:
+            rules = _on_box(model, box, train, most, certificate, advance)
         return ranked(rules, train, "predicted", held_out)
 
 
@@ -94,3 +106,33 @@ def _from_head(
         claims = (decider.judge.claim(*each) for each in found)
         write_head_certificate(certificate, decider.judge.head, claims)
     return rules
+
+
+def _on_box(
+    model: AnyModel,
+    box: Box,
+    train: Capture,
+    most: int | None,
+    certificate: FilePath | None,
+    progress: Callable[[int], object],
+) -> list[Rule]:
+    network = _named(model, train.classes)
+    rules = []
+    for y in train.classes:
+        rules += Shortener(network, box, train, y).rules(most)
+        progress(1)
+    if not rules:
+        raise UndecidedError(
+            "no word that was tried fixes the class on this box, so no rule is proved: "
+            "try more layers, graded words or a smaller box"
+        )
+    if certificate is not None:
+        report = on_a_box.rule(network, box, rules, certificate=certificate)
+        if not report:  # which raises if the time ran out
+            raise DisagreementError(f"a rule that was proved is refuted: {report}")
+    return rules
+
+
+def _named(model: AnyModel, classes: tuple[Label, ...]) -> Network:
+    """Return a ReLU network whose classes have the names that a capture gave them."""
+    return renamed(piecewise_linear(model), classes)

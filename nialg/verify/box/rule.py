@@ -1,17 +1,20 @@
 """Rules on a whole box: does every input that matches a rule have the rule's class?"""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from nialg import limits
 from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
+from nialg.networks.network import Network
 from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import losing
@@ -19,12 +22,15 @@ from nialg.regions.problem import Problem, Signs, piecewise_linear
 from nialg.regions.search import Progress
 from nialg.regions.witness import Witness
 from nialg.rules.rules import Rule
-from nialg.rules.rules_file import read_rules
+from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
-from nialg.verify.box.driver import decide
+from nialg.verify.box.driver import Verdict, decide
 from nialg.verify.box.report import BoxReport, InputCounterexample, against
+from nialg.verify.box.thresholds import Thresholded
 from nialg.verify.report import Status
+
+_TOO_NEAR = "the only counterexample found is within a rounding error of a threshold"
 
 
 @public("nialg.verify")
@@ -33,7 +39,7 @@ class RuleReport(BoxReport):
     """The verdict on one rule.
 
     Attributes:
-        rule: The rule.
+        rule: The rule. If it holds, it is marked as `proved` on the box.
         vacuous: True if no input in the box matches it, False if one does, and None if that was
             left open. Only a rule that some input matches can hold.
     """
@@ -110,8 +116,9 @@ def rule(
 ) -> RuleReport | RulesReport:
     """Check whether every input in the box that matches a rule has the rule's class.
 
-    A rule knows the layers of its neurons, and whether they fire at 0. Under a timeout, several
-    rules take turns, so that a hard one leaves time for the others.
+    A rule knows the layers of its neurons, and their thresholds if it is graded. A graded rule may
+    be about the inputs too. Under a timeout, several rules take turns, so that a hard one leaves
+    time for the others.
 
     Args:
         network: A `Network`, or a torch module or `MLPClassifier` that is a plain chain of
@@ -147,40 +154,60 @@ def rule(
     origin = rules[0].origin
     network = piecewise_linear(network)
     layers = origin.check_model(network)
-    problem = Problem(
-        network,
-        box,
-        about="classes",
-        layers=layers,
-        strict=origin.strict,
-        jobs=jobs,
-        executor=executor,
-    )
+    ask = partial(Problem, about="classes", strict=origin.strict, jobs=jobs, executor=executor)
+    claims: Iterable[_Predicts]
+    if origin.thresholds is None:
+        problem = ask(network, box, layers=layers)
+        products = [one.pseudo_monomial for one in rules]  # which refuses a neuron on and off
+        claims = [_Predicts(problem, r, p.on, p.off) for r, p in zip(rules, products, strict=True)]
+    else:
+        ask(network, box)  # which refuses a box that does not fit
+        # Each added neuron slows the search, but a certificate is about one network.
+        groups = [[one] for one in rules] if certificate is None else [rules]
+        claims = (claim for group in groups for claim in _graded(ask, network, box, layers, group))
     whole, each = decide(
-        [_Predicts(problem, one) for one in rules],
+        claims,
         timeout=timeout,
         progress=progress,
         certificate=certificate,
         source=rule if isinstance(rule, str | os.PathLike) else None,
     )
-    reports = tuple(RuleReport(rule=claim.rule, **verdict._asdict()) for claim, verdict in each)
-    return reports[0] if isinstance(rule, Rule) else RulesReport(reports=reports, **whole.fields())
+    verdicts = [claim.confirmed(verdict) for claim, verdict in each] or [whole] * len(rules)
+    reports = tuple(
+        RuleReport(rule=_as_found(one, box, verdict), **verdict._asdict())
+        for one, verdict in zip(rules, verdicts, strict=True)
+    )
+    if isinstance(rule, Rule):
+        return reports[0]
+    found = tuple(witness for report in reports for witness in report.counterexamples)
+    if whole.status == "refuted" and not found:
+        whole = whole._replace(status="undecided", note=_TOO_NEAR)
+    return RulesReport(reports=reports, **whole._replace(counterexamples=found).fields())
+
+
+def _as_found(rule: Rule, box: Box, verdict: Verdict) -> Rule:
+    """Mark a rule that holds as proved on the box, unless it is proved for every input."""
+    if verdict.status != "holds" or (rule.proved and rule.box is None):
+        return rule
+    return replace(rule, proved=True, box=box)
 
 
 @dataclass(unsafe_hash=True)
 class _Predicts(Claim):
-    """Every input that matches the rule has its class."""
+    """Every input that matches the rule has its class. `on` and `off` are the problem's neurons."""
 
     unit = "rules"
 
     problem: Problem
     rule: Rule
+    on: tuple[int, ...]
+    off: tuple[int, ...]
+    thresholded: Thresholded | None = None
 
     def __post_init__(self) -> None:
         self._winner = position_of(self.rule.predicted, self.problem.network.classes)
         self.premise: Signs = np.zeros(self.problem.hidden, np.int8)
-        product = self.rule.pseudo_monomial  # which refuses a neuron that is both on and off
-        for sign, neurons in (1, product.on), (-1, product.off):
+        for sign, neurons in (1, self.on), (-1, self.off):
             self.premise[self.problem.kept[np.array(neurons, np.intp) - 1]] = sign
 
     def follows_from_bounds(self, tools: Tools) -> bool:
@@ -191,19 +218,44 @@ class _Predicts(Claim):
         return tools.search(cases, cubes=[self.premise], progress=progress)
 
     def breaks(self, witness: Witness, arithmetic: object) -> bool:
-        matches = self.rule.pseudo_monomial(witness.word) == 1
-        return matches and witness.predicted != self.rule.predicted
+        fires = all(witness.word[i - 1] == "1" for i in self.on)
+        is_silent = all(witness.word[i - 1] == "0" for i in self.off)
+        return fires and is_silent and witness.predicted != self.rule.predicted
 
     def counterexample(self, witness: Witness) -> InputCounterexample:
+        if self.thresholded:
+            witness = replace(witness, word=self.thresholded.word(witness.point))
         return against(f'the rule "{self.rule.in_words()}" is broken', witness)
 
     def statement(self) -> dict[str, Any]:
-        return {"class": self._winner, "rule": [[self.rule.on, self.rule.off]]}
+        return {"class": self._winner, "rule": [[self.on, self.off]]}
+
+    def confirmed(self, verdict: Verdict) -> Verdict:
+        """Withdraw a counterexample that may match only the rule's rounded thresholds."""
+        for found in verdict.counterexamples:
+            point = found.witness.point
+            if self.thresholded and not self.thresholded.surely_matches(self.rule, point):
+                return Verdict("undecided", _TOO_NEAR, verdict.routes)
+        return verdict
+
+
+def _graded(
+    ask: Callable[[Network, Box], Problem],
+    network: Network,
+    box: Box,
+    layers: tuple[int, ...],
+    rules: list[Rule],
+) -> Iterator[_Predicts]:
+    """Yield graded rules as claims about one network, which has a neuron for each threshold."""
+    thresholded = Thresholded(network, rules[0].origin, layers, rules)
+    for one in limits.timed(rules):
+        problem = ask(thresholded.network, thresholded.narrowed(box, one))
+        yield _Predicts(problem, one, *thresholded.numbers(one), thresholded)
 
 
 def _listed(given: Any) -> list[Rule]:
     if isinstance(given, str | os.PathLike):
-        given = read_rules(given)
+        given = read_saved(given).rules
     rules = list(given) if isinstance(given, Iterable) else [given]
     if not rules or not all(isinstance(each, Rule) for each in rules):
         raise InputError(f"expected one or more rules from find_rules, not {given!r:.60}")
