@@ -58,9 +58,10 @@ def is_numbering(cells: list[str]) -> bool:
 def are_headings(cells: list[str], below: list[str]) -> bool:
     """Whether the cells have a name above a value and no number, or else are all names."""
     pairs = list(zip(cells, below, strict=False))
-    answered = [a for a, b in pairs if b.lower() in ANSWERS or is_missing(b)]
     if any(is_name(a) and is_number(b) for a, b in pairs):
         return not any(map(is_number, cells))
-    if any(cell.lower() in ANSWERS for cell in answered):  # a row, unless only one is, as in x,y
-        return any(is_name(cell) and cell.lower() not in ANSWERS for cell in answered)
+    over_answers = [a for a, b in pairs if b.lower() in ANSWERS or is_missing(b)]
+    answers = sum(cell.lower() in ANSWERS for cell in over_answers)
+    if answers:  # a header such as x,y has only one
+        return answers == 1 < sum(map(is_name, over_answers))
     return all(map(is_name, cells[has_index(cells) :] or cells))

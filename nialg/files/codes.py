@@ -91,7 +91,7 @@ def read_code(
 def _from_array(array: NDArray[Any], transpose: bool | None) -> Code:
     """Return the code in an array of bits, or of whole words."""
     if array.ndim == 2:
-        _refuse_raster(*array.shape, transpose)
+        _refuse_raster(len(array), array.shape[1], transpose)
     if transpose and array.dtype.kind == "U" and array.ndim == 1:
         return _transposed(array.tolist())
     return Code(array.T if transpose else array)

@@ -92,19 +92,23 @@ class Table:
         return bool(_NOTES.fullmatch(self.names[k])) and not any(map(is_number, cells))
 
     def _skip_title(self, numbers: list[int]) -> Row:
-        """Return the first line under a title, which is text with other columns than the table.
+        """Return the first line that is no title.
 
-        With no header under it, the text may be a header that does not fit, so the user must say.
+        A title is text above a header, with another number of cells than the table has. Above a
+        line of numbers it may be a header that does not fit, so there `header` must be given.
         """
+        is_lone_name = True
         for row in map(self._row, numbers):
             extra = len(row.cells) - len(self.last.cells)
             if extra == 0 or (extra > 0 and row.width == self.last.width):
-                if self.header is False or self._is_header(row):
+                # One name above two columns is how R heads a column beside its row names.
+                is_settled = self.header is False or (self.header and len(row.cells) > 2)
+                if self._is_header(row) or (is_lone_name and is_settled):
                     return row
                 break
-            opening = next(filter(None, row.cells), "")
-            if is_number(opening) or (self.header is False and not is_name(opening)):
+            if is_number(next(filter(None, row.cells), "")):
                 break
+            is_lone_name &= len(row.cells) == 1 and is_name(row.cells[0])
         return self._row(numbers[0])
 
     def _find_header(self) -> Row:

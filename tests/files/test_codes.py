@@ -76,6 +76,7 @@ def test_arrays(tmp_path):
         ("1,0\n0,0\n1", "line 3 has 1 column"),
         ("001\n#VALUE!\n", "line 2 has '#VALUE!'"),
         ("0,o,1\n1,1,0\n", "line 1 has 'o' in column 2"),
+        ("y,yy,n\nn,y,n\n", "line 1 has 'yy'"),
         ("NA,NA\n1,1\n", "line 1 has 'NA'"),
         ("0,,1\n1,1,0\n", "line 1 has nothing in column 2"),
         ("0,0,1\n1,1,\n", "line 2 has nothing in column 3"),
