@@ -4,7 +4,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import DisagreementError, Ideal, UndecidedError, limits, read_ideal, verify
+import nialg
+from nialg import DisagreementError, Ideal, UndecidedError, limits, read_ideal
 from nialg.cli.options.common import Json, Timeout, argument, option
 from nialg.cli.output import print_json, progress, say, show
 from nialg.rules.phrases import counted
@@ -52,7 +53,7 @@ def run(
 
 def _prove_or_solve(ideal: Ideal, certificate: Path) -> str | None:
     """Write the proof that 1 is in the ideal, or else return a zero."""
-    report = verify.in_ideal(1, ideal, certificate=certificate)
+    report = nialg.verify.in_ideal(1, ideal, certificate=certificate)
     if report.status == "undecided":
         raise UndecidedError(report.note)
     return None if report.holds else report.counterexamples[0].word
