@@ -35,6 +35,7 @@ NOT_ESTABLISHED = (
     "anything about an input whose scores overflow, or a head that runs in a lower precision",
     WHICH_HEAD,
 )
+BATCH = "batch.json"  # a member that is no part of the proof: the shapes that the model takes
 SHOWN = 8  # the intervals of a rule that its sentence spells out
 
 Ends = Sequence[float | None]  # None is no bound
@@ -229,7 +230,8 @@ def read(path: str | os.PathLike[str]) -> Certificate:
     try:
         with zipfile.ZipFile(path) as archive:
             expect(sum(each.file_size for each in archive.infolist()) <= MAX_BYTES, "too large")
-            expect(sorted(archive.namelist()) == ["head.json", "rules.json"], "other members")
+            members = sorted(name for name in archive.namelist() if name != BATCH)
+            expect(members == ["head.json", "rules.json"], "unknown or missing members")
             head = read_head(json.loads(archive.read("head.json"), object_pairs_hook=unique))
             listed = json.loads(archive.read("rules.json"), object_pairs_hook=unique)
         expect(listed, "the certificate claims nothing")

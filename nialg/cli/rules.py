@@ -1,6 +1,7 @@
 """`nialg rules`: which neurons decide the class."""
 
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,16 +14,21 @@ from nialg import (
     explain,
     find_rules,
     limits,
+    prove_rules,
+    read_box,
     read_rules,
 )
 from nialg.cli.options.captures import CaptureOptions
-from nialg.cli.options.common import Everything, Json, Timeout, option
+from nialg.cli.options.common import Certificate, Everything, Json, Timeout, option
 from nialg.cli.output import print_json, progress, say, show
 from nialg.cli.summaries import describe, summarise_neurons
+from nialg.networks.grading import HEAD
+from nialg.storage.writing import check_writable
 from nialg.verify.report import Report, Status, worst
 from nialg.verify.sample.classification import refuse_repeats
 from nialg.verify.sample.rule_ideals import rule_ideals
 
+_LEVELS = 16
 _FIGURES = ("coverage", "precision")
 _OUTCOMES = {
     "holds": "met",
@@ -36,9 +42,18 @@ def run(
     max_rules: Annotated[
         int | None, option("The most rules for each class. Default: cover every word.", min=1)
     ] = None,
+    max_length: Annotated[int | None, option("The most literals in a rule.", min=1)] = None,
     precision: Annotated[
         float | None, option("The least precision of a rule on DATA. Default: 1.", min=0, max=1)
     ] = None,
+    proved: Annotated[
+        bool,
+        option("Prove the rules. Default words: --at @head --levels 16.", "--proved"),
+    ] = False,
+    box_file: Annotated[
+        Path | None, option("Prove them for this box's inputs, and not for every input.", "--box")
+    ] = None,
+    certificate: Certificate = None,
     saved: Annotated[
         Path | None, option("Try these saved rules, on --test or else on DATA.", "--rules")
     ] = None,
@@ -54,29 +69,53 @@ def run(
     json: Json = False,
     everything: Everything = False,
 ) -> str:
-    """Find rules of the form "these neurons on, those off, so class y", or try saved ones."""
+    """Find or prove rules "these neurons on, those off, so class y", or try saved ones."""
     required = _required(require or [])
-    if saved and (max_rules, precision) != (None, None):
-        raise InputError("--max-rules and --precision are for finding rules, not for --rules")
+    finding = {"--max-length": max_length, "--precision": precision}
+    proving = {"--box": box_file, "--certificate": certificate}
+    if saved:
+        _refuse({"--max-rules": max_rules, **finding, **proving}, "finding rules, not for --rules")
+    elif proved:
+        by_label = given.samples.given_by == "label" or None
+        _refuse({**finding, "--by label": by_label}, "observed rules, not for --proved")
+    else:
+        _refuse(proving, "--proved")
     if required and not (saved or given.samples.test):
         raise InputError("--require needs held-out inputs: give --test, or saved --rules")
     if saved and index is not None and not given.samples.test:
         raise InputError("--explain with --rules needs the training inputs as DATA, and --test")
-    rules, check = read_rules(saved) if saved else None, None
+    box = read_box(box_file) if box_file else None
+    model = given.source.load() if proved else None
+    rules = read_rules(saved, model=model, timeout=timeout) if saved else None
+    check = None
     if rules is not None and given.samples.given_by not in (None, rules.by):
         raise InputError(f"the saved rules are by {rules.by!r}: leave out --by, or find new ones")
-    train, test = given.captures(output)
+    if certificate:
+        check_writable(certificate)
+    if proved and rules is None and box is None:
+        given = _at_head(given)
+    train, test = given.captures(output, like=rules if rules and rules.origin.thresholds else None)
     if rules is not None and given.assume_same_model:
         rules = rules.assume_same_model()
     tested = train if test is None else test
     if required and test is not None:
         refuse_repeats(train, test)
     with limits.time_limit(timeout):
-        if rules is None:
-            least = 1.0 if precision is None else precision
-            rules, check = _find(train, test, given.samples.by, max_rules, least)
-        else:
+        if rules is not None:
             rules = rules.tested_on(tested)
+        else:
+            least = 1.0 if precision is None else precision
+            options: dict[str, Any] = {"max_rules": max_rules, "held_out": test}
+            with progress("Classes", len(train.classes)) as advance:
+                if model:
+                    options |= {"box": box, "certificate": certificate}
+                    rules = prove_rules(model, train, progress=advance, **options)
+                else:
+                    options |= {"max_length": max_length, "precision": least}
+                    rules = find_rules(train, by=given.samples.by, progress=advance, **options)
+            if not proved and (max_rules, max_length) == (None, None):
+                _note_shared_words(rules)
+            check = _checked(rules, train) if least == 1 else None
         told = None if index is None else explain(tested, index, train, rules=rules, by=rules.by)
     verdicts = {name: _verdict(rules, name, least) for name, least in required.items()}
     status = worst([*verdicts.values(), *([] if check is None else [check.status])])
@@ -109,26 +148,36 @@ def run(
     return status
 
 
-def _find(
-    train: Capture, test: Capture | None, by: str, max_rules: int | None, precision: float
-) -> tuple[Rules, Report | None]:
-    """Find the rules and, unless they may have exceptions, check their ideals."""
-    with progress("Classes", len(train.classes)) as advance:
-        rules = find_rules(
-            train, max_rules=max_rules, precision=precision, held_out=test, by=by, progress=advance
-        )
-    if max_rules is None and (shared := rules.training.inputs - rules.training.matched):
+def _refuse(options: dict[str, object], purpose: str) -> None:
+    for flag, value in options.items():
+        if value is not None:
+            raise InputError(f"{flag} is for {purpose}")
+
+
+def _at_head(given: CaptureOptions) -> CaptureOptions:
+    """Read graded words at the head, where the user chose nothing else."""
+    if given.like:
+        return given
+    words = replace(given.words, levels=given.words.levels or _LEVELS)
+    at = given.sites.at or (None if words.layers else [HEAD])
+    return replace(given, words=words, sites=replace(given.sites, at=at))
+
+
+def _note_shared_words(rules: Rules) -> None:
+    if shared := rules.training.inputs - rules.training.matched:
         say(
             f"note: no rule matches {shared:,} of the inputs in DATA, because other classes have "
             "the same words: use a lower --precision, or more neurons if the model has any"
         )
-    if precision < 1:
-        return rules, None
+
+
+def _checked(rules: Rules, train: Capture) -> Report:
+    """Check the ideals of rules that have no exception."""
     with progress("Checking the ideals"):
         check = rule_ideals(rules, train)
     if witness := next(iter(check.counterexamples), None):
         raise DisagreementError(str(witness), witness)
-    return rules, check
+    return check
 
 
 def _refuse_training_inputs(rules: Rules, data: Capture | None) -> None:

@@ -12,7 +12,7 @@ from nialg.storage.writing import write_atomically
 
 
 def write_head_certificate(
-    path: FilePath, head: check_head.Head, rules: Iterable[check_head.Rule]
+    path: FilePath, head: check_head.Head, rules: Iterable[check_head.Rule], batch_form: str | None
 ) -> None:
     """Write a head and some rules, each on a line of its own."""
     lines = ",\n".join(json.dumps(rule._asdict()) for rule in rules)
@@ -20,6 +20,8 @@ def write_head_certificate(
         "head.json": json.dumps({"format": check_head.FORMAT, **head._asdict()}),
         "rules.json": f"[\n{lines}\n]\n",
     }
+    if batch_form is not None:
+        members[check_head.BATCH] = batch_form
     if sum(map(len, members.values())) > check_head.MAX_BYTES:
         raise LimitError("the checker would refuse so large a certificate: use fewer inputs")
     buffer = io.BytesIO()

@@ -1,6 +1,7 @@
 """Which graded words decide their class. The statement is in proofs/graded_words.py."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +9,18 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.codes.words import Bits
 from nialg.errors import DisagreementError, InputError
+from nialg.models.adapters import as_model
+from nialg.models.batches import blank_batch
 from nialg.models.head import head_of
-from nialg.models.protocol import AnyModel
+from nialg.models.protocol import AnyModel, Head
 from nialg.networks.capture import Capture
-from nialg.networks.classes import decide
+from nialg.networks.classes import Label, decide
+from nialg.networks.grading import HEAD
+from nialg.networks.provenance import check_same_model
 from nialg.rules.intervals import Grid, Steps
 from nialg.rules.margins import Judge, Margins
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule
+from nialg.rules.rules import Rule, Rules
 
 _ROWS = 4096  # words whose scores are computed at once
 
@@ -34,11 +39,8 @@ class Decider:
         head = head_of(model, seen)
         self.origin = Origin.of(seen)
         self.classes = seen.classes
-        grid = Grid.of(self.origin)
-        if (len(seen.classes), grid.neurons) != (max(len(head.bias), 2), head.weights.shape[1]):
-            raise InputError("these words have other neurons or classes than this model's head")
-        self.judge = Judge(head, grid, seen.strict)
-        self.steps = grid.of_words(seen)
+        self.judge = _judge(head, self.origin, seen.classes)
+        self.steps = self.judge.grid.of_words(seen)
         self.winners = self._winners_inside()
         self.decided: Bits = np.zeros(len(seen), bool)
         for margins, members in self.by_class():
@@ -83,6 +85,36 @@ class Decider:
         if seen.fingerprint is None:
             raise InputError(f"{problem}, so these are not this model's words")
         raise DisagreementError(problem)
+
+
+def _judge(head: Head, origin: Origin, classes: tuple[Label, ...]) -> Judge:
+    grid = Grid.of(origin)
+    if (len(classes), grid.neurons) != (max(len(head.bias), 2), head.weights.shape[1]):
+        raise InputError("these words have other neurons or classes than this model's head")
+    return Judge(head, grid, origin.strict)
+
+
+def proved_again(model: AnyModel, rules: Rules) -> list[Rule]:
+    """Return each rule, marked as proved for every input if the model's own head proves it."""
+    origin = rules.origin
+    if origin.sites != (HEAD,):
+        raise InputError('only rules about "@head" can be proved for every input')
+    adapter = as_model(model)
+    head = adapter.head(blank_batch(origin.batch_form or "[]"))
+    ours = {
+        "fingerprint": adapter.fingerprint(),
+        "earlier_fingerprints": adapter.earlier_fingerprints(),
+    }
+    check_same_model(vars(origin), ours)
+    judge = _judge(head, origin, rules.classes)
+    marked = []
+    for rule in rules:
+        steps = judge.grid.of_rule(rule.on, rule.off)
+        lower, upper = np.split(steps, 2)
+        is_empty = (lower + upper < judge.grid.last[: len(lower)]).any()
+        proved = not is_empty and judge.proves(rules.classes.index(rule.predicted), steps)
+        marked.append(replace(rule, proved=proved))
+    return marked
 
 
 def check_predictions(seen: Capture) -> None:

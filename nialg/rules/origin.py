@@ -32,6 +32,7 @@ class Origin:
         earlier_fingerprints: What earlier releases stored as the fingerprint of the same model.
         thresholds: Each neuron's thresholds, if the words are graded. `widths` then counts bits.
         skip_tokens: The ids of the tokens that were left out of the pooling.
+        batch_form: The shapes of a batch, as JSON, with which to find the model's head again.
     """
 
     layers: tuple[int, ...]
@@ -46,6 +47,7 @@ class Origin:
     earlier_fingerprints: tuple[str, ...] = field(default=(), compare=False)
     thresholds: tuple[tuple[float, ...], ...] | None = None
     skip_tokens: tuple[int, ...] = ()
+    batch_form: str | None = field(default=None, compare=False)
 
     @staticmethod
     def of(seen: Capture) -> "Origin":
@@ -54,7 +56,7 @@ class Origin:
         Args:
             seen: The capture.
         """
-        return Origin(**provenance(seen))
+        return Origin(**provenance(seen), batch_form=seen._batch_form)
 
     @property
     def neurons(self) -> int:

@@ -18,7 +18,7 @@ from nialg.storage.reading import FilePath, about, as_json, locate, no_entries, 
 
 # Lists in the origin, from format 2 on.
 _OPTIONAL = {"site_layers": int, "earlier_fingerprints": str, "skip_tokens": int}
-_LATER = [*_OPTIONAL, "thresholds"]
+_LATER = [*_OPTIONAL, "thresholds", "batch_form"]
 _HEAD = ("kind", "format", "classes", "by", "origin", "training", "held_out", "rules")
 
 
@@ -28,11 +28,6 @@ class Saved(NamedTuple):
     rules: Rules
     proved: bool
     box: Box | None
-
-
-def read_rules(path: FilePath) -> Rules:
-    """Read the rules that `Rules.save` or `nialg rules -o` wrote. They are only observed."""
-    return read_saved(path).rules
 
 
 def read_saved(path: FilePath) -> Saved:
@@ -85,8 +80,8 @@ def _origin(entry: dict[str, Any]) -> Origin:
         raise InputError('"layers" must be increasing, with one of "widths" for each')
     if not isinstance(entry["strict"], bool):
         raise InputError('"strict" must be true or false')
-    for name in "fingerprint", "pool", "preprocessing":
-        if not isinstance(entry[name], str | None):
+    for name in "fingerprint", "pool", "preprocessing", "batch_form":
+        if not isinstance(entry.get(name), str | None):
             raise InputError(f'"{name}" must be text or null')
     settled: dict[str, Any] = entry | {"layers": layers, "widths": widths}
     for name, count in ("names", neuron_count(sum(widths))), ("sites", len(layers)):

@@ -160,4 +160,4 @@ def _certify(decider: Decider, path: FilePath) -> None:
     words = np.column_stack([decider.winners, decider.steps])[decider.decided]
     distinct = limits.timed(np.unique(words, axis=0))
     claims = (decider.judge.claim(int(row[0]), row[1:]) for row in distinct)
-    write_head_certificate(path, decider.judge.head, claims)
+    write_head_certificate(path, decider.judge.head, claims, decider.origin.batch_form)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from typing import cast
 
 from nialg import limits
 from nialg.codes.words import whole_number
@@ -15,14 +15,14 @@ from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.networks.network import Network
 from nialg.regions.problem import piecewise_linear
-from nialg.rules.deciding import Decider, check_predictions
+from nialg.rules.deciding import Decider, check_predictions, proved_again
 from nialg.rules.origin import Origin
 from nialg.rules.peeling import wide_rules
 from nialg.rules.rules import Rule, Rules, check_capture, ranked
 from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import FilePath, about
 from nialg.storage.writing import check_writable
-from nialg.verify.box import rule as on_a_box
+from nialg.verify.box.rule import RulesReport, rule
 from nialg.verify.box.shortening import Shortener
 
 
@@ -86,6 +86,54 @@ def prove_rules(
         return ranked(rules, train, "predicted", held_out)
 
 
+def read_rules(
+    path: FilePath, *, model: AnyModel | None = None, timeout: float | None = None
+) -> Rules:
+    """Read the rules that `Rules.save` or `nialg rules -o` wrote.
+
+    A file's word that its rules are proved is not trusted. They come back as only observed, unless
+    the model is given, with which they are proved again.
+
+    Args:
+        path: The JSON file.
+        model: The model for which the file says that the rules are proved.
+        timeout: The seconds allowed for proving them, or None for no limit.
+
+    Returns:
+        The rules, with their figures and the record of how their words were captured.
+
+    Raises:
+        InputError: The file is missing, damaged, of another kind, or from a later release. Or
+            there is a model, and the file's rules are not proved for it.
+        UndecidedError: The time ran out.
+
+    Examples:
+        >>> import nialg, pathlib, tempfile
+        >>> net = nialg.Network([([[1], [-1]], None), ([[1, -1]], None)])
+        >>> rules = prove_rules(net, nialg.capture(net, [[2], [-3]], at="@head", levels=4))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rules.save(path := pathlib.Path(folder, "rules.json"))
+        ...     read_rules(path).proved, read_rules(path, model=net).proved
+        (False, True)
+    """
+    rules, is_claimed, box = read_saved(path)
+    if model is None:
+        return rules
+    with about(path), limits.time_limit(timeout):
+        if not is_claimed or rules.by != "predicted":
+            raise InputError("these rules were only observed, so there is no proof to repeat")
+        if box is None:
+            marked = proved_again(model, rules)
+        else:
+            report = cast(RulesReport, rule(_named(model, rules.classes), box, rules))
+            limits.checkpoint()
+            marked = [each.rule for each in report.reports]
+        for number, each in enumerate(marked, 1):
+            if not each.proved:
+                raise InputError(f"the file says that rule {number} is proved, and it is not")
+    return replace(rules, _rules=tuple(marked))
+
+
 def _from_head(
     model: AnyModel,
     train: Capture,
@@ -104,7 +152,7 @@ def _from_head(
     rules = [decider.rule(*each) for each in found]
     if certificate is not None:
         claims = (decider.judge.claim(*each) for each in found)
-        write_head_certificate(certificate, decider.judge.head, claims)
+        write_head_certificate(certificate, decider.judge.head, claims, decider.origin.batch_form)
     return rules
 
 
@@ -126,11 +174,10 @@ def _on_box(
             "no word that was tried fixes the class on this box, so no rule is proved: "
             "try more layers, graded words or a smaller box"
         )
-    if certificate is not None:
-        report = on_a_box.rule(network, box, rules, certificate=certificate)
-        if not report:  # which raises if the time ran out
-            raise DisagreementError(f"a rule that was proved is refuted: {report}")
-    return rules
+    report = cast(RulesReport, rule(network, box, rules, certificate=certificate))
+    if not report:  # which raises if the time ran out
+        raise DisagreementError(f"a rule that one search proved is refuted by another: {report}")
+    return list(report.proved)
 
 
 def _named(model: AnyModel, classes: tuple[Label, ...]) -> Network:

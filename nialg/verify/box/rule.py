@@ -1,7 +1,7 @@
 """Rules on a whole box: does every input that matches a rule have the rule's class?"""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,13 +14,13 @@ from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import position_of
-from nialg.networks.network import Network
 from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import losing
 from nialg.regions.problem import Problem, Signs, piecewise_linear
 from nialg.regions.search import Progress
 from nialg.regions.witness import Witness
+from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule
 from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import FilePath
@@ -151,22 +151,11 @@ def rule(
         ['1 proved, 1 vacuous (no input in the box matches), 0 refuted, 0 undecided.']
     """
     rules = _listed(rule)
-    origin = rules[0].origin
-    network = piecewise_linear(network)
-    layers = origin.check_model(network)
-    ask = partial(Problem, about="classes", strict=origin.strict, jobs=jobs, executor=executor)
-    claims: Iterable[_Predicts]
-    if origin.thresholds is None:
-        problem = ask(network, box, layers=layers)
-        products = [one.pseudo_monomial for one in rules]  # which refuses a neuron on and off
-        claims = [_Predicts(problem, r, p.on, p.off) for r, p in zip(rules, products, strict=True)]
-    else:
-        ask(network, box)  # which refuses a box that does not fit
-        # Each added neuron slows the search, but a certificate is about one network.
-        groups = [[one] for one in rules] if certificate is None else [rules]
-        claims = (claim for group in groups for claim in _graded(ask, network, box, layers, group))
+    question = Question(network, box, rules[0].origin, jobs=jobs, executor=executor)
+    # Each threshold slows the search of a graded rule, but a certificate is about one network.
+    groups = [[one] for one in rules] if certificate is None else [rules]
     whole, each = decide(
-        claims,
+        (claim for group in groups for claim in question.claims(group)),
         timeout=timeout,
         progress=progress,
         certificate=certificate,
@@ -193,7 +182,7 @@ def _as_found(rule: Rule, box: Box, verdict: Verdict) -> Rule:
 
 
 @dataclass(unsafe_hash=True)
-class _Predicts(Claim):
+class Predicts(Claim):
     """Every input that matches the rule has its class. `on` and `off` are the problem's neurons."""
 
     unit = "rules"
@@ -239,18 +228,38 @@ class _Predicts(Claim):
         return verdict
 
 
-def _graded(
-    ask: Callable[[Network, Box], Problem],
-    network: Network,
-    box: Box,
-    layers: tuple[int, ...],
-    rules: list[Rule],
-) -> Iterator[_Predicts]:
-    """Yield graded rules as claims about one network, which has a neuron for each threshold."""
-    thresholded = Thresholded(network, rules[0].origin, layers, rules)
-    for one in limits.timed(rules):
-        problem = ask(thresholded.network, thresholded.narrowed(box, one))
-        yield _Predicts(problem, one, *thresholded.numbers(one), thresholded)
+class Question:
+    """A network and a box, checked once, about which rules of one origin are claimed."""
+
+    def __init__(
+        self,
+        model: AnyModel,
+        box: Box,
+        origin: Origin,
+        *,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        network = piecewise_linear(model)
+        self._origin = origin
+        self._layers = origin.check_model(network)
+        self._ask = partial(
+            Problem, about="classes", strict=origin.strict, jobs=jobs, executor=executor
+        )
+        self._problem = self._ask(network, box, layers=None if origin.thresholds else self._layers)
+
+    def claims(self, rules: list[Rule]) -> Iterator[Predicts]:
+        """Yield the rules as claims. Graded ones are about a network with their thresholds."""
+        problem = self._problem
+        if not self._origin.thresholds:
+            for one in rules:
+                product = one.pseudo_monomial  # which refuses a neuron that is both on and off
+                yield Predicts(problem, one, product.on, product.off)
+            return
+        thresholded = Thresholded(problem.network, self._origin, self._layers, rules)
+        for one in limits.timed(rules):
+            narrow = self._ask(thresholded.network, thresholded.narrowed(problem.box, one))
+            yield Predicts(narrow, one, *thresholded.numbers(one), thresholded)
 
 
 def _listed(given: Any) -> list[Rule]:

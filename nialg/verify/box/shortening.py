@@ -1,8 +1,10 @@
 """Finding rules that hold on a box: start from a word that fixes the class, and shorten it.
 
-Each candidate goes to `verify.rule`. The words of its counterexamples are kept, so that a later
-candidate which matches one of them needs no search.
+Each candidate gets a search. The words of its counterexamples are kept, so that a later candidate
+which matches one of them needs none. `verify.rule` then proves the rules that result.
 """
+
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -16,20 +18,21 @@ from nialg.rules.intervals import Grid, Steps, matches
 from nialg.rules.origin import Origin
 from nialg.rules.peeling import LEAST_GAIN
 from nialg.rules.rules import Rule
-from nialg.verify.box import rule as checks
+from nialg.verify.box.claim import Tools
+from nialg.verify.box.rule import Question
 
 _STARTS = 50  # words in a row that may fail to fix the class, before the class is given up
-_PASTES = 30  # words that may fail to join a rule, before it is only shortened
+_PASTES = 10  # searches that may refute a wider rule, before it is only shortened
 
 
 class Shortener:
     """The search for the rules of one class."""
 
     def __init__(self, network: Network, box: Box, train: Capture, y: Label) -> None:
-        self._network = network
-        self._box = box
         self._y = y
         self._origin = Origin.of(train)
+        self._question = Question(network, box, self._origin)
+        self._tools = lru_cache(1)(partial(Tools, record=False))
         self._grid = Grid.of(self._origin)
         steps = self._grid.of_words(train)
         own = train.class_of("predicted") == y
@@ -45,9 +48,9 @@ class Shortener:
         for start in _typical_first(words):
             if len(found) == most or failures == _STARTS:
                 break
-            if not (words == start).all(axis=1).any() or matches(self._others, start).any():
+            if not (words == start).all(axis=1).any() or self._is_refuted(start):
                 continue
-            if not self._holds(start):
+            if not self._holds(start, may_be_vacuous=True):
                 failures += 1
                 continue
             failures = 0
@@ -55,39 +58,50 @@ class Shortener:
             matched = matches(words, steps)
             if found and matched.sum() < least:
                 break
-            found.append(self._rule(steps, proved=True))
+            found.append(self._rule(steps))
             words = words[~matched]
         return found
 
-    def _rule(self, steps: Steps, *, proved: bool) -> Rule:
-        box = self._box if proved else None
-        return Rule(*self._grid.bits(steps), self._y, self._origin, proved=proved, box=box)
+    def _rule(self, steps: Steps) -> Rule:
+        return Rule(*self._grid.bits(steps), self._y, self._origin)
 
-    def _holds(self, steps: Steps) -> bool:
-        if matches(self._others, steps).any():
+    def _is_refuted(self, steps: Steps) -> bool:
+        return bool(matches(self._others, steps).any())
+
+    def _holds(self, steps: Steps, *, may_be_vacuous: bool = False) -> bool:
+        if self._is_refuted(steps):
             return False
-        report = checks.rule(self._network, self._box, self._rule(steps, proved=False))
-        limits.checkpoint()  # a report that ran out of time is no verdict on the rule
-        for found in report.counterexamples:
-            word = self._grid.of_bits(as_rows([found.witness.word]))
-            self._others = np.vstack([self._others, word])
-        return report.holds
+        (claim,) = self._question.claims([self._rule(steps)])
+        tools = self._tools(claim.problem)
+        tools.searches.clear()
+        tools.glance = True
+        witness = next(claim.suspects(tools, None), None)
+        tools.glance = False
+        if witness is not None:
+            word = as_rows([claim.counterexample(witness).witness.word])
+            self._others = np.vstack([self._others, self._grid.of_bits(word)])
+            return False
+        if may_be_vacuous and tools.lacks(claim.premise) is not False:
+            return False
+        return tools.searches[0].complete
 
     def _pasted(self, steps: Steps, words: Steps) -> Steps:
         """Take in the nearest word, again and again, while the rule holds."""
         words, repeats = np.unique(words, axis=0, return_counts=True)
         failures = 0
         while failures < _PASTES:
+            limits.checkpoint()
             distances = np.maximum(words - steps, 0).sum(axis=1)
             outside = np.flatnonzero(distances)
             if not len(outside):
                 break
             nearest = outside[np.lexsort([-repeats[outside], distances[outside]])[0]]
             hull = np.maximum(steps, words[nearest])
-            if self._holds(hull):
+            is_open = not self._is_refuted(hull)
+            if is_open and self._holds(hull):
                 steps = hull
             else:
-                failures += 1
+                failures += is_open
                 words = np.delete(words, nearest, axis=0)
                 repeats = np.delete(repeats, nearest)
         return steps

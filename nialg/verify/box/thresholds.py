@@ -11,6 +11,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from nialg.arrays import Floats
+from nialg.checker import check_box
 from nialg.codes.words import as_strings
 from nialg.networks import grading
 from nialg.networks.box import Box
@@ -61,7 +63,7 @@ class Thresholded:
         self.network = network.replace(layers=layers_with_thresholds)
         self._starts = [*accumulate(widths[1:], initial=0)]
 
-    def _row(self, literal: Literal) -> np.ndarray:
+    def _row(self, literal: Literal) -> Floats:
         """Return the weights and the bias of a literal's neuron."""
         bit, is_on = literal
         layer, unit = self._neurons[bit]
@@ -117,6 +119,29 @@ class Thresholded:
         read = np.hstack([*map(np.maximum, (values[layer] for layer in self._layers), floors)])
         bits = grading.grade(read, self._origin.thresholds or (), strict=self._origin.strict)
         return as_strings(bits)[0]
+
+
+def without_thresholds(
+    theirs: check_box.Network, network: Network
+) -> tuple[check_box.Network, str]:
+    """Cut from a certificate's network the neurons that a model lacks, if the rest read none.
+
+    The text says what was cut, to follow "the network is the given model".
+    """
+    sizes = network.sizes
+    if len(theirs.maps) != len(sizes) - 1:
+        return theirs, ""
+    ends = theirs.maps[0].shape[1] - 1, len(theirs.maps[-1])
+    blocks = list(zip(theirs.maps, sizes[1:], sizes, strict=False))
+    added = [len(layer) - rows for layer, rows, _ in blocks[:-1]]
+    is_read = any(layer[:rows, 1 + columns :].any() for layer, rows, columns in blocks)
+    if is_read or ends != (sizes[0], sizes[-1]) or not any(added):
+        return theirs, ""
+    maps = [layer[:rows, : 1 + columns] for layer, rows, columns in blocks]
+    text = (
+        f"; its hidden layers end with {added} more neurons, for thresholds, which feed no output"
+    )
+    return theirs._replace(maps=maps), text
 
 
 def _literals(rule: Rule) -> list[Literal]:

@@ -74,14 +74,15 @@ def rule_ideals(
     basis of part of the class's code.
 
     Args:
-        rules: The rules, from `find_rules` or `read_rules`.
+        rules: The rules, from `find_rules`, `prove_rules` or `read_rules`.
         train: The capture that the classes' codes come from.
         test: Other inputs, on which to compare the two sides as well.
         timeout: Seconds after which the report is "undecided".
 
     Returns:
         A report, which is refuted if a rule has an exception in `train`. It then has one
-        counterexample for each class whose words match a rule of another class. It is undecided
+        counterexample for each class whose words match a rule of another class. Rules that are
+        proved for every input must have no exception in `test` either. The report is undecided
         if the rules are vacuous there: none matches an input, or no word has another class.
 
     Raises:
@@ -98,7 +99,7 @@ def rule_ideals(
         input 3 has class 0, but matches a rule of another class (word 11; generator x1)
     """
     if not isinstance(rules, Rules):
-        raise InputError("the rules must come from find_rules or read_rules")
+        raise InputError("the rules must come from find_rules, prove_rules or read_rules")
     for seen in [train] if test is None else [train, test]:
         check_capture(seen, rules.origin, rules.classes, rules.by)
     classes = train.class_of(rules.by)
@@ -125,6 +126,10 @@ def rule_ideals(
                 labels = test.class_of(rules.by)
                 own = np.column_stack([labels == y for y in rules.classes])
                 exact = (accepted == own).all(axis=1) & own.any(axis=1)
+                if rules.proved and rules[0].box is None:
+                    for index, position in np.argwhere(own & ~accepted)[:1].tolist():
+                        y = rules.classes[position]
+                        witnesses.append(_witness(test, index, y, _generators(rules, y)))
             if not witnesses and (inside.all() or (classes == classes[0]).all()):
                 note = "the rules are vacuous: they tell no two classes of these inputs apart"
     except UndecidedError as error:
