@@ -551,6 +551,6 @@ def _as_call(value: Code | SimplicialComplex | Polynomial | Ideal) -> str:
 
 
 for _kind in Code, SimplicialComplex, Polynomial, Ideal:
-    pretty.for_type_by_name(  # type: ignore[no-untyped-call]
+    pretty.for_type_by_name(
         _kind.__module__, _kind.__name__, lambda value, printer, _: printer.text(_as_call(value))
     )

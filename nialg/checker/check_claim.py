@@ -18,6 +18,7 @@ words       The goals are evaluated at every word, but for variables that an ass
 cofactors   The claim's polynomial is a sum of multiples of the assumptions' polynomials.
 """
 
+import hashlib
 import json
 import os
 import sys
@@ -372,6 +373,11 @@ def read_member(archive: zipfile.ZipFile, name: str) -> Any:
         return json.loads(member.read(archive.getinfo(name).file_size), object_pairs_hook=unique)
 
 
+def digest(manifest: dict[str, Any]) -> str:
+    """A derivation names its statement by this. No proof rests on it: it only shows an edit."""
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+
+
 def read(path: str | os.PathLike[str]) -> tuple[Statement, Any]:
     """The statement and the derivation of a certificate. The derivation is not yet checked."""
     expect(os.path.isfile(path), "no such file")
@@ -384,11 +390,15 @@ def read(path: str | os.PathLike[str]) -> tuple[Statement, Any]:
             expect(set(manifest) == FIELDS, "the manifest has unknown or missing fields")
             members = sorted(archive.namelist())
             expect(members == ["derivation.json", "manifest.json"], "missing or unexpected members")
-            return Statement(manifest), read_member(archive, "derivation.json")
+            statement = Statement(manifest)
+            proved, derivation = pair(read_member(archive, "derivation.json"))
     except Unreadable:
         raise
     except Exception as error:  # zipfile and json raise many kinds on a damaged file
         raise Unreadable(f"cannot be read: {type(error).__name__} {str(error)!a:.200}") from error
+    if proved != digest(manifest):
+        raise Rejected("the derivation was written for another statement")
+    return statement, derivation
 
 
 def main(arguments: list[str]) -> int:

@@ -63,7 +63,8 @@ def as_products(f: Polynomial) -> check_claim.Sum:
 
 def write(path: FilePath, manifest: dict[str, Any], derivation: Derivation) -> None:
     """Write a certificate atomically. The same arguments give the same bytes."""
-    members = {"manifest.json": manifest, "derivation.json": derivation}
+    proof = [check_claim.digest(manifest), derivation]
+    members = {"manifest.json": manifest, "derivation.json": proof}
     texts = {name: json.dumps(value, separators=(",", ":")) for name, value in members.items()}
     if sum(map(len, texts.values())) > check_claim.MAX_BYTES:
         raise LimitError("the checker would refuse so large a certificate: split the claim")

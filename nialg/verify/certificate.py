@@ -149,14 +149,14 @@ def _check_codes(
 def _check_claim(
     path: FilePath, model: AnyModel | None, property: FilePath | None
 ) -> CertificateReport:
-    statement, derivation = check_claim.read(path)
     _refuse_network(path, "a claim in the algebra", model, property)
-    caveats = check_claim.caveats(statement)
     try:
+        statement, derivation = check_claim.read(path)
         check_claim.replay(statement, derivation, limits.checkpoint)
     except check_claim.Rejected as flaw:
-        return _report([], str(flaw), caveats)
-    return replace(_report(check_claim.sentences(statement), "", caveats), printed=_LINES)
+        return _report([], str(flaw), check_claim.NOT_ESTABLISHED)
+    report = _report(check_claim.sentences(statement), "", check_claim.caveats(statement))
+    return replace(report, printed=_LINES)
 
 
 def _check_on_box(

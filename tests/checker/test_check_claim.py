@@ -322,6 +322,7 @@ def test_what_was_proved_is_shown_in_full():
     ("fields", "lines"),
     [
         ({}, ["at every word: 0 = 0"]),
+        ({"variables": ["y"], "claim": ["true", 1]}, ["at every word: y"]),
         ({**MIXED, "example": "000"}, ["some word meets all the assumptions"]),
         (
             {**MIXED, "claim": ["zero", [[]]]},
@@ -332,16 +333,23 @@ def test_what_was_proved_is_shown_in_full():
 def test_whether_the_assumptions_can_be_met(fields, lines):
     statement = Statement(manifest(**fields))
     shown = [line for line in checker.sentences(statement) if not line.startswith("assumption")]
-    assert shown[bool(fields) :] == lines
+    assert shown[-1:] == lines
     assert checker.caveats(statement) == checker.NOT_ESTABLISHED
+
+
+def test_only_the_constant_1_is_a_contradiction():
+    statement = Statement(manifest(**MIXED, claim=["zero", [[1]]]))
+    assert "no word" not in "".join(checker.sentences(statement))
+    assert checker.NO_EXAMPLE in checker.caveats(statement)
 
 
 @pytest.fixture
 def run(tmp_path, capsys):
-    def run(fields, derivation=WORDS, *more):
+    def run(fields, derivation=WORDS, *more, digest=None):
         path = tmp_path / "c.zip"
         text = fields if isinstance(fields, str) else json.dumps(fields)
-        members = [("manifest.json", text), ("derivation.json", json.dumps(derivation)), *more]
+        proof = json.dumps([checker.digest(fields) if digest is None else digest, derivation])
+        members = [("manifest.json", text), ("derivation.json", proof), *more]
         with zipfile.ZipFile(path, "w") as archive:
             for name, content in members:
                 archive.writestr(name, content)
@@ -358,6 +366,13 @@ def test_the_command_accepts_and_rejects(run):
     assert run(manifest()) == (0, accepted)
     rejected = "Rejected: some word meets the assumptions and not the claim.\nNothing was"
     assert run(manifest(claim=["true", 1])) == (1, f"{rejected} established.\n")
+
+
+def test_a_derivation_names_its_statement(run):
+    assert run(manifest(), digest=checker.digest(dict(reversed(manifest().items()))))[0] == 0
+    for other in "", "z", checker.digest(manifest(2)):
+        status, printed = run(manifest(), digest=other)
+        assert status == 1 and "written for another statement" in printed
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,7 @@ def test_refusals():
     with pytest.raises(LimitError, match="use fewer neurons"):
         generic_code(11)
     for mixed in (
-        lambda: K <= generic_code(3),
+        lambda: generic_code(3) >= K,
         lambda: K | Code(["1"]),
         lambda: K.satisfies(nialg.BooleanRing(3)("x1")),
         lambda: K.has("10") & (a | b),
@@ -142,7 +142,7 @@ def test_refusals():
         lambda: K.size() <= 1.5,
         lambda: "10" in K,
         lambda: bool(K),
-        lambda: bool(K == generic_code(2)),
+        lambda: bool(generic_code(2) == K),
         lambda: 1 <= K.size() <= 3,
         lambda: K <= ["10"],
     ):

@@ -12,7 +12,7 @@ import nialg
 from nialg import BooleanRing, DisagreementError, Ideal, InputError, LimitError, verify
 from nialg.algebra.solving.turns import first_answer
 from nialg.checker import check_claim
-from nialg.files.claim_certificates import Derivation, manifest_of
+from nialg.files.claim_certificates import Derivation, manifest_of, write
 from nialg.verify.algebraic import cofactors, derivations, driver
 from nialg.verify.algebraic.resolution import Satisfiable
 from tests.algebra.random_logic import random_formula, words
@@ -141,16 +141,13 @@ def test_a_certificate_is_accepted_until_it_is_changed(system, method, tmp_path)
         nialg.check_certificate(path, property="p.vnnlib")
     for part in "generator", "claim", "step":
         with zipfile.ZipFile(path) as archive:
-            members = {name: json.loads(archive.read(name)) for name in archive.namelist()}
-        manifest, (used, steps) = members.values()
+            manifest, (_, (used, steps)) = map(json.loads, map(archive.read, archive.namelist()))
         assert used == method
         if part == "step":
             steps[-1] = steps[0]
         else:
             (manifest["claim"] if part == "claim" else manifest["given"][-1])[1].append([])
-        with zipfile.ZipFile(tmp_path / "changed.zip", "w") as archive:
-            for name, member in members.items():
-                archive.writestr(name, json.dumps(member))
+        write(tmp_path / "changed.zip", manifest, Derivation(used, steps))  # with a new digest
         assert nialg.check_certificate(tmp_path / "changed.zip").status == "refuted"
 
 
