@@ -36,7 +36,7 @@ class Constraints:
         self.count = neurons
         self._neurons = neurons
         self._clauses: list[list[int]] = []
-        self._parities: list[list[int]] = []  # an even number of these literals are true
+        self.parities: list[list[int]] = []  # an even number of these literals are true
         self._conjunctions: dict[tuple[int, ...], int] = {}  # the helper of each
 
     def add_polynomial(self, f: Polynomial) -> None:
@@ -79,12 +79,15 @@ class Constraints:
                 self._clauses.append([-literal for literal in literals])
 
     def clauses(self) -> Iterator[list[int]]:
-        """Yield all the constraints as clauses. A long parity is cut up by further helpers."""
+        """Yield the clauses that say all but the parities."""
         yield from self._clauses
         for literals, helper in self._conjunctions.items():
             yield [helper, *(-literal for literal in literals)]
             yield from ([-helper, literal] for literal in literals)
-        for literals in self._parities:
+
+    def parity_clauses(self) -> Iterator[list[int]]:
+        """Yield the clauses that say the parities. A long one is cut up by further helpers."""
+        for literals in self.parities:
             start = 0
             carried: list[int] = []
             while len(carried) + len(literals) - start > _TABULATED:
@@ -110,7 +113,7 @@ class Constraints:
             positive, negative = self._masks(literals)
             if not positive & negative:
                 equations.append(clause((negative, positive)))
-        for literals in limits.timed(self._parities):
+        for literals in limits.timed(self.parities):
             odd = sum(literal < 0 for literal in literals) % 2
             equations.append(vanishing_sum([*map(self._bit, literals), *[0] * odd]))
         for helper, literals in limits.timed(gates):
@@ -149,7 +152,7 @@ class Constraints:
             odd ^= literal < 0
         if numbers:
             first, *rest = sorted(numbers)
-            self._parities.append([-first if odd else first, *rest])
+            self.parities.append([-first if odd else first, *rest])
         elif odd:
             self._clauses.append([])
 

@@ -1,62 +1,126 @@
-"""Clause learning (Marques-Silva and Sakallah, 1996), by the solver CaDiCaL in python-sat.
+"""Clause learning (Marques-Silva and Sakallah, 1996), by CaDiCaL or by CryptoMiniSat.
 
-The solver runs for a number of conflicts at a time, so its steps never depend on the clock.
+CaDiCaL is the quicker, but only CryptoMiniSat adds up parities, by Gaussian elimination. A solver
+runs for a number of conflicts at a time, so its steps never depend on the clock.
 """
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
+from nialg.algebra.solving.constraints import Constraints
+from nialg.algebra.solving.interrupts import keeping_ctrl_c
 from nialg.algebra.solving.turns import Route
 
+_LONG_PARITY = 8  # literals
+_MANY_PARITIES = 8  # long ones, from which on elimination pays
+_FIRST_CONFLICTS = 500  # in the first turn. Turns then grow, as each begins with a restart
+_BATCH = 2000  # clauses that are loaded in one turn
 # Work in the units of a route.
 _ONE_CLAUSE = 2
 _ONE_CALL = 300
 _ONE_CONFLICT = 12
 _ONE_PROPAGATION = 0.1
+_LITERALS_A_UNIT = 400  # that add to the work of a conflict, where propagations are not counted
 _LONGEST_TURN = 200_000  # the clock and Ctrl-C are heeded between turns
-_FIRST_CONFLICTS = 500  # in the first turn. Turns then grow, as each begins with a restart
-_BATCH = 2000  # clauses that are loaded in one turn
 
 
-def new_solver() -> Any:
-    """Return an empty solver."""
-    from pysat.solvers import Cadical195
+class _Turn(NamedTuple):
+    """What a solver found within some conflicts. `model` has the true literals of a solution."""
 
-    return Cadical195()
+    work: float
+    model: set[int] | None = None
+    is_refuted: bool = False
 
 
-class Learner:
+class Learner(ABC):
     """A solver whose work is counted. Clauses may be added between its answers."""
 
-    def __init__(self) -> None:
-        self._solver = new_solver()
-        self._conflicts = _FIRST_CONFLICTS
-        self._work = 0.0
+    _conflicts = _FIRST_CONFLICTS
 
-    def add(self, clauses: Iterable[list[int]]) -> Route[None]:
-        """Add clauses, in which i stands for a variable and -i for its negation."""
-        waiting: Iterator[list[int]] = iter(clauses)
-        while batch := list(islice(waiting, _BATCH)):
-            yield _ONE_CLAUSE * len(batch)
-            for clause in batch:
-                self._solver.add_clause(clause)
+    @abstractmethod
+    def add_clause(self, clause: list[int]) -> None:
+        """Add a clause, in which i stands for a variable and -i for its negation."""
+
+    @abstractmethod
+    def _turn(self, conflicts: int) -> _Turn: ...
 
     def model(self) -> Route[set[int] | None]:
         """Return the true literals of some solution, unconfirmed, or None if there is none."""
         while True:
-            self._solver.conf_budget(self._conflicts)
-            # On the main thread, python-sat takes over Ctrl-C and leaves the solver broken.
-            with ThreadPoolExecutor(1) as thread:
-                is_satisfiable = thread.submit(self._solver.solve_limited).result()
-            if is_satisfiable is not None and not is_satisfiable:
+            work, model, is_refuted = self._turn(self._conflicts)
+            if is_refuted:
                 return None
-            counts = self._solver.accum_stats()
-            work = _ONE_CONFLICT * counts["conflicts"] + _ONE_PROPAGATION * counts["propagations"]
-            turn = _ONE_CALL + work - self._work
-            self._work = work
-            yield turn
-            if is_satisfiable:
-                return set(self._solver.get_model())
-            self._conflicts = 1 + int(self._conflicts * min(2, _LONGEST_TURN / turn))
+            yield _ONE_CALL + work
+            if model is not None:
+                return model
+            growth = min(2, _LONGEST_TURN / (_ONE_CALL + work))
+            self._conflicts = 1 + int(self._conflicts * growth)
+
+
+class Cadical(Learner):
+    """CaDiCaL 1.9.5, from python-sat."""
+
+    def __init__(self) -> None:
+        from pysat.solvers import Cadical195
+
+        self._solver = Cadical195()
+        self._work = 0.0
+
+    def add_clause(self, clause: list[int]) -> None:
+        self._solver.add_clause(clause)
+
+    def _turn(self, conflicts: int) -> _Turn:
+        self._solver.conf_budget(conflicts)
+        is_satisfiable = keeping_ctrl_c(self._solver.solve_limited)
+        counts = self._solver.accum_stats()
+        before = self._work
+        self._work = _ONE_CONFLICT * counts["conflicts"] + _ONE_PROPAGATION * counts["propagations"]
+        model = set(self._solver.get_model()) if is_satisfiable else None
+        return _Turn(self._work - before, model, is_satisfiable is False)
+
+
+class CryptoMiniSat(Learner):
+    """CryptoMiniSat, from pycryptosat. It starts with some parities, each of which is even."""
+
+    def __init__(self, parities: Iterable[list[int]]) -> None:
+        from pycryptosat import Solver
+
+        self._solver = Solver()
+        self._literals = 0
+        for literals in parities:
+            odd = sum(literal < 0 for literal in literals) % 2 == 1
+            self._solver.add_xor_clause(list(map(abs, literals)), odd)
+            self._literals += len(literals)
+
+    def add_clause(self, clause: list[int]) -> None:
+        self._solver.add_clause(clause)
+        self._literals += len(clause)
+
+    def _turn(self, conflicts: int) -> _Turn:
+        is_satisfiable, values = keeping_ctrl_c(partial(self._solver.solve, confl_limit=conflicts))
+        if is_satisfiable is None:
+            return _Turn(conflicts * (_ONE_CONFLICT + self._literals / _LITERALS_A_UNIT))
+        if not is_satisfiable:
+            return _Turn(0, is_refuted=True)
+        model = {number if value else -number for number, value in enumerate(values[1:], 1)}
+        return _Turn(self._literals, model)
+
+
+def learner_for(constraints: Constraints) -> Route[Learner]:
+    """Load the solver that suits some constraints."""
+    long = sum(len(literals) >= _LONG_PARITY for literals in constraints.parities)
+    learner: Learner
+    if long >= _MANY_PARITIES:
+        learner = CryptoMiniSat(constraints.parities)
+        clauses: Iterable[list[int]] = constraints.clauses()
+    else:
+        learner = Cadical()
+        clauses = chain(constraints.clauses(), constraints.parity_clauses())
+    for count, clause in enumerate(clauses, 1):
+        learner.add_clause(clause)
+        if not count % _BATCH:
+            yield _ONE_CLAUSE * _BATCH
+    return learner

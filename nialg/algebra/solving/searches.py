@@ -19,7 +19,7 @@ from nialg.algebra.solving import inputs
 from nialg.algebra.solving.constraints import Constraints
 from nialg.algebra.solving.equations import Equation, equation, size
 from nialg.algebra.solving.exhaustive import FEW_VARIABLES
-from nialg.algebra.solving.learning import Learner
+from nialg.algebra.solving.learning import learner_for
 from nialg.algebra.solving.search import Search, too_many, zeros_of
 from nialg.algebra.solving.turns import Route, delayed, slowed
 from nialg.codes.code import Code
@@ -31,12 +31,12 @@ _OVERDETERMINED = 4  # equations a variable, past which F4 ends at a low degree 
 _ONE_GATE = 8  # the work of translating a gate, or a term
 HEAD_START = 5000  # the work of each other route before a solver is loaded, or a circuit sought
 # Factors on a route's work, so a small one gives it a large share. Clause learning usually finds a
-# few zeros of short equations at once. But it lists zeros one by one, and is poor at long sums.
+# few zeros of short equations at once. But it lists zeros one by one, and is poor at dense sums.
 _FAVOURED = 1 / 16
 _LIKELY = 1 / 2
 _UNLIKELY = 16
-_SHORT = 16  # terms of the average polynomial, up to which the equations are short
-_FIRST_TRY = 1_000_000  # the work for which clause learning is favoured
+_SHORT = 12  # terms of the average polynomial beyond one a variable, up to which it is short
+_FIRST_TRY = 2_000_000  # the work for which clause learning is favoured
 _FEW_MODELS = 8  # and the zeros, past which its work counts in full and then for more and more
 _MOST_MODELS = 1 << 15
 
@@ -110,9 +110,10 @@ class Searches:
     def _terms(self) -> int:
         return length(self._polynomials)
 
-    @property
+    @cached_property
     def _is_sparse(self) -> bool:
-        return self._terms <= _SHORT * (len(self._polynomials) + len(self._formulas))
+        beyond_linear = self._terms - sum(map(int.bit_count, self.variables_of_each))
+        return beyond_linear <= _SHORT * (len(self._polynomials) + len(self._formulas))
 
     def _find_by_cases(self) -> Route[int | None]:
         equations, helpers = yield from self.equations()
@@ -175,8 +176,7 @@ class Searches:
         constraints.add_formulas(self._formulas)
         for polynomial in limits.timed(self._polynomials):
             constraints.add_polynomial(polynomial)
-        learner = Learner()
-        yield from learner.add(constraints.clauses())
+        learner = yield from learner_for(constraints)
         numbers = monomials.indices(self.occurring, neurons)
         while (model := (yield from learner.model())) is not None:
             zero = self.confirmed(monomials.from_indices(model.intersection(numbers), neurons))
@@ -186,7 +186,7 @@ class Searches:
             if len(zeros) == wanted:
                 return
             yield len(numbers) + len(self._gates) + self._terms / 2
-            yield from learner.add([[-number if number in model else number for number in numbers]])
+            learner.add_clause([-number if number in model else number for number in numbers])
 
     def _batches(self) -> Route[Iterator[inputs.Batch]]:
         yield HEAD_START

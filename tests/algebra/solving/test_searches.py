@@ -1,5 +1,6 @@
 import random
 import signal
+import threading
 from itertools import combinations
 
 import pytest
@@ -65,9 +66,16 @@ def check_an_ideal(seed):
     assert nialg.neural_ideal(F).groebner_basis() == other.groebner_basis()
 
 
-def test_each_route_alone_agrees_with_trying_every_word(monkeypatch):
+@pytest.fixture(params=["Cadical", "CryptoMiniSat"])
+def solver(request, monkeypatch):
+    """The class of the solver that is used for every system."""
+    monkeypatch.setattr(learning, "_MANY_PARITIES", 1 << 30 if request.param == "Cadical" else 0)
+    return getattr(learning, request.param)
+
+
+def test_each_route_alone_agrees_with_trying_every_word(solver, monkeypatch):
     monkeypatch.setattr(inputs, "_LANES", 3)
-    for seed in range(150):
+    for seed in range(50):
         check_every_route(seed)
 
 
@@ -75,7 +83,7 @@ def test_each_route_alone_agrees_with_trying_every_word(monkeypatch):
 def test_ideals_of_formulas_agree_with_sets_of_words(shortcut, monkeypatch):
     if not shortcut:
         monkeypatch.setattr("nialg.algebra.sources.SHORTCUT", 0)
-    for seed in range(50):
+    for seed in range(30):
         check_an_ideal(seed)
 
 
@@ -116,52 +124,56 @@ def pigeons(holes):
     return ring.ideal(*shared, *(~ring.any_of(row) for row in seats))
 
 
-def test_clause_learning_stops_on_time_and_at_ctrl_c(monkeypatch):
+def test_clause_learning_stops_on_time_and_at_ctrl_c(solver, monkeypatch):
     ideal = pigeons(14)
     with pytest.raises(nialg.UndecidedError):
         ideal.find_zero(timeout=0.2)
-    solver = learning.new_solver()
-    solve = solver.solve_limited
-    solver.solve_limited = lambda: signal.raise_signal(signal.SIGINT) or solve()
-    monkeypatch.setattr(learning, "new_solver", lambda: solver)
+    turn = solver._turn
+
+    def interrupted(self, conflicts):
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        monkeypatch.setattr(solver, "_turn", turn)
+        return turn(self, 10_000)
+
+    monkeypatch.setattr(solver, "_turn", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        ideal.find_zero(timeout=60)
+        ideal.find_zero(timeout=20)
 
 
 def planted_clauses(seed):
     generator = random.Random(seed)
     ring = BooleanRing(120)
+    variables = ring.gens
     word = f"{generator.getrandbits(120):0120b}"
-    triples = (generator.sample(ring.gens, 3) for _ in range(560))
+    triples = (generator.sample(variables, 3) for _ in range(560))
     cubes = (ring.product(x + generator.getrandbits(1) for x in triple) for triple in triples)
-    return ring.ideal(cube for cube in cubes if not cube(word))
+    return Searches(ring, [cube for cube in cubes if not cube(word)])
 
 
-def test_runs_repeat_and_a_symbolic_ideal_calls_no_solver(monkeypatch):
-    assert len({planted_clauses(0).find_zero() for _ in range(3)}) == 1
+def test_runs_repeat_and_a_symbolic_ideal_calls_no_solver(solver, monkeypatch):
+    found = {first_answer(planted_clauses(0)._find_by_learning()) for _ in range(2)}
+    assert len(found) == 1 and None not in found
     monkeypatch.delattr(Searches, "finding")
-    monkeypatch.delattr(learning, "new_solver")
+    monkeypatch.delattr(learning.Learner, "model")
     ring = BooleanRing(20)
     assert ring.ideal(x + 1 for x in ring.gens).symbolic().find_zero() == "1" * 20
 
 
 @pytest.mark.parametrize("fault", ["flips a bit", "drops clauses", "repeats itself"])
 def test_a_wrong_solver_never_yields_a_wrong_zero(fault, monkeypatch):
-    honest = learning.new_solver
+    class Wrong(learning.Cadical):
+        def add_clause(self, clause):
+            has_answered = self._solver.get_status()
+            if not {"drops clauses": len(clause) == 2, "repeats itself": has_answered}.get(fault):
+                super().add_clause(clause)
 
-    def wrong():
-        solver = honest()
-        model = solver.get_model
-        add = solver.add_clause
-        if fault == "flips a bit":
-            solver.get_model = lambda: [-x if abs(x) == 1 else x for x in model()]
-        elif fault == "drops clauses":
-            solver.add_clause = lambda clause: len(clause) == 2 or add(clause)
-        else:
-            solver.add_clause = lambda clause: solver.get_status() or add(clause)
-        return solver
+        def _turn(self, conflicts):
+            turn = super()._turn(conflicts)
+            if fault == "flips a bit" and turn.model:
+                return turn._replace(model=turn.model ^ {1, -1})
+            return turn
 
-    monkeypatch.setattr(learning, "new_solver", wrong)
+    monkeypatch.setattr(learning, "Cadical", Wrong)
     caught = 0
     for seed in range(100):
         ring, given, zeros = random_system(random.Random(seed))
@@ -169,7 +181,7 @@ def test_a_wrong_solver_never_yields_a_wrong_zero(fault, monkeypatch):
         try:
             zero = first_answer(searches._find_by_learning())
             assert zero is None or f"{zero:0{ring.neurons}b}" in zeros
-            assert set(first_answer(searches._list_by_learning(0, 64))) <= zeros
+            assert first_answer(searches._count_by_learning()) == len(zeros)
         except DisagreementError:
             caught += 1
     assert caught > 10

@@ -88,7 +88,8 @@ def test_a_polynomial_moves_only_on_request_and_where_no_name_says_otherwise():
     assert named(plain("x2")) == named("b") and plain(named("b")) == plain("x2")
     for source, target in (plain, shifted), (shifted, plain):
         with pytest.raises(nialg.RingMismatchError):
-            target(source("x1"))
+            target(source("x0" if source is shifted else "x2"))
+        assert target(source("x1")) == target("x1")
         assert str(source("x1").to_flint()) == "x1"
         assert target(source("x1").to_flint()) == target(str(source("x1"))) == target("x1")
     values = [ring(text) for ring in (plain, named) for text in ("0", "1", "x1")]
