@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.checks import CheckOptions
-from nialg.cli.options.common import names, option, split
+from nialg.cli.options.common import names, option, refuse, split
 from nialg.cli.output import show
 from nialg.errors import InputError
 from nialg.explorer.layout import Shape, shape_of_columns
@@ -54,6 +54,7 @@ def run(
         train, test = words.captures(output)
         arguments: dict[str, Any] = {"model": train, "test": test}
     else:
+        refuse("nialg explore: give it to nialg capture, and explore that", words, only=["like"])
         arguments = _model_and_data(words, split(shape, "--shape", int), names(feature_names))
         check_writable(output)
     classes = arguments["model"].classes

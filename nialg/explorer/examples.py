@@ -180,7 +180,7 @@ def _sentences(parts: Sequence[_Part]) -> dict[str, Any]:
         if positions is not None:
             spans += [
                 (source, position, *(sentences.span(source, position) if sentences else (0, 0)))
-                for source, position in zip(sources[part.rows], positions[part.rows], strict=True)
+                for source, position in np.column_stack([sources, positions])[part.rows].tolist()
             ]
     described: dict[str, Any] = {"texts": texts, "text": packed(places, "i4")} if texts else {}
     if len(spans) == len(places):

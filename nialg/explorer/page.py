@@ -28,9 +28,10 @@ from nialg.explorer.content import (
     describe_weights,
 )
 from nialg.explorer.examples import describe_examples
-from nialg.explorer.layout import Shape, checked_names, choose_layout, shape_of_columns
+from nialg.explorer.layout import Shape, checked_names, shape_of_columns
 from nialg.explorer.proofs import prove
 from nialg.explorer.samples import (
+    Drawing,
     Sample,
     Source,
     read,
@@ -239,36 +240,34 @@ def explore(
         columns = getattr(inputs, "columns", None)
         check_columns(model.feature_names, columns, "the model's training data")
         check_columns(columns, getattr(test, "columns", None), "the training inputs")
-        if columns is None and shape is None and not shape_of_columns(model.feature_names or ()):
-            columns = model.feature_names
-        named = columns if feature_names is None else checked_names(feature_names, None, "feature")
         datasets = [(inputs, labels), *([] if test is None else [(test, test_labels)])]
         several = at is not None or len(model.arguments) > 1
-        sources = [Source(x, y, several=several) for x, y in datasets]
+        sources = [Source(model.accept(x), y, several=several) for x, y in datasets]
         head = sources[0].head
         network = model.network() if at is None and levels is None else None
-        in_word = 0 in layers if isinstance(layers, tuple) else layers == 0
-        samples = []
-        for source in sources:
-            sample = read(
-                model,
-                source,
-                partial(choose_layout, shape=shape, names=named, in_word=in_word and not levels),
-                show_inputs=show_inputs,
-                whole_images=bool(network),
-                named=named is not None,
-                like=samples[0].seen if samples else None,
-                at=at,
-                pool=pool,
-                axis=axis,
-                skip_tokens=skip_tokens,
-                layers=layers,
-                strict=strict,
-                levels=levels,
-                classes=names if not names or _labelled_by(names, model, sources) else None,
-                batch_size=batch_size,
-            )
-            samples.append(sample)
+        has_input = 0 in layers if isinstance(layers, tuple) else layers == 0
+        drawing = Drawing(
+            wanted=show_inputs,
+            shape=shape,
+            names=_feature_names(feature_names, sources[0], model, shape),
+            in_word=has_input and levels is None,
+            whole_images=bool(network),
+        )
+        options = {
+            "at": at,
+            "pool": pool,
+            "axis": axis,
+            "skip_tokens": skip_tokens,
+            "layers": layers,
+            "strict": strict,
+            "levels": levels,
+            "classes": names if not names or _labelled_by(names, model, sources) else None,
+            "batch_size": batch_size,
+        }
+        samples = [read(model, sources[0], drawing, options)]
+        if levels is not None:
+            options = {"like": samples[0].seen, "batch_size": batch_size}
+        samples += [read(model, source, drawing, options) for source in sources[1:]]
     samples = _paired(list(map(with_texts, samples, sentences)))
     if not show_inputs:
         refuse_spelled_inputs(samples[0], head)
@@ -362,6 +361,17 @@ def _refuse_for_a_capture(**options: Any) -> None:
     for name, value in options.items():
         if value is not None and value is not False:
             raise InputError(f"{name} does not apply to a capture, which holds only words")
+
+
+def _feature_names(
+    given: Iterable[object] | None, source: Source, model: Model, shape: Shape
+) -> Iterable[object] | None:
+    """Take the user's names, or else the table's, or else the model's unless they are pixels."""
+    if given is not None:
+        return checked_names(given, None, "feature")
+    if source.columns is None and shape is None and not shape_of_columns(model.feature_names or ()):
+        return model.feature_names
+    return source.columns
 
 
 def _saved(everything: Capture, layers: Layers) -> Sample:

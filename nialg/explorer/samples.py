@@ -4,7 +4,8 @@ A page that must not show the inputs is made from words and classes alone. It ha
 however many are averaged: the means of two neurons that differ on one input give that input away.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
@@ -14,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from nialg.arrays import as_array, as_numbers
 from nialg.errors import InputError
-from nialg.explorer.layout import Layout
+from nialg.explorer.layout import Layout, Shape, choose_layout
 from nialg.explorer.texts import Sentences
-from nialg.models.batches import Batch, Inputs, arrays_of, chunks, split
+from nialg.models.batches import Batch, Inputs, arrays_of, chunks, rows_of, split
 from nialg.models.capture import capture, capture_all
-from nialg.models.protocol import Model
+from nialg.models.protocol import Model, Opaque
 from nialg.networks import grading
 from nialg.networks.capture import Capture
 
@@ -45,7 +46,7 @@ class Sample(NamedTuple):
         sources = self.seen.input_indices
         if sources is None:
             return np.arange(len(self.seen)), None
-        return sources, self.seen.positions
+        return sources.astype(np.intp), self.seen.positions
 
 
 class Source:
@@ -56,34 +57,45 @@ class Source:
         self.labels = labels
         self.rest = chunks(inputs, labels, several=several)
         self.first = next(self.rest)
-        # A copy, since a loader may write its next batch over the first.
-        self.head = as_array(arrays_of(self.first.inputs)[0][:_BATCH], "the inputs").copy()
+        first = arrays_of(self.first.inputs)[0]
+        self.columns = getattr(inputs, "columns", None)
+        self.head: NDArray[Any] | None = None  # the first few inputs, if they are numbers
+        if isinstance(first, Opaque):
+            with suppress(InputError):
+                self.columns = first.names()
+                self.head = np.asarray(rows_of(first, slice(_BATCH)))
+        else:
+            # A copy, since a loader may write its next batch over the first.
+            self.head = as_array(first[:_BATCH], "the inputs").copy()
 
 
-def read(
-    model: Model,
-    source: Source,
-    choose: Callable[[tuple[int, ...]], Layout],
-    *,
-    show_inputs: bool,
-    whole_images: bool,
-    named: bool,
-    like: Capture | None,
-    **options: Any,
-) -> Sample:
+class Drawing(NamedTuple):
+    """How the user wants the inputs drawn, and whether at all."""
+
+    wanted: bool
+    shape: Shape
+    names: Iterable[object] | None
+    in_word: bool  # whether the inputs' values are the first bits of the word
+    whole_images: bool  # whether weights are drawn over them, so that they must keep their size
+
+
+def read(model: Model, source: Source, drawing: Drawing, options: dict[str, Any]) -> Sample:
     """Capture the words and keep the inputs in one pass, since a loader may shuffle.
 
-    `choose` gives the layout for the shape of an input, and `named` says whether the user named
-    its values. `options` are those of `capture`, of which `like` replaces most.
+    `options` are those of `capture`.
     """
-    shape = source.head.shape[1:]
-    drawable = len(arrays_of(source.first.inputs)) == 1 and options["pool"] != "each"
-    layout = choose(shape) if drawable else None
-    shrink = layout and layout.names is None and max(layout.shape) > _SIDE and not whole_images
+    layout = None
+    shape = () if source.head is None else source.head.shape[1:]
+    if shape and len(arrays_of(source.first.inputs)) == 1 and options.get("pool") != "each":
+        layout = choose_layout(shape, drawing.shape, drawing.names, in_word=drawing.in_word)
+    is_large = layout and layout.names is None and max(layout.shape) > _SIDE
+    shrink = is_large and not (drawing.whole_images or isinstance(source.inputs, Opaque))
     kept: list[NDArray[Any]] = []
 
     def keep(batch: Batch) -> tuple[Any, Any]:
-        if show_inputs and layout and tuple(arrays_of(batch.inputs)[0].shape[1:]) == shape:
+        if drawing.wanted and layout and isinstance(batch.inputs, Opaque):
+            kept.append(np.asarray(batch.inputs))
+        elif drawing.wanted and layout and tuple(arrays_of(batch.inputs)[0].shape[1:]) == shape:
             for part in split([batch], _BATCH) if shrink else [batch]:
                 values = as_numbers(arrays_of(part.inputs)[0], "the inputs")
                 if shrink:
@@ -94,28 +106,26 @@ def read(
 
     if source.first.total is None:
         batches = map(keep, chain([source.first], source.rest))
-        everything, seen = _words(model, batches, None, like, options)
+        everything, seen = _words(model, batches, None, options)
     else:
-        everything, seen = _words(model, source.inputs, source.labels, like, options)
+        everything, seen = _words(model, source.inputs, source.labels, options)
         keep(source.first)
-    if layout is None or sum(map(len, kept)) < len(seen):
+    if layout is None or seen.pool == "each" or sum(map(len, kept)) < len(seen):
         return Sample(everything, seen)
     held = kept[0] if len(kept) == 1 else np.concatenate(kept)
     whole_numbers = seen.sites and layout.names and held.dtype.kind in "iu"
-    tokens = whole_numbers and not named and _looks_up_tokens(model)
+    tokens = whole_numbers and drawing.names is None and _looks_up_tokens(model)
     if tokens or not np.isfinite([held.min(), held.max()]).all():
         return Sample(everything, seen)
     return Sample(everything, seen, held, Layout(held.shape[1:], None) if shrink else layout)
 
 
 def _words(
-    model: Model, inputs: Inputs, labels: Any, like: Capture | None, options: dict[str, Any]
+    model: Model, inputs: Inputs, labels: Any, options: dict[str, Any]
 ) -> tuple[Capture, Capture]:
     """Capture the layers to draw, and those of the word. Graded words are drawn alone."""
-    if options["levels"] is None:
+    if "like" not in options and options["levels"] is None:
         return capture_all(model, inputs, labels, **options)
-    if like is not None:
-        options = {"like": like, "batch_size": options["batch_size"]}
     seen = capture(model, inputs, labels, **options)
     return seen, seen
 

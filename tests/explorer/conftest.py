@@ -87,3 +87,33 @@ def visit(tab, tmp_path):
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def reviews():
+    """A small text model, and sentences of four tokens, among them markup and an emoji."""
+    import torch
+    from torch import nn
+
+    class Model(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.embedding = nn.Embedding(8, 6)
+            self.act = nn.ReLU()
+            self.scores = nn.Linear(6, 2, bias=False)
+
+        def forward(self, input_ids, attention_mask=None):
+            values = self.act(self.embedding(input_ids)) - 0.4
+            return self.scores((values * (input_ids > 0)[..., None]).sum(1))
+
+    torch.manual_seed(0)
+    vocabulary = ["[PAD]", "dull", "🎬", "</script>", "<img src=a>", "&amp;", "fun", "so" * 30]
+    ids = np.random.default_rng(0).integers(1, 8, (24, 4))
+    tokens = [[vocabulary[k] for k in row] for row in ids]
+    return SimpleNamespace(
+        model=Model(),
+        vocabulary=vocabulary,
+        inputs={"input_ids": ids, "attention_mask": np.ones_like(ids)},
+        tokens=tokens,
+        sentences=[" ".join(row) for row in tokens],
+    )

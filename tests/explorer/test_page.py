@@ -331,3 +331,29 @@ def test_the_demo_writes_a_page_without_other_extras(tmp_path, monkeypatch):
     assert by_ideals < 35 < 55 < by_rules
     data = document(path.read_text(encoding="utf-8"))
     assert (data["input"]["image"], data["verdicts"][0]["status"]) == ([8, 8, 1], "holds")
+
+
+def test_a_pipeline_shows_its_own_columns_in_their_units():
+    from pandas import DataFrame
+    from sklearn.compose import make_column_transformer
+    from sklearn.neural_network import MLPClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    table = DataFrame({"area": [100.0, 900, 400, 700], "kind": ["hut", "hall", "hut", "hall"]})
+    columns = make_column_transformer((StandardScaler(), ["area"]), (OneHotEncoder(), ["kind"]))
+    model = make_pipeline(columns, MLPClassifier(4, solver="lbfgs", random_state=0))
+    data = document(explore(model.fit(table, [0, 1, 0, 1]), table, show_inputs=True).html)
+    assert data["input"]["names"] == ["area", "kind_hall", "kind_hut"]
+    assert data["examples"]["pictures"]["codes"][::3].tolist() == table["area"].tolist()
+
+
+def test_the_command_proves_graded_words(command, capsys):
+    network = Network([([[1, 1], [1, -1]], None), ([[1, 0]], [-1.5])])
+    nialg.save_network(network, "xor.json")
+    graded = ["--at", "@head", "--levels", "8", "--test", "xor.csv"]
+    assert invoke([*command, *graded, "-o", "page.html"]) == 0
+    assert "Does an input's word prove its class? Yes" in capsys.readouterr().out
+    assert document(Path("page.html").read_text(encoding="utf-8"))["proofs"]["rules"]["exact"]
+    assert invoke([*command, "--like", "xor.csv", "-o", "page.html"]) == 2
+    assert explore(network, [[0, 1]], at="@head", levels=2, timeout=0).verdicts[3].status != "holds"

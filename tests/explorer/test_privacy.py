@@ -1,6 +1,7 @@
 """What a page gives away to someone who is sent it."""
 
 import pickle
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -140,3 +141,31 @@ def test_the_page_is_complete_and_says_how_to_get_pictures(visit, case, page, sa
     assert not tab.evaluate(TOUR)
     go(tab, "#neuron/x1")
     assert not tab.locator("canvas, .missing").count()
+
+
+@pytest.mark.parametrize("saved", [False, True], ids=["model", "capture"])
+def test_thresholds_are_values_of_inputs_and_so_only_numbered(network, saved):
+    seen = nialg.capture(network, ROWS, at="@head", levels=4)
+    arguments = [seen] if saved else [network, ROWS]
+    options = {} if saved else {"at": "@head", "levels": 4}
+    shown, hidden = (explore(*arguments, **options, show_inputs=show) for show in (True, False))
+    names = [[neuron["name"] for neuron in document(p.html)["neurons"]] for p in (shown, hidden)]
+    assert names[0] == list(seen.names) and names[1][:2] == ["h1 >= t1", "h1 >= t2"]
+    stored = pickle.dumps(hidden)
+    assert not any(name.encode() in stored for name in seen.names)
+    assert not any(struct.pack(">d", cuts[-1]) in stored for cuts in seen.thresholds)
+
+
+def test_graded_columns_are_the_input():
+    linear = Network([([[1, -1, 1]], [-50])])
+    for options, cause in ({"layers": 0}, "layer 0"), ({"at": "@head"}, "a layer copies them"):
+        with pytest.raises(InputError, match=cause):
+            explore(linear, ROWS, levels=4, **options)
+    page = explore(
+        linear, ROWS, layers=0, levels=1, feature_names=["a", "b", "c"], show_inputs=True
+    )
+    assert [neuron["name"][:4] for neuron in document(page.html)["neurons"]] == [
+        "a >=",
+        "b >=",
+        "c >=",
+    ]

@@ -94,7 +94,9 @@ function isOnScreen(node) {
 // Bring the panel onto the screen, and the focus with it if that would be left behind.
 function reveal() {
   const { top } = byId("details").getBoundingClientRect();
-  if (top < 0 || top > 0.55 * innerHeight) byId("details").scrollIntoView({ block: "start" });
+  const lost = GRID && view.kind === "neuron" && !isOnScreen(neuronNode(view.id));
+  if (top < 0 || top > 0.55 * innerHeight || lost)
+    byId("details").scrollIntoView({ block: "start" });
   if (!isOnScreen(document.activeElement))
     byId("panel").querySelector("h2").focus({ preventScroll: true });
 }

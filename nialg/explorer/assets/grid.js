@@ -81,9 +81,9 @@ function revealInGrid() {
   const [card, cell] = [byId("diagram"), neuronNode(view.id)];
   if (!cell.isConnected) return;
   const [frame, box] = [card, cell].map((node) => node.getBoundingClientRect());
-  const bottom = Math.min(frame.bottom, frame.top + card.clientHeight);
+  const bottom = Math.min(frame.bottom, innerHeight);
   if (box.top < frame.top || box.bottom > bottom)
-    card.scrollTop += box.top - frame.top - card.clientHeight / 2;
+    card.scrollTop += box.top - (frame.top + bottom) / 2;
 }
 
 let gridBody;

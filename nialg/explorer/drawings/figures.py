@@ -12,17 +12,20 @@ from nialg.analysis.features import FeatureMap, FeatureMaps
 from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
 from nialg.arrays import Floats
 from nialg.codes.words import expect
+from nialg.errors import InputError
 from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 from nialg.explorer.layout import Layout, Shape, choose_layout
-from nialg.extras import require
-from nialg.networks.network import Network
+from nialg.models.adapters import as_model
+from nialg.models.protocol import AnyModel
 from nialg.networks.neurons import Layers, neurons_of
+from nialg.printing import share
 from nialg.verify.sample.network import NetworkReport
 from nialg.verify.sample.stabilization import StabilizationReport
 
 _RED = "#c4302b"
 _SIGNED = "RdBu_r"
 _MOST_TICKS = 32
+_MOST_BARS = 12  # features of a table; the others matter less, and would leave no room to read
 _MOST_NUMBERED = 12  # with more classes, the overlap's cells are too small for numbers
 
 
@@ -35,7 +38,8 @@ def draw_features(
 ) -> Axes:
     """Draw the mean active input, the mean inactive input and their difference.
 
-    This is Figure 2a of the neural-ideals paper.
+    This is Figure 2a of the neural-ideals paper. A table's features are ranked by their balance.
+    Their bars are in standard deviations, and the figures beside them in the table's own units.
 
     Args:
         maps: The maps of one neuron, class or relation, from `nialg.feature_maps`.
@@ -63,12 +67,18 @@ def draw_features(
     layout = choose_layout(means[0].shape, shape, feature_names)
     ax = axes_or_new(ax, (7.5, 3))
     ax.set_axis_off()
-    state = f"active on {maps.rate:.1%}" if maps.state == "varies" else maps.state
+    rate = share(sum(maps.active_by_class), sum(maps.inputs_by_class))
+    state = f"active on {rate}" if maps.state == "varies" else maps.state
     ax.set_title(_plain(f"{maps.name}: {state}"))
     limits = float(np.min(means)), float(np.max(means))
     panels = {"active": maps.active, "inactive": maps.inactive, "balance": maps.balance}
+    bars = _Bars([maps], layout.names) if layout.names else None
     for k, (title, values) in enumerate(panels.items()):
-        _draw(_panel(ax, k, 3, 1, title), values, layout, None if k == 2 else limits, named=k == 0)
+        panel = _panel(ax, k, 3, 1, title)
+        if bars:
+            bars.draw(panel, values, signed=k == 2, named=k == 0)
+        else:
+            _draw_image(panel, values, layout, None if k == 2 else limits)
     return ax
 
 
@@ -113,24 +123,23 @@ def draw_balance_maps(
     ax = axes_or_new(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
     ax.set_axis_off()
     ax.set_title("Balance maps: red supports, blue suppresses")
+    bars = _Bars(maps.of_classes, layout.names) if layout.names else None
     for k, each in enumerate(maps.of_classes):
-        _draw(
-            _panel(ax, k, columns, rows, each.name),
-            each.balance,
-            layout,
-            None,
-            named=k % columns == 0,
-        )
+        panel = _panel(ax, k, columns, rows, each.name)
+        if bars:
+            bars.draw(panel, each.balance, signed=True, named=k % columns == 0)
+        else:
+            _draw_image(panel, each.balance, layout, None)
     return ax
 
 
-def draw_weights(network: Network, *, ax: Axes | None = None, layers: Layers = None) -> Axes:
+def draw_weights(network: AnyModel, *, ax: Axes | None = None, layers: Layers = None) -> Axes:
     """Draw the weights from the last hidden layer to the outputs, with positive ones in red.
 
     This is Figure 2b of the neural-ideals paper.
 
     Args:
-        network: The network.
+        network: A Network, or a torch, ONNX or scikit-learn model that is a chain of dense layers.
         ax: The matplotlib axes to draw in. By default a new figure is made.
         layers: The layers in a word, which decide the neurons' names. Default: all hidden ones.
 
@@ -138,7 +147,7 @@ def draw_weights(network: Network, *, ax: Axes | None = None, layers: Layers = N
         The matplotlib axes.
 
     Raises:
-        InputError: If `network` is not a `Network`, or lacks one of the layers.
+        InputError: If `network` is no chain of dense layers, or lacks one of the layers.
         MissingExtraError: If the `plot` extra is not installed.
 
     Examples:
@@ -148,7 +157,10 @@ def draw_weights(network: Network, *, ax: Axes | None = None, layers: Layers = N
         >>> draw_weights(network, ax=Figure().subplots()).get_xlabel()
         'neuron of layer 1'
     """
-    expect(network, Network, "a Network")
+    chain = as_model(network).network()
+    if chain is None:
+        raise InputError("draw_weights needs a model that is a plain chain of dense layers")
+    network = chain
     weights = network.layers[-1][0]
     last = len(network.activations)
     neurons = enumerate(neurons_of(network, layers=layers), 1)
@@ -235,9 +247,9 @@ def draw_overlap(table: Tradeoff | TradeoffRow, *, ax: Axes | None = None) -> Ax
     image = ax.imshow(shares, cmap="Purples", vmin=0, vmax=100)
     if len(counts) <= _MOST_NUMBERED:
         for y, z in np.argwhere(counts):
-            share = shares[y, z]
-            text = "<1" if share < 1 else "100" if share == 100 else str(min(99, round(share)))
-            colour = "white" if share > 60 else "black"
+            part = shares[y, z]
+            text = "<1" if part < 1 else "100" if part == 100 else str(min(99, round(part)))
+            colour = "white" if part > 60 else "black"
             ax.text(z, y, text, color=colour, fontsize="small", ha="center", va="center")
     _ticks(ax.xaxis, row.classes)
     _ticks(ax.yaxis, row.classes)
@@ -265,31 +277,59 @@ def _panel(ax: Axes, position: int, columns: int, rows: int, title: str) -> Axes
     return panel
 
 
-def _draw(
-    ax: Axes, values: Floats | None, layout: Layout, limits: tuple[float, float] | None, named: bool
+def _draw_missing(ax: Axes, *, signed: bool) -> None:
+    text = "undefined" if signed else "no input"
+    ax.text(0.5, 0.5, text, ha="center", va="center", transform=ax.transAxes)
+    ax.set(facecolor="0.95")
+
+
+def _draw_image(
+    ax: Axes, values: Floats | None, layout: Layout, limits: tuple[float, float] | None
 ) -> None:
     """Draw a mean input on the scale `limits` or, with no limits, a signed map."""
-    ax.set(xticks=[], yticks=[])
-    if layout.names:
-        ax.set_ylim(len(layout.names) - 0.4, -0.6)
-        if named:
-            _ticks(ax.yaxis, layout.names)
+    ax.set(xticks=[], yticks=[], aspect="equal")
     if values is None:
-        text = "no input" if limits else "undefined"
-        ax.text(0.5, 0.5, text, ha="center", va="center", transform=ax.transAxes)
-        ax.set(aspect="auto" if layout.names else "equal", facecolor="0.95")
+        _draw_missing(ax, signed=limits is None)
         return
-    if layout.names is None:
-        values = layout.images(values[None])[0]
-        values = values if limits and values.shape[2] == 3 else values.mean(axis=2)
+    values = layout.images(values[None])[0]
+    values = values if limits and values.shape[2] == 3 else values.mean(axis=2)
     top = float(np.abs(values).max()) or 1.0
     low, high = limits or (-top, top)
-    if layout.names is None:
-        scaled = (values - low) / (high - low or 1)
-        ax.imshow(scaled, cmap="gray_r" if limits else _SIGNED, vmin=0, vmax=1)
-        return
-    colours = "0.55" if limits else np.where(values.ravel() > 0, _RED, BLUE)
-    ax.barh(range(values.size), values.ravel(), color=colours)
-    ax.axvline(0, color="0.3", linewidth=0.8)
-    ax.set(xlim=(1.05 * min(low, 0), 1.05 * max(high, 0) or float(low == 0)))
-    ax.xaxis.set_major_locator(require("matplotlib.ticker", "plot").MaxNLocator(3))
+    scaled = (values - low) / (high - low or 1)
+    ax.imshow(scaled, cmap="gray_r" if limits else _SIGNED, vmin=0, vmax=1)
+
+
+class _Bars:
+    """The features that matter most to some maps of one table, on a scale without units."""
+
+    def __init__(self, maps: Sequence[FeatureMap], names: Sequence[str]) -> None:
+        first = maps[0]
+        sides = (first.active, first.rate), (first.inactive, 1 - first.rate)
+        self._mean = np.ravel(sum(rate * mean for mean, rate in sides if mean is not None))
+        # A map that an earlier release stored has no deviations.
+        deviation = np.ones(len(names)) if first.deviation is None else first.deviation.ravel()
+        self._scale = np.where(deviation > 0, deviation, 1)
+        balances = [np.abs(each.balance).ravel() for each in maps if each.balance is not None]
+        sizes = np.max([np.zeros(len(names)), *balances], axis=0) / self._scale
+        self._order = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
+        self._names = [names[k] for k in self._order]
+        self._reach = float(sizes.max()) or 1.0
+
+    def draw(self, ax: Axes, values: Floats | None, *, signed: bool, named: bool) -> None:
+        """Draw a balance, or how far a mean input lies from that of all the inputs."""
+        # The figures stand in a column to the right of the bars.
+        ax.set(xlim=(-1.05 * self._reach, 2.3 * self._reach), xticks=[], yticks=[])
+        ax.set_ylim(len(self._order) - 0.4, -0.6)
+        if named:
+            _ticks(ax.yaxis, self._names)
+        if values is None:
+            _draw_missing(ax, signed=signed)
+            return
+        values = values.ravel()
+        lengths = ((values - (0 if signed else self._mean)) / self._scale)[self._order]
+        colours = np.where(lengths > 0, _RED, BLUE) if signed else "0.55"
+        ax.barh(range(len(lengths)), lengths, color=colours)
+        ax.axvline(0, color="0.3", linewidth=0.8)
+        for row, value in enumerate(values[self._order]):
+            text = f"{value:+.3g}" if signed else f"{value:.4g}"
+            ax.text(2.25 * self._reach, row, text, fontsize="small", ha="right", va="center")

@@ -40,12 +40,19 @@ def test_colour_images_put_their_channels_last():
     assert np.array_equal(np.argsort(shown, axis=None), np.argsort(expected, axis=None))
 
 
-def test_other_inputs_are_bars():
-    maps = MAPS.of_neuron(1)
-    panels = drawn(explorer.draw_features, maps, feature_names=list("abcdefghijkl")).child_axes
-    for panel, values in zip(panels, [maps.active, maps.inactive, maps.balance], strict=True):
-        assert [bar.get_width() for bar in panel.patches] == values.tolist()
-    assert panels[0].get_yticklabels()[1].get_text() == "b"
+def test_a_table_is_ranked_by_standard_deviations_whatever_its_units():
+    units = 10.0 ** np.arange(-5, 7)
+    (weights, biases), last = NETWORK.layers
+    maps = feature_maps(Network([(weights / units, biases), last]), INPUTS * units).of_neuron(1)
+    names = list("abcdefghijkl")
+    active, _, balance = drawn(explorer.draw_features, maps, feature_names=names).child_axes
+    fires = SEEN.words[:, 0]
+    effects = (INPUTS[fires].mean(axis=0) - INPUTS[~fires].mean(axis=0)) / INPUTS.std(axis=0)
+    order = np.argsort(-abs(effects))
+    assert [label.get_text() for label in active.get_yticklabels()] == [names[k] for k in order]
+    assert [bar.get_width() for bar in balance.patches] == pytest.approx(effects[order])
+    figures = [float(text.get_text()) for text in active.texts]
+    assert figures == pytest.approx((INPUTS * units)[fires].mean(axis=0)[order], rel=1e-3)
 
 
 @pytest.mark.parametrize("shape", [None, (3, 4)])
@@ -53,7 +60,7 @@ def test_a_dead_neuron_is_labelled(shape):
     ax = drawn(explorer.draw_features, MAPS.of_neuron(4), shape=shape)
     assert ax.get_title() == "x4: dead"
     texts = [[text.get_text() for text in panel.texts] for panel in ax.child_axes]
-    assert texts == [["no input"], [], ["undefined"]]
+    assert texts[::2] == [["no input"], ["undefined"]]
 
 
 def test_weights():
@@ -61,6 +68,15 @@ def test_weights():
     assert np.array_equal(ax.images[0].get_array(), NETWORK.layers[-1][0])
     assert sum(ax.images[0].get_clim()) == 0
     assert [label.get_text() for label in ax.get_xticklabels()] == ["x13", "x14", "x15", "x16"]
+
+
+def test_the_weights_of_a_torch_module():
+    from torch import nn
+
+    ax = drawn(explorer.draw_weights, NETWORK.to_torch())
+    np.testing.assert_allclose(ax.images[0].get_array(), NETWORK.layers[-1][0], rtol=1e-6)
+    with pytest.raises(InputError, match="chain of dense layers"):
+        explorer.draw_weights(nn.Sequential(nn.Conv2d(1, 1, 1), nn.ReLU()))
 
 
 def test_stabilization():
