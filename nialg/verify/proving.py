@@ -57,7 +57,8 @@ def prove_rules(
 
     Returns:
         The rules of each class in turn, by decreasing support. In each, no bound can be dropped,
-        or moved out to the next threshold.
+        or moved out to the next threshold. On a box, a bound also stays if the proof without it
+        is too long, or if a training input of another class would match.
 
     Raises:
         InputError: The model has no such head or, with a box, is no ReLU network; a capture does

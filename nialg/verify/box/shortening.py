@@ -23,6 +23,11 @@ from nialg.verify.box.rule import Question
 
 _STARTS = 50  # words in a row that may fail to fix the class, before the class is given up
 _PASTES = 10  # searches that may refute a wider rule, before it is only shortened
+_BRANCHES = 5000  # of one search. Counting them, and not seconds, gives the same rules each time
+
+
+class _TooHard(Exception):
+    """A candidate's search is given up."""
 
 
 class Shortener:
@@ -74,9 +79,18 @@ class Shortener:
         (claim,) = self._question.claims([self._rule(steps)])
         tools = self._tools(claim.problem)
         tools.searches.clear()
-        tools.glance = True
-        witness = next(claim.suspects(tools, None), None)
-        tools.glance = False
+
+        def watch(_: float) -> None:
+            if tools.searches[0].branches > _BRANCHES:
+                raise _TooHard
+
+        try:
+            tools.glance = True
+            witness = next(claim.suspects(tools, watch), None)
+        except _TooHard:
+            return False
+        finally:
+            tools.glance = False
         if witness is not None:
             word = as_rows([claim.counterexample(witness).witness.word])
             self._others = np.vstack([self._others, self._grid.of_bits(word)])
