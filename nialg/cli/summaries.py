@@ -49,5 +49,6 @@ def summarise(seen: Capture) -> dict[str, Any]:
 
 def summarise_neurons(seen: Capture) -> dict[str, Any]:
     """Return what the bits of a word mean, ready for JSON."""
-    named = {key: value for key in ("names", "sites", "pool") if (value := getattr(seen, key))}
+    keys = "names", "sites", "pool", "skip_tokens", "thresholds"
+    named = {key: value for key in keys if (value := getattr(seen, key))}
     return {"strict": seen.strict, "neurons": [each._asdict() for each in seen.neurons], **named}

@@ -5,11 +5,13 @@ threshold map of the pre-activation.
 """
 
 import math
+import sys
+import traceback
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
@@ -125,7 +127,17 @@ def capture(
         classes=classes,
         batch_size=batch_size,
     )
-    model = as_model(model)
+    return capture_with(as_model(model), inputs, labels, options, progress)
+
+
+def capture_with(
+    model: Model,
+    inputs: Inputs,
+    labels: ArrayLike | None,
+    options: Options,
+    progress: Callable[[int], object] | None,
+) -> Capture:
+    """Do as `capture` does, with its options in one value."""
     return _joined(model, capture_batches(model, inputs, labels, options, progress=progress))
 
 
@@ -209,8 +221,16 @@ def readings(
             else "nialg finds no dense hidden layer in this model, so the words come from its last "
             f"activation, at {listing(sites.names)}"
         )
-        depth = 7 if options.levels else 6  # of capture's caller
-        warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=depth)
+        warnings.warn(f"{note}. {_HOW}", AssumptionWarning, stacklevel=_depth_of_caller())
+
+
+def _depth_of_caller() -> int:
+    """Count the frames up to the user's code, which a warning should point at."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    inside = takewhile(
+        lambda frame: frame.f_globals.get("__name__", "").startswith("nialg."), frames
+    )
+    return len(list(inside)) + 1
 
 
 def _copy(array: Array) -> Array:

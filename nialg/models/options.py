@@ -1,6 +1,6 @@
 """How a model's words are to be read: the options of `capture`, checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -44,6 +44,7 @@ class Options:
     like: Any = None
     classes: Iterable[Label] | None = None
     batch_size: int | None = None
+    columns: Sequence[str] | None = None  # a table's names, for inputs that have lost them
 
     @property
     def thresholds(self) -> Thresholds | None:

@@ -87,6 +87,7 @@ class SiteReader:
         self._strict = options.strict
         self._graded = options.graded
         self._given = options.classes
+        self._columns = options.columns or ()
         self._form: str | None = None  # of the first batch, if the head is read
         # These are settled by the first batch.
         self._layout: list[tuple[str, tuple[int, ...]]] = []
@@ -188,7 +189,9 @@ class SiteReader:
         """Return the names of the input's columns, by the model or else by the data."""
         if isinstance(batch.inputs, Opaque):
             return batch.inputs.names()
-        return () if batch.columns is None else tuple(map(str, batch.columns))
+        columns = self._columns if batch.columns is None else batch.columns
+        # A data frame without names numbers its columns.
+        return tuple(name for name in columns if isinstance(name, str))
 
     def finish(self) -> None:
         """Refuse words that say nothing of the inputs, once every batch has been read."""

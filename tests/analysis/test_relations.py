@@ -175,3 +175,27 @@ def test_a_long_search_stops(monkeypatch):
     monkeypatch.setattr(nialg.limits, "MAX_RELATIONS", 100)
     with pytest.raises(nialg.LimitError, match="lower max_degree"):
         find_relations(rows, max_degree=None)
+
+
+@pytest.mark.parametrize("exceptions", [0, 2])
+def test_graded_words_give_only_the_widest_relations_between_neurons(exceptions):
+    rows = np.random.default_rng(0).normal(size=(40, 3)) @ np.triu(np.ones((3, 3)))
+    seen = nialg.capture(nialg.Network([(np.eye(3), None)] * 2), rows, layers=0, levels=3)
+
+    def box(relation):
+        """The cells, of the 4 x 4 x 4 that the thresholds make, on which a relation is 1."""
+        cells = itertools.product(range(4), repeat=3)
+        words = ([k < level for level in cell for k in range(3)] for cell in cells)
+        return frozenset(k for k, word in enumerate(words) if relation(word))
+
+    plain = find_relations(seen.words, max_degree=3, exceptions=exceptions)
+    boxes = {(r.on, r.off): box(r) for r in plain}
+    expected = {
+        key
+        for key, cells in boxes.items()
+        if len({(i - 1) // 3 for i in key[0] + key[1]}) > 1
+        and not any(cells < other for other in boxes.values())
+    }
+    found = find_relations(seen, max_degree=3, exceptions=exceptions)
+    assert {(r.on, r.off) for r in found} == expected
+    assert 0 < len(found) < len(plain)

@@ -158,3 +158,28 @@ def test_explore_passes_the_batch_size_on(nialg, monkeypatch):
     monkeypatch.setattr("nialg.cli.explore.explore", explore)
     _, _, error = nialg("explore", "net.json", "inputs.npy", "-o", "page.html", "--batch-size", 7)
     assert "batches of 7" in error
+
+
+def test_test_inputs_are_graded_like_the_training_inputs(nialg):
+    graded = "--at", "@head", "--levels", "3"
+    assert nialg("capture", "cnn.onnx", "train.npz", *graded, "-o", "g.npz")[0] == 0
+    assert nialg("capture", "cnn.onnx", "test.npy", "--like", "g.npz", "-o", "t.npz")[0] == 0
+    train = capture("cnn.onnx", X[:20], at="@head", levels=3)
+    assert read_capture("t.npz") == capture("cnn.onnx", X[20:], like=train)
+    live = nialg("verify", "cnn.onnx", "train.npz", "--test", "test.npy", *graded, "--json")
+    saved = nialg("verify", "g.npz", "--test", "t.npz", "--json")
+    assert live[0] == saved[0] == 0
+    assert json.loads(live[1])["thresholds"] == [[*own] for own in train.thresholds]
+    assert json.loads(live[1])["test"] == json.loads(saved[1])["test"]
+    assert "other --levels" in nialg("verify", "a.npz", "--levels", "3")[2]
+    both = nialg("capture", "cnn.onnx", "test.npy", "--like", "g.npz", *graded, "-o", "t.npz")
+    assert "--levels does not apply" in both[2]
+
+
+def test_a_graded_table_keeps_the_names_of_its_columns(nialg):
+    save_network(Network([(np.eye(2), None)] * 2), "net.json")
+    Path("rows.csv").write_text("worst area,age\n900,30\n950,40\n")
+    assert (
+        nialg("capture", "net.json", "rows.csv", "--layers=0", "--levels=1", "-o", "r.npz")[0] == 0
+    )
+    assert read_capture("r.npz").neuron_names == ("worst area", "age")

@@ -8,6 +8,7 @@ from nialg import Capture, InputError, Network, capture, find_rules, read_captur
 from nialg.networks.capture_file import is_capture
 
 SAMPLE = Path(__file__).with_name("capture-1.npz")
+GRADED = SAMPLE.with_name("capture-2.npz")
 XOR = Network([([[1, 1], [1, 1]], [-1, -2]), ([[1, -2]], [-1])], activation="step")
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
 WIDE = np.random.default_rng(0).random((300, 131)) < 0.5
@@ -23,10 +24,24 @@ def test_a_file_of_version_1_opens_whole():
 
 
 def test_a_file_of_version_2_opens_whole():
-    seen = read_capture(SAMPLE.with_name("capture-2.npz"))
-    assert seen == capture(XOR, SQUARE, at="*")
-    assert seen.words.tolist() == [[0, 0], [1, 0], [1, 0], [1, 1]]
+    seen = read_capture(GRADED)
+    assert seen.thresholds == ((0.0, 1.0), (0.0,))
+    assert seen.names == ("layer 1[0] >= 0", "layer 1[0] >= 1", "layer 1[1] >= 0")
+    assert seen.words.tolist() == [[0, 0, 0], [1, 0, 0], [1, 0, 0], [1, 1, 1]]
+    assert (seen.pool, seen.input_indices.tolist()) == ("each", [0, 1, 2, 3])
+    assert seen == capture(XOR, SQUARE, like=seen)
     assert find_rules(seen).origin.site_layers == (1,)
+
+
+@pytest.mark.parametrize(
+    "thresholds", [[[1.0, 0.0], [0.0]], [[0.0, 2.0], [0.0]], [[0.0], [0.0]], [["0", 1], [0]], [1]]
+)
+def test_thresholds_that_do_not_fit_the_bits_are_refused(thresholds, tmp_path):
+    with np.load(GRADED) as saved:
+        text = json.dumps(json.loads(saved["nialg_capture"].item()) | {"thresholds": thresholds})
+        np.savez(tmp_path / "odd.npz", **{**saved, "nialg_capture": text})
+    with pytest.raises(InputError, match="damaged, in its thresholds"):
+        read_capture(tmp_path / "odd.npz")
 
 
 @pytest.mark.parametrize(
@@ -34,6 +49,7 @@ def test_a_file_of_version_2_opens_whole():
     [
         capture(XOR, SQUARE, [0, 1, 1, 1], layers=(0, 1), strict=True),
         capture(XOR, SQUARE, at="*")[:0],
+        capture(XOR, SQUARE, layers=(0, 1), levels=3, strict=True),
         Capture.from_words(WIDE, np.arange(300) / 2)[::-2],
         Capture.from_words(WIDE[:2, :64], labels=["é", ""], names=[f"β {k}" for k in range(64)]),
         Capture.from_words(WIDE[:, :8]),

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from nialg import InputError, capture
+from nialg import InputError
 from nialg.cli.options.common import BatchSize, option, refuse, split
 from nialg.cli.options.data import SampleOptions
 from nialg.cli.options.model import ModelOptions
 from nialg.cli.output import progress
 from nialg.files.data.reading import Data, NamedData
 from nialg.models.batches import length
+from nialg.models.capture import capture_with
+from nialg.models.options import Options
 from nialg.models.protocol import Model
 from nialg.networks.capture import Capture, aligned, read_capture
 from nialg.networks.capture_file import is_capture
@@ -141,8 +143,10 @@ class CaptureOptions:
         settings: dict[str, Any] = self.keywords() | {"classes": self.source.classes}
         if like is not None:
             settings = {name: settings.get(name) for name in ("axis", "batch_size", "classes")}
+        columns = getattr(data, "columns", None)
         with progress("Reading words", length(data.inputs)) as advance:
-            seen = capture(model, data.inputs, data.labels, like=like, progress=advance, **settings)
+            options = Options(**settings, like=like, columns=columns)
+            seen = capture_with(model, data.inputs, data.labels, options, advance)
         return replace(seen, preprocessing=self.samples.reader.preprocessing())
 
     def _read(self, path: Path) -> Capture:

@@ -130,7 +130,7 @@ def scores_in(result: Any, count: int) -> list[torch.Tensor]:
         named = [result.logits]
     found = []
     for item in named or (result if isinstance(result, list | tuple) else [result]):
-        if not isinstance(item, torch.Tensor) or item.is_nested:
+        if not isinstance(item, torch.Tensor) or item.is_nested or item.layout != torch.strided:
             continue
         scores = item.dequantize() if item.is_quantized else item.detach()
         if count == 1 and scores.ndim < 2:  # a forward may squeeze a batch of one
