@@ -67,10 +67,11 @@ def main() -> None:
     # Importing torch or numba makes a million objects that live to the end. Searching them for
     # garbage again and again, and once more on the way out, costs a second.
     gc.set_threshold(100_000)
-    compiling.listeners.append(cache(lambda: say(_COMPILING)))
+    announce = cache(lambda: say(_COMPILING))
+    compiling.listeners.append(announce)
     status = invoke(sys.argv[1:])
     handed_over = status != _INTERRUPTED and compiling.hand_over()
-    if handed_over:
+    if handed_over and announce.cache_info().currsize:  # otherwise it may only have been loading
         say(_HANDED_OVER)
     gc.freeze()
     try:

@@ -1,6 +1,7 @@
 """Whole processes: start-up, the demo, and `nialg verify` on each MNIST network.
 
-Run as: python -m tests.benchmarks.commands [start] [demo] [mnist] [networks] [cold] [warm]
+Run as: python -m tests.benchmarks.commands [PART ...]
+The parts are start, demo, mnist, networks, cold, filling and warm.
 `warm` runs beside the checkout of another release, if NIALG_RELEASE names one.
 """
 
@@ -60,9 +61,9 @@ def attempt(arguments, cache, checkout=None):
 
 
 def cold(timeout=2):
-    """Each command that has a timeout, from an empty cache; then one again, until it is warm."""
+    """Each command that has a timeout, from an empty cache."""
     images = DATA / "mnist" / "t10k-images-idx3-ubyte.gz"
-    sample = DATA / "networks" / "mnist10x20.nnet", images
+    sample = DATA / "networks" / "mnist10x20.nnet", images, "--scale", 255
     code = DATA / "codes" / "m40_n300.txt"
     commands = {
         "prove": EASY,
@@ -81,10 +82,17 @@ def cold(timeout=2):
             (*arguments, "--timeout", timeout), Path(f"cold{number}").resolve()
         )
         print(f"{name:24} --timeout {timeout}: status {status} after {wall:.1f} s", flush=True)
+
+
+def filling(timeout=3):
+    """Runs that are too short to compile the search of a box, until it is in the cache."""
+    cache = Path("filling").resolve()
     began = time.perf_counter()
-    for runs in range(1, 100):
-        if attempt((*EASY, "--timeout", timeout), Path("repeated").resolve())[0] == 0:
-            print(f"prove holds on run {runs}, after {time.perf_counter() - began:.0f} s")
+    for runs in range(1, 21):
+        attempt((*EASY, "--timeout", timeout), cache)
+        time.sleep(5)
+        if any(cache.rglob("*branching*.nbc")):
+            print(f"cached after {runs} runs, in {time.perf_counter() - began:.0f} s")
             return
     sys.exit("the cache never filled")
 
@@ -129,7 +137,7 @@ def networks():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, demo, mnist, networks, cold, warm)}
+    parts = {part.__name__: part for part in (start, demo, mnist, networks, cold, filling, warm)}
     with TemporaryDirectory() as folder, chdir(folder):
         for name in sys.argv[1:] or ["start", "demo", "networks"]:
             parts[name]()

@@ -14,6 +14,7 @@ import pytest
 import nialg
 from nialg import Box, InputError, Network, check_certificate, verify
 from nialg.checker import check, check_box
+from nialg.files.box_certificates import flaw_in
 from nialg.verify.box import relation as box_relation
 from tests.regions.oracle import outcomes, small_case
 from tests.regions.stalling import run_out_after
@@ -113,3 +114,10 @@ def test_a_changed_certificate_is_rejected(shared, tmp_path):
                 np.save(buffer := io.BytesIO(), array)
                 archive.writestr(f"{name}.npy", buffer.getvalue())
         assert check_certificate(path).status == "refuted"
+
+
+def test_the_shares_of_a_replay_sum_to_one():
+    shares = []
+    certificate = check_box.read(Path(__file__).parents[1] / "checker" / "format_2.zip")
+    assert flaw_in(certificate, shares.append) == ""
+    assert len(shares) > 10 and sum(shares) == pytest.approx(1)
