@@ -1,6 +1,7 @@
-"""`nialg demo`: from the paper's XOR network, by way of real digits, to rules for the class."""
+"""`nialg demo`: from the paper's XOR network, by way of real digits, to proved rules."""
 
 import tempfile
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,6 @@ from nialg import (
     InputError,
     Network,
     capture,
-    find_rules,
     neural_ideal,
     verify,
 )
@@ -19,13 +19,16 @@ from nialg.cli.options.common import option
 from nialg.cli.output import progress, show
 from nialg.explorer.page import Page, explore
 from nialg.extras import require
+from nialg.models.protocol import AnyModel
 from nialg.printing import share
 from nialg.storage.writing import check_writable
 from nialg.verify.report import Status, worst
 
 _TRAIN = slice(1300)  # of the 1,797 images
 _TEST = slice(1300, None)
-_SHORT = 75  # characters of a rule that fits on a line
+_LEVELS = 16
+_REASONS = 20  # new images among whose rules the shortest is shown
+_WIDTH = 80
 _PAGE = Path("nialg-demo.html")
 
 
@@ -34,7 +37,7 @@ def run(
         Path | None, option("The page to write. Default: nialg-demo.html.", "--output", "-o")
     ] = None,
 ) -> str:
-    """Go from a network's ideals to rules that give the class, and write a page to explore."""
+    """Go from a network's ideals to rules that are proved, and write a page to explore."""
     require("sklearn", "demo")
     if output:
         check_writable(output)
@@ -43,7 +46,7 @@ def run(
     output = output or _default_output()
     page.save(output)
     show(
-        "\nFor your own network: nialg rules MODEL DATA --test DATA",
+        "\nFor your own network: nialg rules MODEL DATA --proved",
         f"Open in a browser: {output.absolute()}",
     )
     return worst([first, page.report.status])
@@ -84,48 +87,53 @@ def _digits() -> Page:
     # scikit-learn warns that 30 epochs are too few to converge. They are enough here.
     with progress("Training"), warnings.catch_warnings(action="ignore"):
         model.fit(images[_TRAIN], labels[_TRAIN])
-    seen = capture(model, images, labels)
-    with progress("Classes", len(seen.classes) + 1) as advance:
-        page = explore(
+    _on_and_off(capture(model, images))
+    train = capture(model, images[_TRAIN], at="@head", levels=_LEVELS)
+    _graded(model, capture(model, images[_TEST], like=train))
+    with progress("Classes", len(train.classes) + 1) as advance:
+        return explore(
             model,
             images[_TRAIN],
             labels[_TRAIN],
             test=images[_TEST],
             test_labels=labels[_TEST],
+            at="@head",
+            levels=_LEVELS,
+            max_degree=2,
             title="Handwritten digits",
             show_inputs=True,
             shape=(8, 8),
-            engines="all",
             progress=advance,
         )
-    exact = page.report.classification.exact
+
+
+def _on_and_off(seen: Capture) -> None:
+    report = verify.network(seen[_TRAIN], seen[_TEST])
+    if not report:
+        raise DisagreementError(f"the ideals of the digits failed their check: {report}")
+    exact = report.classification.exact
     show(
         "\n2. On a network that reads digits, the ideal of a sample is too large.",
         f"   {_TRAIN.stop:,} images on {seen.width} neurons give ten ideals, with "
-        f"{sum(filter(None, page.report.basis_sizes)):,} generators.",
-        f"   Algebra against bitmasks: {page.report.status}.",
+        f"{sum(filter(None, report.basis_sizes)):,} generators.",
+        f"   Algebra against bitmasks: {report.status}.",
         f"   But only {share(exact.sum(), len(exact))} of {len(exact)} new images are accepted "
         "by their own class alone.",
     )
-    _rules(seen[_TRAIN], seen[_TEST])
-    return page
 
 
-def _rules(train: Capture, test: Capture) -> None:
-    rules = find_rules(train, held_out=test)
-    check = verify.rule_ideals(rules, train, test)
-    if check.exact is None or not check:
-        raise DisagreementError(f"rules with no exception failed their check: {check}")
+def _graded(model: AnyModel, test: Capture) -> None:
+    report = verify.decision(model, test)
+    reasons = filter(None, map(report.rule, range(_REASONS)))
+    shortest = min(reasons, key=lambda rule: len(rule.in_words()))
+    # A line may break only between two intervals.
+    unbroken = shortest.in_words().replace(" ", "_").replace("_and_", " and_")
+    lines = textwrap.wrap(unbroken, _WIDTH, initial_indent=" " * 5, subsequent_indent=" " * 5)
     show(
-        "\n3. Rules generate a smaller ideal, which predicts the class far better.",
-        "   A rule names a few neurons, and has no exception in the sample:",
-    )
-    short = [rule for rule in rules if len(rule.in_words()) <= _SHORT]
-    for rule in sorted(short, key=lambda rule: -rule.support)[:3]:
-        show(f"     {rule.in_words()}")
-    show(
-        f"   {len(rules)} rules cover the sample. A class's ideal takes the others' rules.",
-        f"   Each of these ideals lies in its class's neural ideal: {check.status}.",
-        f"   Now {share(check.exact.sum(), len(test))} of the new images are accepted by their "
-        "own class alone.",
+        f"\n3. With {_LEVELS} thresholds a neuron, a word decides the class, with a proof.",
+        "   Such a word is a box of the values h1, h2, ... that the last layer takes.",
+        f"   For {share(report.decided.sum(), len(test))} of the new images, one class wins on "
+        "that whole box.",
+        f"   So each has a rule that says why, {shortest.standing}. Here is one:",
+        *(line.replace("_", " ") for line in lines),
     )
