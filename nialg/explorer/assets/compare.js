@@ -78,7 +78,7 @@ function comparePanel({ id: y, place: z }) {
           ],
         ),
       ),
-      best && note(link(best, "Its most used observed rule"), ": ", condition(best.literals), "."),
+      best && note(link(best, "Its widest observed rule:"), " ", condition(best.literals), "."),
     );
   };
   const rate = (own) => [

@@ -41,9 +41,15 @@ function intervalCondition(literals, linked, most) {
   const label = (n) => el("bdi", ownerName(n));
   const name = linked ? (n) => link({ kind: "neuron", id: n }, label(n)) : label;
   const shown = intervals.slice(0, intervals.length > most + 1 ? most : undefined);
-  const clauses = shown.map((interval) => el("span.interval", intervalText(interval, name)));
+  const clauses = shown.map((interval) => intervalText(interval, name));
   const left = intervals.length - shown.length;
-  return ["If ", listed(left ? [...clauses, `${count(left)} more intervals`] : clauses)];
+  if (left) clauses.push(`${count(left)} more intervals`);
+  // A line may end between two intervals, but neither within one nor before its comma.
+  const joint = (k) => (k === clauses.length - 2 ? " and" : ",");
+  const joined = clauses
+    .slice(0, -1)
+    .map((clause, k) => [el("span.interval", clause, joint(k)), " "]);
+  return ["If ", joined, clauses.at(-1)];
 }
 
 // The state that a product asks of each bit, with the bits that its own imply.

@@ -72,7 +72,7 @@ def draw_features(
     ax.set_title(_plain(f"{maps.name}: {state}"))
     limits = float(np.min(means)), float(np.max(means))
     panels = {"active": maps.active, "inactive": maps.inactive, "balance": maps.balance}
-    bars = _Bars([maps], layout.names) if layout.names else None
+    bars = _Bars(ax, [maps], layout.names) if layout.names else None
     for k, (title, values) in enumerate(panels.items()):
         panel = _panel(ax, k, 3, 1, title)
         if bars:
@@ -123,7 +123,7 @@ def draw_balance_maps(
     ax = axes_or_new(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
     ax.set_axis_off()
     ax.set_title("Balance maps: red supports, blue suppresses")
-    bars = _Bars(maps.of_classes, layout.names) if layout.names else None
+    bars = _Bars(ax, maps.of_classes, layout.names) if layout.names else None
     for k, each in enumerate(maps.of_classes):
         panel = _panel(ax, k, columns, rows, each.name)
         if bars:
@@ -302,7 +302,7 @@ def _draw_image(
 class _Bars:
     """The features that matter most to some maps of one table, on a scale without units."""
 
-    def __init__(self, maps: Sequence[FeatureMap], names: Sequence[str]) -> None:
+    def __init__(self, ax: Axes, maps: Sequence[FeatureMap], names: Sequence[str]) -> None:
         first = maps[0]
         sides = (first.active, first.rate), (first.inactive, 1 - first.rate)
         self._mean = np.ravel(sum(rate * mean for mean, rate in sides if mean is not None))
@@ -314,6 +314,9 @@ class _Bars:
         self._order = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
         self._names = [names[k] for k in self._order]
         self._reach = float(sizes.max()) or 1.0
+        caption = f"{len(self._order)} of {len(names):,} features"
+        caption += "" if first.deviation is None else "; bars in standard deviations"
+        ax.text(0.5, 0, caption, fontsize="small", ha="center", va="top", transform=ax.transAxes)
 
     def draw(self, ax: Axes, values: Floats | None, *, signed: bool, named: bool) -> None:
         """Draw a balance, or how far a mean input lies from that of all the inputs."""
