@@ -148,13 +148,18 @@ def split(stream: Iterable[Batch], size: int) -> Iterator[Batch]:
 
 def one_array(feed: Feed, start: int = 0) -> Floats:
     """Return a batch as a finite float64 array. Its first input has the index `start`."""
+    return finite_inputs(numbers_of(feed), start)
+
+
+def numbers_of(feed: Feed) -> NDArray[Any]:
+    """Return a batch as one array of real numbers, in the type in which they came."""
     if isinstance(feed, tuple | dict):
         found = f"the keys {list(feed)}" if isinstance(feed, dict) else f"{len(feed)} arrays"
         raise InputError(
             "the inputs must form one rectangular array here, and a loader's batch a tensor or an "
             f"(inputs, labels) pair, not {found}; only capture with at= takes several arrays"
         )
-    return finite_inputs(as_numbers(feed, "the inputs"), start)
+    return as_numbers(feed, "the inputs")
 
 
 def input_bits(batch: Batch) -> Bits:

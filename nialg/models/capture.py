@@ -200,6 +200,8 @@ def readings(
     if isinstance(sites, Model):
         model = sites
         sites = Defaults(tuple(model.places()), named=False)
+    elif at is None and options.layers in (0, (0,)) and not every_hidden:
+        sites = Defaults((), named=False)  # the input alone needs no site
     pools = options.pool != "max" or options.axis is not None or options.skip_tokens
     if isinstance(sites, Defaults) and not sites.named and pools:
         raise InputError(f"skip_tokens, pool and axis apply to sites, and none is named. {_HOW}")
@@ -207,7 +209,7 @@ def readings(
     for batch in split(stream, options.batch_size or (BATCH_SIZE if light else _HEAVY_BATCH_SIZE)):
         limits.checkpoint()
         if options.levels and batch.total is None:
-            # They may be needed after the last batch, and a loader may reuse its buffers.
+            # A Network may need them after the last batch, and a loader may reuse its buffers.
             batch = batch._replace(inputs=each_array(_copy, batch.inputs))
         yield reader.read(batch)
         if progress is not None:

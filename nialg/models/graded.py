@@ -38,6 +38,10 @@ def _held(readings: Iterable[Reading]) -> list[Reading]:
     memory = 0
     for reading in readings:
         memory += sum(layer.values.nbytes for layer in reading.layers)
+        if reading.batch.total is None:  # a loader's inputs are in memory for our sake alone
+            memory += max(
+                layer.signal.inputs.nbytes if layer.signal else 0 for layer in reading.layers
+            )
         advice = "choose the thresholds on fewer inputs, and capture the rest with like="
         limits.enforce("MAX_MEMORY_BYTES", 2 * memory, "bytes of values to grade", advice)
         held.append(reading._replace(batch=reading.batch._replace(inputs=None)))

@@ -12,14 +12,20 @@ from nialg.networks.grading import Thresholds
 # never to be negative, or of either sign), or anything else.
 Role: TypeAlias = Literal["input", "relu", "positive head", "head", "other"]
 
+_BINS = 32  # of the histogram that estimates a neuron's density
+_ROOM = 0.25  # of a neuron's spread, left beyond its extremes for inputs that were not seen
+_SILENT = 1e-3  # of the usual spread: a ReLU below it counts as silent
+
 
 def choose_thresholds(values: Floats, levels: int, role: Role, strict: bool) -> Thresholds:
     """Return from 1 to `levels` thresholds for each column of inputs x neurons values."""
     finite = [np.sort(column[np.isfinite(column)]).astype(np.float64) for column in values.T]
     columns = [column if len(column) else np.zeros(1) for column in finite]
     if role in ("head", "positive head"):
-        size = max(max(-column[0], column[-1]) for column in columns) or 1.0
-        found = [_enclosing(c, levels, size, role == "positive head", strict) for c in columns]
+        positive = role == "positive head"
+        spreads = [column[-1] - (0 if positive else column[0]) for column in columns]
+        usual = float(np.median([spread for spread in spreads if spread] or [1]))
+        found = [_enclosing(column, levels, usual, positive, strict) for column in columns]
     else:
         found = [_dividing(column, levels, role, strict) for column in columns]
     return tuple(tuple(sorted({float(t) + 0.0 for t in own})) for own in found)
@@ -38,7 +44,9 @@ def _quantile_cuts(column: Floats, count: int, strict: bool) -> list[float]:
     """Return short numbers that lie in up to `count` gaps between sorted values."""
     gaps = np.flatnonzero(np.diff(column)) + 1  # each is the number of values below it
     if len(gaps) > count:
-        wanted = len(column) * np.arange(1, count + 1) / (count + 1)
+        # Many values may be the lowest, as a ReLU's zeros are. They take only the first cut.
+        first = max(gaps[0], len(column) / (count + 1))
+        wanted = np.linspace(first, len(column), count + 1)[:-1]
         gaps = gaps[np.rint(np.interp(wanted, gaps, np.arange(len(gaps)))).astype(int)]
     return [_between(column[gap - 1], column[gap], strict) for gap in gaps]
 
@@ -54,19 +62,36 @@ def _between(low: float, high: float, strict: bool) -> float:
 
 
 def _enclosing(
-    column: Floats, levels: int, size: float, positive: bool, strict: bool
+    column: Floats, levels: int, usual: float, positive: bool, strict: bool
 ) -> list[float]:
-    """Return thresholds that put a value of the head into a narrow, bounded interval."""
-    top = max(column[-1], size / 100)
-    inside = column[column > 0] if positive else column
-    ends = [0.0 if strict else top / 1000] if positive else [2 * min(column[0], -size / 100)]
-    ends = [2 * top, *ends][:levels]
-    count = levels - len(ends)
-    if len(inside) and count:
-        ends += np.quantile(inside, np.arange(1, count + 1) / count).tolist()
-    return [_rounded(t, t) for t in ends]
+    """Return thresholds that put a value of the head into a narrow, bounded interval.
+
+    `usual` is the spread of a typical neuron, which stands in for that of one that is nearly dead.
+    """
+    low = 0.0 if positive else column[0]
+    spread = max(column[-1] - low, usual)
+    if positive:
+        column = column[column > 0]
+    top = _rounded(column.max(initial=low) + _ROOM * spread, spread)
+    if not positive:
+        ends = [_rounded(low - _ROOM * spread, spread), top]
+    else:
+        ends = [0.0 if strict else float(f"{_SILENT * usual:.0e}"), top]
+    if levels == 1:
+        return ends[:1] if positive else [_rounded(float(np.median(column)), spread)]
+    if not len(column):
+        return ends
+    # The mean width of a value's interval is least if the thresholds are as dense as the square
+    # root of the values' density (Panter and Dite, 1951).
+    edges = np.linspace(low, column[-1], _BINS + 1)
+    shares = np.sqrt(np.histogram(column, edges)[0]).cumsum()
+    wanted = shares[-1] * np.arange(1, levels - 1) / (levels - 1)
+    inner = np.interp(wanted, [0, *shares], edges)
+    scale = (column[-1] - low or spread) * min(1, _BINS / levels)
+    rounded = [_rounded(threshold, scale) for threshold in inner]
+    return [*ends, *(threshold for threshold in rounded if threshold > ends[0])]
 
 
 def _rounded(value: float, scale: float) -> float:
     """Round a value to three digits of `scale`."""
-    return round(float(value), 2 - math.floor(math.log10(abs(scale)))) if scale else float(value)
+    return round(float(value), 2 - math.floor(math.log10(scale)))

@@ -1,13 +1,15 @@
 """The adapter for a Network."""
 
 from collections.abc import Collection, Mapping
-from functools import cache, partial
-from itertools import chain
+from functools import partial
+from typing import Any
 
-from nialg.arrays import Floats, flatten
+from numpy.typing import NDArray
+
+from nialg.arrays import Floats, finite_inputs, flatten
 from nialg.errors import InputError
-from nialg.models.batches import one_array
-from nialg.models.protocol import INPUT, Feed, Head, Model, Receive, Scores, Tap, digest
+from nialg.models.batches import numbers_of
+from nialg.models.protocol import INPUT, Feed, Head, Model, Receive, Scores, Tap
 from nialg.networks.grading import HEAD
 from nialg.networks.network import Network, evaluator
 from nialg.networks.rounding import Signal
@@ -27,7 +29,7 @@ class NetworkModel(Model):
         self.classes = network.classes
         self.lowest_wins = network.lowest_wins
 
-    def read(self, inputs: Floats) -> list[Floats]:
+    def read(self, inputs: NDArray[Any]) -> list[Floats]:
         """Return each hidden layer's pre-activations, and then the outputs."""
         require_known(self._network.unknown, "predictions")
         return self._network.forward(inputs)
@@ -37,30 +39,36 @@ class NetworkModel(Model):
 
     def tap(self, feed: Feed, names: Collection[str], receive: Receive, start: int) -> list[Scores]:
         network = self._network
-        inputs = self._inputs(feed, start)
-        *hidden, outputs = self.read(inputs)
-        errors = cache(partial(evaluator(network).errors, flatten(inputs), hidden))
+        inputs = self._inputs(feed)
+        try:
+            *hidden, outputs = self.read(inputs)
+        except InputError:
+            finite_inputs(inputs, start)  # which names the input by its index among all
+            raise
+        errors: list[tuple[Floats, Floats]] = []
 
         def passed_on(name: str, layer: int) -> Tap:
             """Return what a layer gives to the next. Layer 0 is the input."""
             if not layer:
-                return Tap(name, flatten(inputs), 1)
+                return Tap(name, flatten(finite_inputs(inputs)), 1)
             activation = network.activations[layer - 1]
             tap = Tap(name, activation(hidden[layer - 1]), 1, non_negative=activation.non_negative)
             return tap._replace(signal=partial(signal, layer, True))
 
         def signal(layer: int, activated: bool) -> Signal:
-            rows = partial(self._inputs, feed, start)
-            error = errors()[layer - 1][activated]
-            return Signal(evaluator(network).exact, rows, layer, activated, error)
+            if not errors:
+                errors.extend(evaluator(network).errors(flatten(inputs), hidden))
+            error = errors[layer - 1][activated]
+            return Signal(evaluator(network).exact, flatten(inputs), layer, activated, error)
 
         for layer, activation in enumerate(network.activations, 1):
             name = f"layer {layer}"
             if name + INPUT in names:
                 receive(passed_on(name + INPUT, layer - 1))
             if name in names:
-                tap = Tap(name, hidden[layer - 1], 1, True, relu=activation.name == "relu")
-                receive(tap._replace(signal=partial(signal, layer, False)))
+                relu = activation.name == "relu"
+                exact = partial(signal, layer, False)
+                receive(Tap(name, hidden[layer - 1], 1, activation=True, relu=relu, signal=exact))
         if HEAD in names:
             receive(passed_on(HEAD, len(hidden)))
         return [Scores(outputs, network.output_threshold)]
@@ -86,16 +94,13 @@ class NetworkModel(Model):
         return layers
 
     def fingerprint(self) -> str:
-        net = self._network
-        activations = [(activation.name, float(activation.slope)) for activation in net.activations]
-        description = net.sizes, activations, net.output_threshold, net.lowest_wins
-        return digest(description, chain(*net.layers))
+        return self._network._fingerprint
 
     def network(self, *, exact: bool = False) -> Network | None:
         if exact and self._refusal_of_proofs:
             raise InputError(self._refusal_of_proofs)
         return self._network
 
-    def _inputs(self, feed: Feed, start: int) -> Floats:
+    def _inputs(self, feed: Feed) -> NDArray[Any]:
         """Return what the network takes for a batch."""
-        return one_array(feed, start)
+        return numbers_of(feed)

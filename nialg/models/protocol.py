@@ -6,12 +6,11 @@
 A new kind of model is a subclass of `Model`, and a line in `adapters.py` that recognises it.
 """
 
-import hashlib
 import math
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, Union
 
@@ -211,11 +210,3 @@ def numbered(calls: list[str]) -> list[str]:
         so_far[name] += 1
         names.append(f"{name}#{so_far[name]}" if totals[name] > 1 else name)
     return names
-
-
-def digest(description: object, arrays: Iterable[ArrayLike]) -> str:
-    """Return the SHA-256 of a description's repr and of the arrays' float64 values."""
-    hashed = hashlib.sha256(repr(description).encode())
-    for array in arrays:
-        hashed.update(np.ascontiguousarray(array, "<f8").data)
-    return hashed.hexdigest()

@@ -5,17 +5,17 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nialg.arrays import Floats
 from nialg.errors import InputError
-from nialg.models.batches import one_array
 from nialg.models.network_model import NetworkModel
 from nialg.models.pipeline import Table, steps_of
-from nialg.models.protocol import Feed, Head, Receive, Scores, digest, no_head, rounded_head
+from nialg.models.protocol import Feed, Head, Receive, Scores, no_head, rounded_head
 from nialg.networks.activations import Activation
 from nialg.networks.chain import Chain
 from nialg.networks.grading import HEAD
 from nialg.networks.network import Network
+from nialg.networks.values import digest
 
 _SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 _FOLDED = (
@@ -83,8 +83,8 @@ class ScikitModel(NetworkModel):
             )
         return None if self._steps else super().network(exact=exact)
 
-    def _inputs(self, feed: Feed, start: int) -> Floats:
-        return one_array(feed.transformed() if isinstance(feed, Table) else feed, start)
+    def _inputs(self, feed: Feed) -> NDArray[Any]:
+        return super()._inputs(feed.transformed() if isinstance(feed, Table) else feed)
 
 
 def from_sklearn(model: Any) -> ScikitModel:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
@@ -17,7 +18,7 @@ from nialg.networks.classes import Label, class_labels, decide
 from nialg.networks.exact import ExactNetwork
 from nialg.networks.rounding import Evaluator
 from nialg.networks.unknowns import Subject, checked_unknowns, require_known
-from nialg.networks.values import Value
+from nialg.networks.values import Value, digest
 from nialg.public import public
 
 if TYPE_CHECKING:
@@ -191,7 +192,8 @@ class Network(Value):
         # One row of a data frame has its columns' names as its index.
         columns = getattr(inputs, "columns", inputs.keys() if hasattr(inputs, "keys") else None)
         check_columns(self.input_names, None if columns is None else [*columns], "the network")
-        rows = finite_inputs(rows)
+        whole = rows.dtype.kind != "f"  # so they are finite, and need no pass to show it
+        rows = np.ascontiguousarray(rows, np.float64) if whole else finite_inputs(rows)
         if self.input_range is not None:
             _check_inside(rows, *self.input_range)
         values, _ = self._evaluator.settled(rows)
@@ -257,6 +259,14 @@ class Network(Value):
     def _evaluator(self) -> Evaluator:
         rule = self.output_threshold, self.lowest_wins
         return Evaluator(ExactNetwork(self.layers, self.activations, *rule))
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        activations = [
+            (activation.name, float(activation.slope)) for activation in self.activations
+        ]
+        description = self.sizes, activations, self.output_threshold, self.lowest_wins
+        return digest(description, chain(*self.layers))
 
     def _arguments(self) -> dict[str, Any]:
         arguments = super()._arguments()

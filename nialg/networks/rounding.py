@@ -6,14 +6,14 @@ error that holds for any order (Higham, "Accuracy and Stability of Numerical Alg
 A coarse bound for the whole batch comes first, and spares most inputs a bound of their own.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nialg.arrays import Floats, flatten, largest
+from nialg.arrays import Floats, largest
 from nialg.codes.words import Bits
 from nialg.errors import InputError
 from nialg.networks.activations import Activation
@@ -29,7 +29,7 @@ class Signal(NamedTuple):
     """Where the values of one hidden layer came from, for one batch."""
 
     network: ExactNetwork
-    inputs: Callable[[], Floats]
+    inputs: NDArray[Any]  # one a row
     layer: int
     activated: bool  # whether they are the activation's results, and not its arguments
     error: Floats  # how far each neuron's values may be from the exact ones
@@ -44,7 +44,7 @@ class Signal(NamedTuple):
         doubtful = np.flatnonzero(doubts.any(axis=1))
         for start in range(0, len(doubtful), _EXACT_ROWS):
             chosen = doubtful[start : start + _EXACT_ROWS]
-            points = flatten(self.inputs())[chosen].tolist()
+            points = self.inputs[chosen].astype(np.float64).tolist()
             scaled = self.network.signal(points, self.layer, self.activated)
             for row, bit in np.argwhere(doubts[chosen]):
                 value = Fraction(scaled[row, 1 + owners[bit]], scaled[row, 0])
@@ -91,9 +91,9 @@ class Evaluator:
         return values, doubts & np.logical_or.accumulate(smooth)[:, None]
 
     @np.errstate(all="ignore")
-    def errors(self, rows: Floats, hidden: list[Floats]) -> list[tuple[Floats, Floats]]:
+    def errors(self, rows: NDArray[Any], hidden: list[Floats]) -> list[tuple[Floats, Floats]]:
         """Bound each hidden neuron's error on a whole batch, before and after its activation."""
-        size = np.full(rows.shape[1], max(rows.max(), -rows.min()))
+        size = np.full(rows.shape[1], max(float(rows.max()), -float(rows.min())))
         inherited = np.zeros(len(size))
         bounds = []
         for depth, activation in enumerate(self.exact.activations):

@@ -1,11 +1,13 @@
-"""Equality, hashing and pickling for immutable values that hold numpy arrays."""
+"""Equality, hashing, digests and pickling for immutable values that hold numpy arrays."""
 
-from collections.abc import Callable, Hashable
+import hashlib
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,3 +44,11 @@ def _hashable(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
     return tuple(map(_hashable, value)) if isinstance(value, tuple) else value
+
+
+def digest(description: object, arrays: Iterable[ArrayLike]) -> str:
+    """Return the SHA-256 of a description's repr and of the arrays' float64 values."""
+    hashed = hashlib.sha256(repr(description).encode())
+    for array in arrays:
+        hashed.update(np.ascontiguousarray(array, "<f8").data)
+    return hashed.hexdigest()

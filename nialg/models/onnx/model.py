@@ -28,11 +28,11 @@ from nialg.models.protocol import (
     Receive,
     Scores,
     Tap,
-    digest,
     no_head,
 )
 from nialg.networks.grading import HEAD
 from nialg.networks.network import Network
+from nialg.networks.values import digest
 
 _SCORES = re.compile(r"((class|output)_)?(logits?|probs?|probabilit(y|ies)|scores)", re.IGNORECASE)
 _COMPARISONS = {"Binarizer", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Round"}

@@ -7,9 +7,9 @@ import xxhash
 from torch import nn
 from torch.utils._pytree import tree_leaves
 
-from nialg.models.protocol import digest
 from nialg.models.torch.kinds import is_activation
 from nialg.models.torch.trace import Trace
+from nialg.networks.values import digest
 
 _SAMPLE = 256  # entries of each tensor in the sampled digest
 
