@@ -97,7 +97,8 @@ def compare(jobs):
             line += f" | {who} " + (f"{results[who][1]:.3f} s" if who in results else "none")
         peers = [results[who][1] for who in PEERS if who in results]
         if peers and "nialg" in results:
-            line += f" | {(results['nialg'][1] - 0.1) / min(peers):.1f} x, after 0.1 s"
+            beyond = max(0, results["nialg"][1] - 0.1)
+            line += f" | within 0.1 s + {beyond / min(peers):.1f} x the faster"
         print(line)
     print(f"answered of {len(jobs)}: {answered}")
 

@@ -21,7 +21,7 @@ from nialg.algebra.solving.equations import Equation, equation, size
 from nialg.algebra.solving.exhaustive import FEW_VARIABLES
 from nialg.algebra.solving.learning import learner_for
 from nialg.algebra.solving.search import Search, too_many, zeros_of
-from nialg.algebra.solving.turns import Route, delayed, slowed
+from nialg.algebra.solving.turns import Route, slowed
 from nialg.codes.code import Code
 from nialg.codes.words import Bits
 from nialg.errors import DisagreementError
@@ -35,9 +35,11 @@ HEAD_START = 5000  # the work of each other route before a solver is loaded, or 
 _FAVOURED = 1 / 16
 _LIKELY = 1 / 2
 _UNLIKELY = 16
+_INPUTS = 1 / 4  # as that route either gives up early or knows its cost
 _SHORT = 12  # terms of the average polynomial beyond one a variable, up to which it is short
 _FIRST_TRY = 2_000_000  # the work for which clause learning is favoured
-_FEW_MODELS = 8  # and the zeros, past which its work counts in full and then for more and more
+_FEW_MODELS = 4  # and the zeros
+_ONE_MODEL = 800  # a surcharge that grows with the first zeros, as each suggests more to come
 _MOST_MODELS = 1 << 15
 
 
@@ -158,14 +160,15 @@ class Searches:
         yield HEAD_START
         zeros: dict[int, None] = {}
         spent = 0.0
+        charged = 0  # zeros
         for work in self._learning(zeros, wanted):
-            if not self._is_sparse:
-                yield _UNLIKELY * work
-            elif len(zeros) >= _FEW_MODELS:
-                yield min(len(zeros) / _FEW_MODELS, _UNLIKELY / 2) * work
-            else:
-                yield (_FAVOURED if spent < _FIRST_TRY else _LIKELY) * work
+            is_promising = spent < _FIRST_TRY and len(zeros) < _FEW_MODELS
+            factor = _FAVOURED if is_promising else _LIKELY
+            yield (factor if self._is_sparse else _UNLIKELY) * work
             spent += work
+            if len(zeros) > charged:
+                charged = len(zeros)
+                yield _ONE_MODEL * min(charged - 1, _FEW_MODELS)
         return list(zeros)
 
     def _learning(self, zeros: dict[int, None], wanted: int) -> Route[None]:
@@ -189,12 +192,10 @@ class Searches:
             learner.add_clause([-number if number in model else number for number in numbers])
 
     def _batches(self) -> Route[Iterator[inputs.Batch]]:
-        yield HEAD_START
-        generators = [*self._polynomials, *self._formulas]
+        yield HEAD_START if self._is_sparse else HEAD_START + self._terms
+        generators: list[Element] = [*self._polynomials, *self._formulas]
         route = inputs.batches(self._ring, generators, self.occurring.bit_count())
-        if self._is_sparse:
-            return (yield from slowed(route, _LIKELY / 2))
-        return (yield from delayed(route, self._terms))
+        return (yield from slowed(route, _INPUTS))
 
     def _find_by_inputs(self) -> Route[int | None]:
         for columns, zeros in (yield from self._batches()):
