@@ -1,9 +1,10 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from nialg import Capture, read_rules, save_network
+from nialg import Capture, Network, read_rules, save_network
 from tests.oracles import xor_network
 
 
@@ -152,3 +153,24 @@ def test_what_cannot_be_answered(nialg, files, command, status, message):
     found, out, err = nialg(*command.split())
     assert (found, out) == (status, "")
     assert message in err
+
+
+def test_one_command_proves_rules(nialg):
+    save_network(Network([([[1]], None), ([[1]], [-2])]), "step.json")
+    np.save("x.npy", [[0], [1], [3], [4]])
+    np.save("new.npy", [[0.5], [9]])
+    Path("box.json").write_text('{"lower": [0], "upper": [9]}')
+    model = "rules", "step.json"
+    status, out, _ = nialg(*model, "x.npy", "--proved", "--certificate", "c.zip", "-o", "r.json")
+    assert (status, "2 rules, proved for every input" in out) == (0, True)
+    assert nialg("check", "c.zip", "--model", "step.json")[0] == 0
+    for flags, standing in ([], "only observed"), (["--proved"], "proved for every input"):
+        status, out, _ = nialg(*model, "new.npy", "--rules", "r.json", "--json", *flags)
+        assert (status, {rule["standing"] for rule in json.loads(out)["rules"]}) == (0, {standing})
+    graded = "--layers", 0, "--levels", 3
+    status, out, _ = nialg(*model, "x.npy", "--proved", "--box", "box.json", *graded)
+    assert (status, "proved on a box" in out, "input 0 >= 2" in out) == (0, True, True)
+    for flags in ["--box", "box.json"], ["--proved", "--precision", 0.9]:
+        assert nialg(*model, "x.npy", *flags)[0] == 2
+    assert nialg(*model, "x.npy", "--proved", "--certificate", "x.npy")[0] == 2
+    assert nialg(*model, "x.npy", "--proved", "--levels", 1)[0] == 3

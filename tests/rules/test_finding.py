@@ -211,3 +211,27 @@ def test_the_figures_for_mnist(shared):
     few = find_rules(train, max_rules=5, held_out=test).held_out
     assert few.coverage >= 0.5
     assert few.precision >= 0.99
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_length_limit_against_every_short_rule(seed):
+    random = np.random.default_rng(seed)
+    rows = random.random((120, 7)) < 0.5
+    classes = rows[:, 0] & rows[:, 1] | rows[:, 2:5].all(axis=1)
+    rules = find_rules(Capture.from_words(rows, classes.astype(int)), max_length=2)
+    literals = np.hstack([rows, ~rows]).T
+    pairs = (a & b for a in literals for b in literals)
+    reachable = np.any([each for each in pairs if len(set(classes[each])) == 1], axis=0)
+    assert all(len(rule.on + rule.off) <= 2 and not rule.exceptions for rule in rules)
+    assert (rules.fire(rows).any(axis=1) == reachable).all()
+
+
+@pytest.mark.parametrize("strict, text", [(False, "2 <= x < 4"), (True, "2 < x <= 4")])
+def test_graded_rules_read_as_intervals(strict, text):
+    layers = [([[1], [1]], [0, -3]), ([[1, -2]], [-2])]  # class 1 from 2 to 4
+    network = nialg.Network(layers, input_names=["x"])
+    inputs = np.arange(0.5, 6)[:, None]
+    seen = nialg.capture(network, inputs, layers=[0], levels=5, strict=strict)
+    rule = find_rules(seen)[-1]
+    assert (len(rule.on + rule.off), rule.in_words()) == (2, f"if {text}, the class is 1")
+    assert repr(rule).startswith("<Rule, only observed")

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from nialg import Capture, InputError, capture, find_rules, read_rules
+from nialg import Capture, InputError, Network, capture, find_rules, prove_rules, read_rules
 from tests.oracles import xor_network
 
 SAMPLE = Path(__file__).with_name("rules_format_1.json")
 LATEST = SAMPLE.with_name("rules_format_2.json")
+GRADED = SAMPLE.with_name("rules_format_2_proved.json")
 
 
 def test_format_1_opens_whole_and_format_2_is_written(tmp_path):
@@ -67,3 +68,16 @@ def test_a_damaged_file_is_refused(old, new, message, tmp_path):
     (path := tmp_path / "rules.json").write_text(SAMPLE.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         read_rules(path)
+
+
+def test_graded_rules_keep_their_intervals(tmp_path):
+    network = Network([([[1]], None), ([[1]], [-2])])
+    rules = prove_rules(network, capture(network, [[0], [1], [3], [4]], at="@head", levels=8))
+    rules.save(path := tmp_path / "rules.json")
+    assert read_rules(path) == rules
+    stored = read_rules(GRADED, model=network)
+    assert stored.proved and stored[1].in_words() == "if h1 >= 2.33, the class is 1"
+    for old, new in ("h1 >= 2.33", "h1 >= 2"), (", 2.33,", ", 2.0,"), (", 2.33,", ", 9.0,"):
+        path.write_text(GRADED.read_text().replace(old, new))
+        with pytest.raises(InputError, match="thresholds"):
+            read_rules(path)
