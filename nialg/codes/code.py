@@ -33,7 +33,8 @@ class Code:
     """An immutable set of words. The leftmost character of a word is neuron 1.
 
     A code iterates as sorted strings. Codes on the same neurons combine and compare as sets do.
-    `in` also takes a word as the set of its firing neurons.
+    `in` also takes a word as the set of its firing neurons, such as `{1, 3}` or `"13"`. A code that
+    was typed in set notation prints in it, and so do the codes that are made from it.
 
     Args:
         words: Strings of 0 and 1, rows of 0 and 1, an array or a tensor. Repeats are dropped.
@@ -48,13 +49,14 @@ class Code:
         (['0110', '1010'], True, True)
     """
 
-    __slots__ = ("_neurons", "_sorted")
+    __slots__ = ("_neurons", "_sorted", "_typed_as_sets")
 
     def __init__(self, words: Words, *, neurons: int | None = None) -> None:
         rows = as_rows(words, neurons)
         self._neurons: int = rows.shape[1]
         self._sorted = np.unique(_keys(rows))
         self._sorted.flags.writeable = False
+        self._typed_as_sets = False
 
     @classmethod
     def from_sets(
@@ -76,11 +78,13 @@ class Code:
 
         Examples:
             >>> Code.from_sets([{1, 3}, set()]), Code.from_sets("13, {}")
-            (Code(['000', '101']), Code(['000', '101']))
+            (Code(['000', '101']), Code.from_sets('13, {}'))
         """
         most = limits.MAX_NEURONS if neurons is None else neuron_count(neurons)
         if isinstance(sets, str):
-            sets = notation.parse(sets, neurons)
+            code = cls.from_sets(notation.parse(sets, neurons), neurons=neurons)
+            code._typed_as_sets = True
+            return code
         expect(sets, Iterable, 'sets of neurons or text like "12, 3"')
         supports = [neuron_numbers(support, most) for support in listed(sets)]
         if neurons is None:
@@ -93,29 +97,31 @@ class Code:
 
     @classmethod
     def from_fields(cls, fields: Iterable[Field], *, timeout: float | None = None) -> "Code":
-        """Make the code of receptive fields: open intervals on the line, or open discs.
+        """Make the code of receptive fields: open intervals, discs or convex polygons.
 
         The arithmetic is exact, and a float stands for the decimal that it prints as. So a word
         that occurs only at one point, where several circles cross, is found too.
 
         Args:
             fields: For each neuron an interval `(low, high)`, or for each a disc `(x, y, radius)`
-                or `((x, y), radius)`.
+                or `((x, y), radius)`, or for each a polygon: its vertices `(x, y)` in order, or
+                none for an empty field. Or what `realise` returns.
             timeout: The seconds allowed, or None for no limit.
 
         Returns:
-            The words of all points of the line or the plane.
+            The words of all points of the line or the plane, or of a `Realisation`'s own space.
 
         Raises:
-            InputError: If a field is malformed, or there are more than `limits.MAX_DISCS` discs.
+            InputError: If a field is malformed or not convex, or there are more than
+                `limits.MAX_DISCS` discs or 1,000 vertices.
             UndecidedError: If the time runs out.
 
         Examples:
             >>> Code.from_fields([(0, 2), (1, 3), (3, 4)]).to_sets()
             '12, 1, 2, 3, {}'
         """
-        shapes = receptive_fields.read(fields)
         with limits.time_limit(timeout):
+            shapes = receptive_fields.read(fields)
             return cls.from_sets(receptive_fields.words(shapes), neurons=len(shapes))
 
     @classmethod
@@ -337,7 +343,7 @@ class Code:
         Raises:
             LimitError: If 2^neurons is more than `limits.MAX_WORDS`.
         """
-        return Code.full(self._neurons) - self
+        return self._derived((Code.full(self._neurons) - self).to_array())
 
     def restrict(self, neurons: Iterable[int]) -> "Code":
         """Keep only some of the neurons.
@@ -358,7 +364,7 @@ class Code:
         kept = neuron_numbers(neurons, self._neurons)
         if isinstance(neurons, set | frozenset):
             kept.sort()
-        return Code(self.to_array()[:, [number - 1 for number in kept]])
+        return self._derived(self.to_array()[:, [number - 1 for number in kept]])
 
     def permute(self, order: Iterable[int]) -> "Code":
         """Renumber the neurons.
@@ -391,7 +397,7 @@ class Code:
         """
         rows = self.to_array()
         columns = [number - 1 for number in neuron_numbers(neurons, self._neurons)]
-        return Code(rows[rows[:, columns].all(axis=1)])
+        return self._derived(rows[rows[:, columns].all(axis=1)])
 
     def trunks(self, *, timeout: float | None = None) -> list["Code"]:
         """List the distinct nonempty trunks of all sets of neurons.
@@ -411,7 +417,7 @@ class Code:
             ['12, 1, {}', '12, 1', '12']
         """
         with limits.time_limit(timeout):
-            return [Code(rows) for rows in limits.timed(morphisms.trunks(self.to_array()))]
+            return [self._derived(rows) for rows in limits.timed(morphisms.trunks(self.to_array()))]
 
     def reduced(self, *, timeout: float | None = None) -> "Code":
         """Drop the neurons that never fire, or fire exactly when all of some others do.
@@ -431,7 +437,7 @@ class Code:
         """
         rows = self.to_array()
         with limits.time_limit(timeout):
-            return Code(rows[:, morphisms.irreducible_neurons(rows)])
+            return self._derived(rows[:, morphisms.irreducible_neurons(rows)])
 
     def link(self, neurons: Iterable[int]) -> "Code":
         """Select the words in which all of some neurons fire, and drop those neurons.
@@ -465,7 +471,7 @@ class Code:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return Code(subsets.maximal(self.to_array()))
+            return self._derived(subsets.maximal(self.to_array()))
 
     def intersection_completion(self, *, timeout: float | None = None) -> "Code":
         """Close the code under intersection, which is the bitwise AND of two words.
@@ -485,7 +491,16 @@ class Code:
             Code(['010', '011', '110'])
         """
         with limits.time_limit(timeout):
-            return Code(subsets.intersections(self.to_array()))
+            return self._derived(subsets.intersections(self.to_array()))
+
+    def _prints_as_sets(self) -> bool:
+        return getattr(self, "_typed_as_sets", False)  # older pickles do not say
+
+    def _derived(self, rows: Bits) -> "Code":
+        """Make a code that prints in the same notation as this one."""
+        code = Code(rows)
+        code._typed_as_sets = self._prints_as_sets()
+        return code
 
     def _rows_of(self, other: "Code") -> Bits:
         expect(other, Code, "a Code")
@@ -510,18 +525,22 @@ class Code:
         return iter(as_strings(self.to_array()))
 
     def __contains__(self, word: Word) -> bool:
+        # No text has two readings: as sets, 0 and a repeated 1 are refused. And "1" is a string of
+        # bits only on one neuron, where it is also the set {1}.
+        if isinstance(word, str) and (word.strip("01") or (word == "1" and self._neurons)):
+            word = notation.parse_word(word, self._neurons)
         return bool(self.contains(as_row(word, self._neurons)[None])[0])
 
     def __or__(self, other: "Code") -> "Code":
-        return Code(np.vstack([self.to_array(), self._rows_of(other)]))
+        return self._derived(np.vstack([self.to_array(), self._rows_of(other)]))
 
     def __and__(self, other: "Code") -> "Code":
         rows = self._rows_of(other)
-        return Code(rows[self.contains(rows)])
+        return self._derived(rows[self.contains(rows)])
 
     def __sub__(self, other: "Code") -> "Code":
         rows = self.to_array()
-        return Code(rows[~(self & other).contains(rows)])
+        return self._derived(rows[~(self & other).contains(rows)])
 
     def __xor__(self, other: "Code") -> "Code":
         return (self | other) - (self & other)
@@ -537,7 +556,11 @@ class Code:
             return f"Code([], neurons={self._neurons})"
         if len(self) * self._neurons > 2048:
             return f"<Code of {len(self):,} words on {self._neurons} neurons>"
-        return f"Code({list(self)})"
+        if not self._prints_as_sets():
+            return f"Code({list(self)})"
+        if self.to_array()[:, -1:].any():
+            return f"Code.from_sets({self.to_sets()!r})"
+        return f"Code.from_sets({self.to_sets()!r}, neurons={self._neurons})"
 
 
 def as_code(words: Code | Words) -> Code:

@@ -1,4 +1,4 @@
-"""The words of open intervals on the line or open discs in the plane, in exact arithmetic."""
+"""Reading receptive fields, and the words of open intervals or discs in exact arithmetic."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -10,35 +10,80 @@ from typing import SupportsFloat, TypeAlias
 import numpy as np
 
 from nialg import limits
+from nialg.codes import polygons
 from nialg.codes.notation import Face
+from nialg.codes.polygons import Point, Polygon, Realisation
 from nialg.codes.words import enforce_size, neuron_count
 from nialg.errors import InputError
 
-# An interval (low, high), or a disc (x, y, radius) or ((x, y), radius).
+# An interval (low, high), a disc (x, y, radius) or ((x, y), radius), or a polygon's vertices.
 Field: TypeAlias = Iterable[SupportsFloat | Iterable[SupportsFloat]]
 Exact: TypeAlias = Fraction | float  # a float only if it is infinite
-Point: TypeAlias = tuple[Fraction, Fraction]
 _Neighbour: TypeAlias = tuple[int, int, int, int]  # see `_around_circle`
 
-_FORMS = "an interval (low, high), or a disc (x, y, radius) or ((x, y), radius)"
+_FORMS = (
+    "an interval (low, high), a disc (x, y, radius) or ((x, y), radius), "
+    "or a polygon [(x, y), ...] of three or more vertices"
+)
+_MIXED = "the fields must be all intervals, all discs or all polygons, not some of each"
 
 
-def read(fields: Iterable[Field]) -> list[tuple[Exact, ...]]:
-    """Return the fields as exact numbers: two for each interval, or three for each disc."""
+def read(fields: Iterable[Field]) -> list[tuple[Exact, ...]] | Realisation:
+    """Return the fields as exact numbers: two for each interval, three for a disc, or polygons."""
     if isinstance(fields, str | dict | set) or not np.iterable(fields):
         raise InputError(f"expected a list of fields, each {_FORMS}, not {fields!r:.60}")
-    shapes = [_shape(field, number) for number, field in enumerate(fields, 1)]
+    given = [list(field) if isinstance(field, Iterator) else field for field in fields]
+    neuron_count(len(given))
+    if isinstance(fields, Realisation):
+        return _polygons(given, fields.space)
+    if any(map(_is_polygon, given)):
+        return _polygons(given, None)
+    shapes = [_shape(field, number) for number, field in enumerate(given, 1)]
     if len({len(shape) for shape in shapes}) > 1:
-        raise InputError("the fields must be all intervals or all discs, not some of each")
-    neuron_count(len(shapes))
+        raise InputError(_MIXED)
     return shapes
+
+
+def _is_polygon(field: object) -> bool:
+    """Return whether a field is a list of points. With none, it is an empty polygon."""
+    if isinstance(field, str | bytes | set | frozenset | dict) or not np.iterable(field):
+        return False
+    parts = list(field)
+    return len(parts) not in (1, 2) and all(map(np.iterable, parts))
+
+
+def _polygons(fields: list[Field], space: Field | None) -> Realisation:
+    named = {f"field {number}": field for number, field in enumerate(fields, 1)}
+    if space is not None:
+        named["the stimulus space"] = space
+    points = {name: _vertices(field, name) for name, field in named.items()}
+    polygons.enforce_vertices(sum(map(len, points.values())))
+    shapes = [polygons.anticlockwise(vertices, name) for name, vertices in points.items()]
+    return Realisation(tuple(shapes[: len(fields)]), None if space is None else shapes[-1])
+
+
+def _vertices(field: Field, name: str) -> Polygon:
+    if not _is_polygon(field):
+        raise InputError(f"{name} is no polygon of three or more vertices: {_MIXED}")
+    vertices = []
+    for vertex in field:
+        parts = list(vertex) if isinstance(vertex, Sequence | np.ndarray) else []
+        if len(parts) != 2 or not all(_is_number(part) and abs(part) != inf for part in parts):
+            raise InputError(f"a vertex of {name} must be two finite numbers, not {vertex!r:.60}")
+        x, y = (Fraction(_exact(part)) for part in parts)
+        vertices.append((x, y))
+    return tuple(vertices)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | Decimal) and value == value
 
 
 def _shape(field: Field, number: int) -> tuple[Exact, ...]:
     parts: list[object] = list(field) if np.iterable(field) else []
     if len(parts) == 2 and np.iterable(parts[0]) and len(centre := list(parts[0])) == 2:
         parts = [*centre, parts[1]]
-    numeric = all(isinstance(part, Real | Decimal) and part == part for part in parts)
+    numeric = all(map(_is_number, parts))
     if len(parts) not in (2, 3) or not numeric or isinstance(field, set | frozenset | dict):
         raise InputError(f"field {number} must be {_FORMS}, not {field!r:.60}")
     shape = tuple(map(_exact, parts))
@@ -58,8 +103,10 @@ def _exact(value: object) -> Exact:
     return Fraction(str(value))
 
 
-def words(shapes: Sequence[tuple[Exact, ...]]) -> list[Face]:
+def words(shapes: list[tuple[Exact, ...]] | Realisation) -> list[Face]:
     """Return the word of every point, perhaps with repeats."""
+    if isinstance(shapes, Realisation):
+        return list(polygons.regions(shapes))
     if shapes and len(shapes[0]) == 3:
         return [(), *disc_regions(shapes)]
     return [word for word, _, _ in interval_regions(shapes)]

@@ -55,6 +55,16 @@ def parse(text: str, neurons: int | None) -> list[list[int]]:
     return words
 
 
+def parse_word(text: str, neurons: int) -> set[int]:
+    """Return the firing neurons of one word that is written in set notation."""
+    words = parse(f"{{{text}}}" if "{" in text else text, neurons)
+    if len(words) != 1:
+        raise InputError(
+            f"{text!r:.60} is not one word: write one as '12', as '{{1, 2}}' or as a string of bits"
+        )
+    return set(words[0])
+
+
 def word_text(word: Iterable[int], neurons: int) -> str:
     """Write a word as 123, or as {1, 2, 13} if there are too many neurons for that."""
     numbers = [str(number) for number in sorted(word)]

@@ -1,4 +1,4 @@
-"""Whether a code is that of convex open sets, by the theorems that settle it."""
+"""Whether a code is that of convex open sets, by theorems or by a search for polygons."""
 
 import textwrap
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from nialg.algebra import monomials
 from nialg.codes import notation
 from nialg.codes.code import Code, as_code
 from nialg.codes.notation import Face
+from nialg.codes.polygons import Realisation
 from nialg.codes.words import Words
 from nialg.errors import LimitError, UndecidedError
 from nialg.public import public
@@ -23,6 +24,7 @@ _UNKNOWN = (
     "No local obstruction was found, and {}. But the code lacks an intersection of maximal words, "
     "and intervals do not realise it."
 )
+_WORK = 75_000_000  # of the search for polygons: a quarter of a million moves on five neurons
 
 
 @public("nialg")
@@ -65,6 +67,7 @@ class Convexity:
         wheel: The wheel that refutes convexity, if that is the reason.
         intervals: If they are the reason, an open interval for each neuron, from which
             `Code.from_fields` gives exactly this code.
+        polygons: If they are the reason, open convex polygons with exactly this code.
     """
 
     code: Code
@@ -76,11 +79,15 @@ class Convexity:
     undecided: list[Face]
     wheel: Wheel | None = None
     intervals: tuple[tuple[int, int], ...] | None = None
+    polygons: Realisation | None = None
 
     def to_dict(self) -> dict[str, object]:
         """Return every attribute but the code, in a form that `json.dumps` accepts."""
         found = {name: value for name, value in vars(self).items() if name != "code"}
-        return found | {"wheel": self.wheel and self.wheel._asdict()}
+        return found | {
+            "wheel": self.wheel and self.wheel._asdict(),
+            "polygons": self.polygons and self.polygons.to_dict(),
+        }
 
     def __hash__(self) -> int:
         return hash(self.code)
@@ -103,10 +110,11 @@ class Convexity:
 
 
 def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
-    """Decide, where a theorem can, whether a code is that of convex open sets in some dimension.
+    """Decide, where possible, whether a code is that of convex open sets in some dimension.
 
     The stimulus space is convex and open too, so without the empty word the fields must cover a
     convex set. Every code on up to four neurons or with up to three maximal words is decided.
+    Where no theorem applies, the search of `realise` gets a fixed amount of work, about a second's.
     Closed convexity is a different question.
 
     Args:
@@ -130,25 +138,44 @@ def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
         and closed convex codes" (arXiv:1609.03502); Ruys de Perez, Matusevich and Shiu, "Wheels"
         (arXiv:2108.04995).
     """
+    with limits.time_limit(timeout):
+        found = by_theorems(code)
+        return _by_polygons(found) if found.status == "unknown" else found
+
+
+def _by_polygons(found: Convexity) -> Convexity:
+    from nialg.topology import arrangements  # which loads numba
+
+    try:
+        polygons = arrangements.find(found.code, _WORK)
+    except LimitError:
+        return replace(found, reason=f"{found.reason} It is too large to search for polygons.")
+    if polygons is None:
+        return replace(found, reason=f"{found.reason} A search found no polygons that do.")
+    reason = "Open convex polygons in the plane give exactly this code."
+    return replace(found, status="convex", reason=reason, polygons=polygons)
+
+
+def by_theorems(code: Code | Words) -> Convexity:
+    """Do all that `convexity` does, except to search for polygons."""
     code = Code.from_sets(code) if isinstance(code, str) else as_code(code)
 
     def faces(masks: Iterable[int]) -> list[Face]:
         return sorted(monomials.indices(mask, code.neurons) for mask in masks if mask)
 
-    with limits.time_limit(timeout):
-        words = set(monomials.from_rows(code.to_array()))
-        facets, is_mandatory = _classify(words, code.neurons)
-        missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
-        found = Convexity(
-            code,
-            "unknown",
-            "",
-            mandatory=faces(face for face, answer in is_mandatory.items() if answer),
-            obstructions=faces(face for face, answer in missing.items() if answer),
-            missing_intersections=faces(missing),
-            undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
-        )
-        return _decide(found, words, facets, missing)
+    words = set(monomials.from_rows(code.to_array()))
+    facets, is_mandatory = _classify(words, code.neurons)
+    missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
+    found = Convexity(
+        code,
+        "unknown",
+        "",
+        mandatory=faces(face for face, answer in is_mandatory.items() if answer),
+        obstructions=faces(face for face, answer in missing.items() if answer),
+        missing_intersections=faces(missing),
+        undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
+    )
+    return _decide(found, words, facets, missing)
 
 
 def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool | None]]:

@@ -49,7 +49,7 @@ def test_discs_against_the_points_of_a_grid():
     [
         (3, "a list of fields"),
         ((0, 1), "field 1 must be"),
-        ([(0, 1), (0, 0, 1)], "all intervals or all discs"),
+        ([(0, 1), (0, 0, 1)], "all intervals, all discs or all polygons"),
         ([(1, 0)], "ends before"),
         ([(0, nan)], "field 1 must be"),
         (["01"], "field 1 must be"),

@@ -74,3 +74,26 @@ def test_a_set_is_a_word():
     with pytest.raises(nialg.InputError, match="from_sets"):
         Code([{1, 3}])
     assert pickle.loads(pickle.dumps(CODE)) == CODE
+
+
+@pytest.mark.parametrize("text", ["12, 13", "1, {}", "{{1, 12}, {3}}"])
+def test_a_code_prints_as_it_was_typed(text):
+    code = Code.from_sets(text)
+    assert repr(code) == repr(pickle.loads(pickle.dumps(code))) == f"Code.from_sets({text!r})"
+    wider = Code.from_sets(text, neurons=code.neurons + 1)
+    for each in code, wider, code.maximal_words(), code | Code(code):
+        assert "from_sets" in repr(each) and eval(repr(each)) == each
+    assert repr(Code(code)) == f"Code({list(code)})" and len({code, Code(code)}) == 1
+
+
+def test_a_word_in_set_notation_can_be_looked_up():
+    code = Code.from_sets("12, 13, 1, {}")
+    assert all(word in code for word in ["12", "31", "1", "{1, 2}", "{}", "∅", "110"])
+    assert not any(word in code for word in ["23", "2", "{1, 2, 3}", "111"])
+    for text in "12, 13", "1, 2", "14", "11", "10", "102", "x", " ":
+        with pytest.raises(nialg.InputError):
+            code.__contains__(text)
+    wide = Code.from_sets("{{1, 2}, {12}}")
+    assert "{12}" in wide and "{1, 2}" in wide
+    with pytest.raises(nialg.InputError, match="one neuron or several"):
+        wide.__contains__("12")

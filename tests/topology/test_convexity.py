@@ -2,6 +2,7 @@ import json
 import pickle
 import random
 from collections import Counter
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise, permutations
 
@@ -10,6 +11,7 @@ import pytest
 import nialg
 from nialg import Code, convexity
 from nialg.topology import intervals, links
+from nialg.topology.convexity import by_theorems
 
 LSW = Code.from_sets("2345, 123, 134, 145, 13, 14, 23, 34, 45, 3, 4, {}")
 # Eight vertices and 17 triangles: contractible, but with no free edge.
@@ -128,17 +130,38 @@ def test_a_wheel_refutes_a_code_with_no_local_obstruction():
     assert convexity(LSW | Code.from_sets("234, 345")).status != "not convex"
 
 
+def test_polygons_settle_what_no_theorem_does(shared):
+    cases = json.loads((shared / "cases" / "five_neurons.json").read_text())["codes"]
+    for code in [Code.from_sets(case["code"]) for case in cases if case["planar"]][::3]:
+        found = convexity(code)
+        assert (by_theorems(code).status, found.status) == ("unknown", "convex")
+        assert Code.from_fields(found.polygons) == code
+
+
+def test_polygons_are_stored_with_the_verdict():
+    found = convexity("145, 235, 345, 24, 35, 45, 2, 4, {}")
+    assert pickle.loads(pickle.dumps(found)) == found
+    stored = json.loads(json.dumps(found.to_dict()))["polygons"]
+    fields = [[tuple(map(Fraction, vertex)) for vertex in field] for field in stored["polygons"]]
+    assert Code.from_fields(fields) == found.code and stored["space"] is None
+
+
+def test_a_code_too_large_for_the_search_stays_unknown():
+    found = convexity("145, 235, 345, 24, 35, 45, 2, 4, 6, 7, 8, 9, {10}, {}")
+    assert found.status == "unknown" and "too large to search for polygons" in found.reason
+
+
 def minimal_code(seed, neurons):
     draw = random.Random(seed)
     facets = [draw.sample(range(1, neurons + 1), draw.randint(3, 4)) for _ in range(3 + seed % 3)]
-    mandatory = convexity(Code.from_sets(facets)).mandatory
+    mandatory = by_theorems(Code.from_sets(facets)).mandatory
     return Code.from_sets([*mandatory, ()], neurons=neurons)
 
 
 def test_every_witness_checks():
     seen = Counter()
     for code in (minimal_code(seed, 6) for seed in range(500)):
-        found = convexity(code)
+        found = by_theorems(code)
         assert found.status == "convex" or len(code.maximal_words()) > 3
         if found.intervals:
             seen["intervals"] += 1
@@ -162,7 +185,7 @@ def test_every_witness_checks():
 def test_codes_of_fields_are_never_refuted(seed):
     draw = random.Random(seed).randint
     discs = [(draw(0, 6), draw(0, 6), draw(2, 5)) for _ in range(5 + seed % 4)]
-    assert convexity(Code.from_fields(discs)).status != "not convex"
+    assert by_theorems(Code.from_fields(discs)).status != "not convex"
     assert convexity(Code.from_fields([(x + y, x + y + r) for x, y, r in discs])).status == "convex"
 
 

@@ -3,6 +3,7 @@ import math
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 
 import nialg
 from nialg import Code
@@ -30,6 +31,28 @@ def test_every_word_is_labelled_where_it_lies(fields):
                 math.dist((x, y), f[:2]) < f[2] if len(f) == 3 else f[0] < x < f[1] for f in fields
             ]
             assert Code([holds]) == Code.from_sets(label.get_text(), neurons=len(fields))
+
+
+@pytest.mark.parametrize(
+    "text", ["145, 235, 345, 24, 35, 45, 2, 4, {}", "12, 23, 1, 2, 3", "13, 1, {}", "1"]
+)
+def test_a_realisation_has_room_for_each_label(text):
+    fields = nialg.realise(text)
+    ax = draw_fields(fields, ax=Figure().subplots())
+    ax.figure.draw_without_rendering()
+    labels = " ".join(label.get_text() for label in ax.texts)
+    assert Code.from_sets(labels) == Code.from_sets(text)
+    paths = {k: Path(field) for k, field in enumerate(fields, 1) if field}
+    for label in ax.texts:
+        word = "".join(str(k) for k in paths if paths[k].contains_point(label.get_position()))
+        assert label.get_text() == (word or "∅")
+
+
+def test_a_word_that_occurs_only_on_an_edge_gets_a_pointer():
+    halves = [[(x, 0), (x + 1, 0), (x + 1, 1), (x, 1)] for x in (0, 1)]
+    ax = draw_fields([*halves, [(0, 0), (2, 0), (2, 1), (0, 1)]], ax=Figure().subplots())
+    ((name, (x, y)),) = [(each.get_text(), each.xy) for each in ax.texts if hasattr(each, "xy")]
+    assert (name, x) == ("3", 1) and 0 < y < 1
 
 
 def test_mandatory_faces_are_marked_and_obstructions_stand_out():
