@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -9,19 +10,20 @@ import numpy as np
 
 from nialg.arrays import Floats
 from nialg.codes.code import Code
-from nialg.codes.notation import Face, word_text
+from nialg.codes.notation import Face, listing, word_text
 from nialg.codes.words import Bits
 from nialg.errors import LimitError
+from nialg.explorer.drawings import layout
 from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
 from nialg.extras import require
-from nialg.topology.convexity import convexity
+from nialg.topology.convexity import by_theorems
 from nialg.topology.simplicial import SimplicialComplex
 
-_HUB_COLOUR = "#d9822b"  # of the square that stands for a large facet
+_HUB_COLOUR = "#d9822b"  # of a large facet, or of the square that stands for one
 _MARK_COLOURS = {"mandatory": "#16335b", "mandatory, but not a word": "#d62728", "undecided": "0.5"}
 _LARGEST_SIMPLEX = 3  # in the plane, a solid tetrahedron would look like a hollow one
 _MOST_LABELS = 40
-_MOST_POINTS_BY_DISTANCE = 400  # past it, the Kamada-Kawai layout takes seconds
+_MOST_IN_FULL = 9  # vertices of a complex whose every edge is drawn
 _MOST_POINTS = 1500  # the layout is quadratic in the points
 
 
@@ -33,8 +35,10 @@ def draw_complex(
 ) -> Axes:
     """Draw a simplicial complex.
 
-    Facets of up to three vertices are dots, edges and shaded triangles. A larger one is a square
-    with a spoke to each vertex. In a large complex, vertices in the same facets share a dot.
+    Facets of up to three vertices are dots, edges and shaded triangles. A larger one is an orange
+    solid with all its edges or, in a complex of more than nine vertices, a square with a spoke to
+    each vertex. In a large complex, vertices in the same facets share a dot. Vertex 2 is labelled
+    x2, but just 2 in the complex of a `Code`, or where mandatory faces are marked.
 
     Args:
         complex: A `SimplicialComplex`, its faces as sets of vertices, or a `Code`.
@@ -64,7 +68,9 @@ def draw_complex(
     marks = _marks(Code(table), code) if mandatory else {}
     dots = _dots(table)
     incidence = table[:, [dot[0] - 1 for dot in dots]]
-    is_hub = table.sum(axis=1) > _LARGEST_SIMPLEX
+    is_large = table.sum(axis=1) > _LARGEST_SIMPLEX
+    is_small = table.any(axis=0).sum() <= _MOST_IN_FULL
+    is_hub = is_large & ~is_small
     points = len(dots) + int(is_hub.sum())
     if points > _MOST_POINTS:
         raise LimitError(
@@ -73,9 +79,12 @@ def draw_complex(
         )
     simplices = [np.flatnonzero(row).tolist() for row in incidence[~is_hub]]
     edges = sorted({edge for simplex in simplices for edge in combinations(simplex, 2)})
-    triangles = sorted({face for simplex in simplices for face in combinations(simplex, 3)})
+    triangles = sorted(simplex for simplex in simplices if len(simplex) == 3)
+    solids = [simplex for simplex in simplices if len(simplex) > _LARGEST_SIMPLEX]
     spokes = [(len(dots) + hub, dot) for hub, dot in np.argwhere(incidence[is_hub]).tolist()]
-    places = _layout(points, edges + spokes)
+    places = layout.by_distance(points, edges + spokes)
+    if is_small:
+        places = layout.untangled(places, simplices)
 
     collections = require("matplotlib.collections", "plot")
     ax = axes_or_new(ax, (4.5, 4) if points <= _MOST_LABELS else (8, 8))
@@ -95,14 +104,30 @@ def draw_complex(
         color=_HUB_COLOUR,
         zorder=3,
     )
-    for dot, place in zip(dots, places, strict=False):
+    for k, dot in enumerate(dots):
         if len(dots) <= _MOST_LABELS and tuple(dot) not in marks:
-            name = f"x{dot[0]}" + (f" and {len(dot) - 1:,} more" if len(dot) > 1 else "")
-            ax.annotate(name, place, xytext=(5, 5), textcoords="offset points", fontsize=9)
+            name = word_text(dot[:1], complex.vertices) if marks or code else f"x{dot[0]}"
+            name += f" and {len(dot) - 1:,} more" if len(dot) > 1 else ""
+            x, y = layout.free_direction(places, edges + spokes, k)
+            side = "center" if abs(x) < 0.5 else "left" if x > 0 else "right"
+            offset = 8 * x, 10 * y
+            ax.annotate(
+                name, places[k], offset, textcoords="offset points", ha=side, va="center", size=9
+            )
+    for solid_facet in solids:
+        _fill(ax, places[solid_facet], _HUB_COLOUR, 0.3)
     if marks:
         hubs = [(np.flatnonzero(row) + 1).tolist() for row in table[is_hub]]
         drawn = dict(zip(map(tuple, dots + hubs), places, strict=True))
         _draw_marks(ax, marks, drawn, complex.vertices)
+    legend = {kind: colour for kind, colour in _MARK_COLOURS.items() if kind in marks.values()}
+    if solids:
+        names = listing(([dots[k][0] for k in solid] for solid in solids), complex.vertices)
+        legend[textwrap.fill(f"solid: {names}", 30)] = _HUB_COLOUR
+    if legend:
+        patch = require("matplotlib.patches", "plot").Patch
+        keys = [patch(color=colour, label=label) for label, colour in legend.items()]
+        ax.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.1)
     ax.set_axis_off()
@@ -111,7 +136,7 @@ def draw_complex(
 
 def _marks(facets: Code, code: Code | None) -> dict[Face, str]:
     """Return the kind of each face that is, or may be, mandatory."""
-    found = convexity(facets if code is None else code)
+    found = by_theorems(facets if code is None else code)
     return {
         **dict.fromkeys(found.mandatory, "mandatory"),
         **dict.fromkeys(found.undecided, "undecided"),
@@ -137,17 +162,16 @@ def _draw_marks(ax: Axes, marks: dict[Face, str], places: dict[Face, Floats], ne
             if len(face) == 2:
                 ax.plot(*corners.T, color=colour, linewidth=3, zorder=2)
             else:
-                around = np.argsort(np.arctan2(*(corners - centre).T))
-                ax.fill(*corners[around].T, color=colour, alpha=0.1)
+                _fill(ax, corners, colour, 0.1)
         box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "edgecolor": "white"}
         name = word_text(face, neurons)
         x, y = spot
         ax.text(x, y, name, color="white", bbox=box, ha="center", va="center", size=9, zorder=4)
-    patch = require("matplotlib.patches", "plot").Patch
-    used = [
-        patch(color=c, label=kind) for kind, c in _MARK_COLOURS.items() if kind in marks.values()
-    ]
-    ax.legend(handles=used, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
+
+
+def _fill(ax: Axes, corners: Floats, colour: str, opacity: float) -> None:
+    around = np.argsort(np.arctan2(*(corners - corners.mean(axis=0)).T))
+    ax.fill(*corners[around].T, color=colour, alpha=opacity, linewidth=0)
 
 
 def _dots(table: Bits) -> list[list[int]]:
@@ -158,19 +182,3 @@ def _dots(table: Bits) -> list[list[int]]:
         key = table[:, column].tobytes() if len(used) > _MOST_LABELS else column
         dots.setdefault(key, []).append(column + 1)
     return list(dots.values())
-
-
-def _layout(points: int, links: list[tuple[int, int]]) -> Floats:
-    """Place the points in the plane, so that their distances follow those in the graph."""
-    if points < 2:
-        return np.zeros((points, 2))
-    networkx = require("networkx", "plot")
-    graph = networkx.empty_graph(points)
-    graph.add_edges_from(links)
-    if points > _MOST_POINTS_BY_DISTANCE:
-        return np.array(list(networkx.spring_layout(graph, seed=0).values()))
-    steps = networkx.floyd_warshall_numpy(graph)
-    # Separate components lie one step further apart than any two connected points.
-    steps = steps.clip(max=steps[np.isfinite(steps)].max() + 1)
-    distances = {point: dict(enumerate(row)) for point, row in enumerate(steps)}
-    return np.array(list(networkx.kamada_kawai_layout(graph, distances, scale=points).values()))

@@ -32,6 +32,25 @@ def test_a_small_complex_shows_exactly_its_faces():
     assert spokes == []
 
 
+def test_vertices_and_mandatory_faces_have_one_notation():
+    ax = draw_complex([{1, 2}, {1, 3}], mandatory=True, ax=Figure().subplots())
+    assert sorted(text.get_text() for text in ax.texts) == ["1", "12", "13", "2", "3"]
+
+
+def test_a_tetrahedron_has_all_its_edges_and_overlaps_no_triangle():
+    code = nialg.Code.from_sets("2345, 123, 134, 145")  # of Lienkaemper, Shiu and Woodstock
+    labels, triangles, edges, spokes = drawn(code)
+    assert edges == [list(pair) for pair in combinations(labels, 2)] and spokes == []
+    assert triangles == [list("123"), list("134"), list("145")]
+    ax = draw_complex(code, ax=Figure().subplots())
+    corners = np.array([text.xy for text in ax.texts])
+    (solid,) = ax.patches
+    points = np.random.default_rng(0).uniform(corners.min(axis=0), corners.max(axis=0), (5000, 2))
+    shapes = [solid.get_path(), *ax.collections[0].get_paths()]
+    holds = np.array([shape.contains_points(points) for shape in shapes])
+    assert holds.sum(axis=0).max() == 1 and holds.sum(axis=1).min() > 100
+
+
 def test_a_hollow_triangle_is_not_shaded():
     _, triangles, edges, _ = drawn(nialg.Code(["110", "011", "101"]))
     assert (len(triangles), len(edges)) == (0, 3)
