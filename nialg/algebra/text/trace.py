@@ -139,7 +139,11 @@ def division(
 
 
 def buchberger(
-    ideal: Ideal, *, order: OrderLike = "lex", timeout: float | None = None
+    ideal: Ideal,
+    *,
+    order: OrderLike = "lex",
+    routine_steps: bool = True,
+    timeout: float | None = None,
 ) -> Trace[GroebnerBasis]:
     """Trace Buchberger's algorithm, which completes an ideal's generators by S-polynomials.
 
@@ -149,6 +153,8 @@ def buchberger(
     Args:
         ideal: The ideal, such as `R.ideal("x1*x2 + 1")`.
         order: "lex", "deglex", "degrevlex", or a positive weight for each variable.
+        routine_steps: Whether to list the pairs with a field equation xi^2 + xi that leave 0. If
+            False they are only counted. A pair that adds to the basis is always listed.
         timeout: The seconds allowed, or None for no limit.
 
     Returns:
@@ -167,8 +173,13 @@ def buchberger(
         raise InputError(f"expected an ideal, such as R.ideal('x1 + 1'), not {ideal!r:.60}")
     ring, steps = ideal.ring, _Steps()
     order = monomials.as_order(order, ring.neurons)
+    left_out = 0
 
     def observe(pair: tuple[Any, Any] | None, polynomial: Any, remainder: Any) -> None:
+        nonlocal left_out
+        if not routine_steps and not remainder and pair and _is_field_equation(pair[1], order):
+            left_out += 1
+            return
         dividend, left = (_from_flint(ring, f, order) for f in (polynomial, remainder))
         start = (
             _s_polynomial(ring, pair, dividend, order) if pair else f"A generator is ${dividend}$"
@@ -179,6 +190,9 @@ def buchberger(
 
     with limits.time_limit(timeout):
         basis = buchberger_basis(ideal.ring, ideal.generators(), order, observe)
+        if left_out:
+            pairs = "One pair" if left_out == 1 else f"Each of {left_out:,} pairs"
+            steps.say(f"{pairs} with a field equation leaves $0$, and is not shown.")
     return steps.conclude("reduced basis", basis)
 
 
@@ -187,10 +201,14 @@ def _from_flint(ring: Ring, polynomial: Any, order: Order) -> str:
     return in_order(Polynomial(ring, terms), order)
 
 
+def _is_field_equation(polynomial: Any, order: Order) -> bool:
+    return bool(max(flint_bridge.unweighted(polynomial, order).degrees()) > 1)
+
+
 def _s_polynomial(ring: Ring, pair: tuple[Any, Any], result: str, order: Order) -> str:
     """Say how two flint polynomials were combined. The second may be a field equation."""
     first, second = (flint_bridge.term(f, 0) for f in pair)
-    if max(flint_bridge.unweighted(pair[1], order).degrees()) > 1:
+    if _is_field_equation(pair[1], order):
         x = Polynomial(ring, [second])
         partner, multipliers = f"{x}^2 + {x}", (second, first ^ second)
     else:

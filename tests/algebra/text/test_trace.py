@@ -32,6 +32,17 @@ def test_division_keeps_its_identity(order):
         assert trace.division(f, basis).result[1] == basis.reduce(f)
 
 
+def test_routine_steps_can_be_left_out():
+    ideal = BooleanRing(3).ideal("x1*x2 + x3", "x2*x3 + x1 + 1")
+    full = trace.buchberger(ideal, order="deglex")
+    short = trace.buchberger(ideal, order="deglex", routine_steps=False)
+    routine = [step for step in full.steps if "^2" in step and step.endswith("leaves $0$.")]
+    *shown, count, last = short.steps
+    assert [*shown, last] == [step for step in full.steps if step not in routine]
+    assert count.startswith(f"Each of {len(routine)} pairs") and short.result == full.result
+    assert any("^2" in step for step in shown)
+
+
 def test_the_field_equations_show_in_a_trace():
     steps = trace.buchberger(BooleanRing(2).ideal("x1*x2 + 1"))
     assert "x1*x2 + 1 and x2^2 + x2 is x1*x2 + x2" in str(steps)
