@@ -29,7 +29,8 @@ class Specification:
     """What a VNN-LIB file rules out: an input in one of the boxes that meets one of its cases."""
 
     parts: tuple[tuple[Box, tuple[Case, ...]], ...]
-    outputs: int  # how many the file declares
+    outputs: int  # how many the file declares, and then one for each related input
+    related: tuple[int, ...] = ()  # the inputs that conditions name, and that so count as outputs
 
 
 def beating(network: Network, first: int, second: int) -> Condition:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from copy import copy
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate, pairwise
@@ -54,8 +55,8 @@ class Problem:
         self.network = network = piecewise_linear(model)
         self.about: Subject = "classes" if about == "words" and predicted is not None else about
         network.check_provable(self.about)
-        _check_box(network, box)
-        self.box, self.strict = box, bool(strict)
+        self._take(box)
+        self.strict = bool(strict)
         self.spans = [slice(*ends) for ends in pairwise([0, *accumulate(network.sizes[1:-1])])]
         neurons = neurons_of(network, layers=layers)
         if not neurons[0].layer:
@@ -75,6 +76,15 @@ class Problem:
             )
         self.executor = executor
 
+    def on(self, box: Box) -> "Problem":
+        """Return the same question about another box."""
+        other = copy(self)
+        other._take(box)
+        return other
+
+    def _take(self, box: Box) -> None:
+        _check_box(self.network, box)
+        self.box = box
         # A proof covers the `outer` box of floats, and a witness is taken from the `inner` one.
         nearest, away = np.array([box.lower, box.upper]), np.array([[-np.inf], [np.inf]])
         self.bounds = nearest.astype(object) if box.exact is None else np.array(box.exact, object)

@@ -9,7 +9,7 @@ without a proof.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from math import isqrt
 from typing import NamedTuple, TypeAlias
@@ -24,8 +24,10 @@ from nialg.kernels.regions import layout as at
 from nialg.kernels.regions.branching import DONE, NO_NEURON, fix
 from nialg.kernels.regions.layout import SIGN, Floats
 from nialg.regions import ties
+from nialg.regions.batches import Batches
+from nialg.regions.cancelling import cancel
 from nialg.regions.problem import Signs
-from nialg.regions.space import Space, Turn, advance, advance_here, finished
+from nialg.regions.space import Part, Space, Turn, advance, advance_here, finished
 from nialg.regions.witness import Witness
 
 # Called with each share of the search that is finished. The shares of a whole search sum to 1.
@@ -48,17 +50,9 @@ class Proof(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Part:
-    """A stretch of the proof: its own steps, and then those of its parts."""
-
-    steps: ArrayLike = ()
-    parts: list["_Part"] = field(default_factory=list)
-
-
-@dataclass(eq=False)
 class _Task:
     stack: Floats
-    part: _Part
+    part: Part
     budget: int
     tie: int = DONE  # otherwise the stack is one branch, for the exact route
     future: Future[Turn] | None = None
@@ -95,16 +89,25 @@ class Search:
         self._model = space.model._replace(
             watched=marks, prune=bool(prune), stop=np.zeros(1, np.int64)
         )
-        self._proof, self._integers = _Part(), list[int]()
+        self._proof, self._integers = Part(), list[int]()
         self._queue, self._ready = deque[_Task](), deque[Witness]()
         self._unsettled, self._budget = list[Floats](), 1
+        self._batches: Batches | None = None  # they wait while the queue has a task
         self._started = False
         self.branches, self._recorded = 0, 0
 
     @property
     def waiting(self) -> int:
         """How many branches wait; `branches` counts those that were visited."""
-        return sum(len(task.stack) for task in self._queue) if self._started else 1
+        if not self._started:
+            return 1
+        batched = self._batches.waiting if self._batches else 0
+        return batched + sum(len(task.stack) for task in self._queue)
+
+    @property
+    def engine(self) -> str:
+        """What does most of the work."""
+        return "numpy" if self._batches else "simplex"
 
     @property
     def complete(self) -> bool:
@@ -114,7 +117,7 @@ class Search:
     def open(self) -> list[str]:
         """Return patterns, such as 1*0, that cover every wanted word that has not been given."""
         space = self._space
-        if not self._started:
+        if not self._started or self._batches:
             return ["*" * len(space.problem.kept)]
         left = [*self._unsettled, *(branch for task in self._queue for branch in task.stack)]
         patterns = [space.problem.pattern(space.signs(branch)) for branch in left]
@@ -123,7 +126,7 @@ class Search:
     def closes_at_once(self) -> bool:
         """Take the first turn, and say whether that completes the search. It can go on later."""
         self._plan()
-        if self._queue:
+        if self.waiting:
             self._take_turn()
         return self.complete
 
@@ -134,7 +137,7 @@ class Search:
             limits.checkpoint()
             if not self._started:
                 self._plan()
-            while queue or self._ready:
+            while self.waiting or self._ready:
                 if self._ready:
                     yield self._ready.popleft()
                     continue
@@ -142,8 +145,9 @@ class Search:
                 if problem.executor or (problem.jobs > 1 and len(queue) > 1):
                     self._submit(pool)
                 self._take_turn()
-                if queue and self._turns >= _PATIENCE and isqrt(self._turns) ** 2 == self._turns:
-                    yield from self._attack(self._turns)
+                turns = self._turns
+                if turns >= _PATIENCE and isqrt(turns) ** 2 == turns and self.waiting:
+                    yield from self._attack(turns)
         finally:
             self._model.stop[0] = 1
             for task in queue:
@@ -155,6 +159,9 @@ class Search:
     def _take_turn(self) -> None:
         """Replace the first task by those that it leaves."""
         self._turns += 1
+        if self._batches and not self._queue:
+            self._bound_batch(self._batches)
+            return
         task = self._queue[0]
         before = task.stack[:, SIGN, 0].sum()
         tasks = self._search(task) if task.tie == DONE else self._settle(task)
@@ -176,10 +183,13 @@ class Search:
             signs = space.signs(branch)
             left = left[(left * signs >= 0).all(axis=1)]
             if not len(left):
-                self._proof.parts.append(_Part([*splits, (at.WORD, 0, 0)]))
+                self._proof.parts.append(Part([*splits, (at.WORD, 0, 0)]))
             elif not (missing := np.flatnonzero(left[0] * (signs == 0))).size:
-                self._proof.parts.append(part := _Part(splits))
-                tasks.append(self._task(branch[None], part))
+                exact = [self._numbered(*step) for step in cancel(space, branch)]
+                self._proof.parts.append(part := Part([*splits, *exact]))
+                self.branches += bool(exact)
+                if branch[SIGN, space.model.cases[:-1]].any():
+                    tasks.append(self._task(branch[None], part))
             else:
                 j, other = space.inputs + missing[0], branch.copy()
                 sign = -int(left[0, missing[0]])  # first the side that the cube lacks
@@ -193,13 +203,16 @@ class Search:
             task.stack[0, SIGN, 0] = 1 / len(tasks)
         if not tasks:
             self._progress(1.0)
-        self._queue.extend(tasks)
+        if space.wide and not (space.plain or self._model.watched.any()):
+            self._batches = Batches(space, [(task.stack[0], task.part) for task in tasks])
+        else:
+            self._queue.extend(tasks)
         self._started = True
 
-    def _task(self, stack: Floats, parent: _Part, tie: int = DONE) -> _Task:
-        parent.parts.append(part := _Part())
+    def _task(self, stack: Floats, parent: Part, tie: int = DONE) -> _Task:
+        parent.parts.append(part := Part())
         self._budget = min(2 * self._budget, _LONGEST)
-        return _Task(stack, part if self._model.record else _Part(), self._budget, tie)
+        return _Task(stack, part if self._model.record else Part(), self._budget, tie)
 
     def _submit(self, pool: Executor) -> None:
         for task in islice(self._queue, _QUEUE):
@@ -223,10 +236,7 @@ class Search:
                 witness = witnesses[wrong.argmax()]
                 raise DisagreementError("an exact forward pass contradicts the bounds", witness)
             self._ready.extend(witnesses)
-        self.branches += turn.visits
-        self._recorded += turn.steps.nbytes
-        advice = "prove the claim without a certificate, or on a smaller box"
-        limits.enforce("MAX_MEMORY_BYTES", 4 * self._recorded, "bytes for the proof", advice)
+        self._count(turn.visits, turn.steps.nbytes)
         task.part.steps, stack, tasks = turn.steps, turn.stack, []
         if turn.outcome != DONE:
             tasks.append(self._task(stack[-1:], task.part, turn.outcome))
@@ -236,11 +246,30 @@ class Search:
         parts = [stack[1:], stack[:1]] if divide else [stack]
         return tasks + [self._task(part, task.part) for part in parts if len(part)]
 
+    def _bound_batch(self, batches: Batches) -> None:
+        """Take a turn that needs no linear program, and queue the branches that do."""
+        space = self._space
+        with one_blas_thread():
+            outcome = batches.turn()
+        self._queue.extend(self._task(branch[None], part) for branch, part in outcome.handed)
+        self._count(outcome.visits, outcome.recorded)
+        if outcome.share:
+            self._progress(outcome.share)
+        for point in outcome.points:
+            if witness := space.problem.confirm(tuple(point.tolist()), space.cases, self._cubes):
+                self._ready.append(witness)
+
+    def _count(self, visits: int, recorded: int) -> None:
+        self.branches += visits
+        self._recorded += recorded
+        advice = "prove the claim without a certificate, or on a smaller box"
+        limits.enforce("MAX_MEMORY_BYTES", 4 * self._recorded, "bytes for the proof", advice)
+
     def _settle(self, task: _Task) -> list[_Task]:
         """Take the exact route, and return the tasks that it leaves."""
         tasks = []
         for side in ties.settle(self._space, self._model, task.stack[0], task.tie):
-            task.part.parts.append(part := _Part([self._numbered(*step) for step in side.steps]))
+            task.part.parts.append(part := Part([self._numbered(*step) for step in side.steps]))
             if side.witness:
                 self._ready.append(side.witness)
             elif side.open and task.tie == NO_NEURON:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import accumulate, chain
@@ -11,15 +12,18 @@ from threading import Lock
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nialg import limits
 from nialg.errors import UndecidedError
+from nialg.jobs import one_blas_thread
 from nialg.kernels.regions import branching
 from nialg.kernels.regions import layout as at
 from nialg.kernels.regions.bounds import FEW_INPUTS
 from nialg.kernels.regions.layout import HIGH, LOW, SIGN, Floats, Model, Work
 from nialg.regions.conditions import ALWAYS, Case, as_arrays
 from nialg.regions.problem import Problem, Signs
+from nialg.regions.relaxation import Relaxation
 
 Result = TypeVar("Result")
 
@@ -41,6 +45,14 @@ class Turn(NamedTuple):
     outcome: int  # of `branching.run`
 
 
+@dataclass(eq=False)
+class Part:
+    """A stretch of the proof: its own steps, and then those of its parts."""
+
+    steps: ArrayLike = ()
+    parts: list["Part"] = field(default_factory=list)
+
+
 class Space:
     """A network on a box, with the cases that are sought. Inputs with one value are folded in."""
 
@@ -49,6 +61,7 @@ class Space:
         self.plain = not any(cases)  # whether the outputs do not matter
         network, conditions = problem.network, tuple(chain(*self.cases))
         self.free = np.flatnonzero(problem.inner[0] < problem.inner[1])
+        self.wide = len(self.free) > FEW_INPUTS  # so that matrix products pay, and halving does not
         sizes = [1 + len(self.free), *network.sizes[1:], len(conditions)]
         starts = np.array([*accumulate(sizes)], np.int64)
         self.inputs, self.neurons = sizes[0], slice(starts[0], starts[-3])
@@ -93,13 +106,25 @@ class Space:
         branch[:SIGN, 1:inputs] = self.problem.outer[:, self.free]
         branch[SIGN, 1:inputs] = branch[:SIGN, 1:inputs].mean(axis=0)
         branch[SIGN, model.starts[-3] :] = 1
-        turn = advance_here(model, branch[None], 0)
-        return turn.stack[0], turn.steps
+        if not self.wide:
+            turn = advance_here(model, branch[None], 0)
+            return turn.stack[0], turn.steps
+        relaxation = self.relaxation(branch)
+        with one_blas_thread():
+            for _ in self.problem.spans:
+                relaxation.tighten()
+                relaxation.extend()
+        layers = range(1, len(self.problem.spans) + 2)  # the checker needs the outputs' bounds too
+        return branch, np.array([(at.BOUND, layer, 0) for layer in layers], float)
 
     @cached_property
     def constant(self) -> Signs:
         """The signs that bounds alone fix on the whole box."""
         return self.signs(self.root[0])
+
+    def relaxation(self, branch: Floats) -> Relaxation:
+        """Return a relaxation, as yet of no layer, of a branch that has the whole box."""
+        return Relaxation(self.problem, branch, self.inputs, self.model.gamma)
 
     def signs(self, branch: Floats) -> Signs:
         """Return a branch's signs."""

@@ -6,6 +6,8 @@ Run as: python -m tests.benchmarks.regions [PART ...] [--cores N] [--nnenum FOLD
     listing       the same list, beside nnenum
     properties    the 113 instances of ACAS Xu, beside nnenum, which takes some 10 minutes
     certificates  property 3 on nine networks, each checked by a copy of the checker
+    competition   62 instances of VNN-COMP in 6 s of CPU each; those of mnist_fc beside nnenum
+    attack        the three best rules of each class of MNIST, on [0, 1]^784
     rules, iris, mnist
 
 FOLDER holds nnenum's `src` and, in `env`, a virtual environment for it. Without it, nialg runs
@@ -14,6 +16,7 @@ alone. Neither tool's times include starting Python, compiling or reading the ne
 
 import argparse
 import csv
+import gzip
 import os
 import resource
 import shutil
@@ -25,16 +28,19 @@ import warnings
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 
 import nialg
-from nialg import verify
+from nialg import limits, verify
 from nialg.checker import check_box
 from tests.benchmarks.measure import SHARED
 
 NETWORKS, ACAS, MNIST = (SHARED / "data" / name for name in ("networks", "acasxu", "mnist"))
 FIRST, LIMIT = ACAS / "ACASXU_run2a_1_1_batch_2000.onnx", 116
+SHORT = 6  # seconds for an instance of the competition
 
 
 def clocks():
@@ -56,11 +62,11 @@ def timed(name):
     print("  {:.2f} s, {:.2f} s of CPU".format(*(clocks() - start)))
 
 
-def nnenum(options, job, instances):
+def nnenum(options, job, instances, limit=LIMIT):
     """nnenum's answer, wall seconds and CPU seconds on each (network, property)."""
     folder, driver = options.nnenum, Path(__file__).parent / "drivers" / "peer_nnenum.py"
     printed = subprocess.check_output(
-        [folder / "env/bin/python", driver, str(options.cores), str(LIMIT)],
+        [folder / "env/bin/python", driver, str(options.cores), str(limit)],
         input="".join(f"{job}\t{model}\t{path}\n" for model, path in instances),
         env=os.environ | {"PYTHONPATH": str(folder / "src")},
         text=True,
@@ -112,6 +118,53 @@ def properties(options):
             f"median {np.median(cpus):.3f} and at most {max(cpus):.1f} s of CPU",
             *differing,
         )
+
+
+def competition(options):
+    folder = SHARED / "data" / "vnncomp"
+    rows = list(csv.DictReader((folder / "answers.csv").read_text().splitlines()))
+    print(f"{len(rows)} instances of VNN-COMP, {SHORT} s of CPU each, on one core")
+    ours = {}
+    for row in rows:
+        files = folder / row["network"], folder / row["property"]
+        network = nialg.load_network(files[0])
+        # The time limit goes by CPU time, so that a busy machine does not count against nialg.
+        with patch.object(limits, "time", SimpleNamespace(monotonic=time.process_time)):
+            report, _, cpu = measured(
+                verify.specification, network, files[1], timeout=SHORT, jobs=1
+            )
+        ours[files] = report.answer if cpu <= SHORT else "unknown", cpu, row["answer"]
+        if cpu > 1:
+            print(f"  {files[0].name} {files[1].name}: {report.answer}, {cpu:.1f} s", flush=True)
+    summarise("nialg", ours.values())
+    images = [files for files in ours if "mnist_fc" in files[0].parts]
+    summarise("nialg on mnist_fc", [ours[files] for files in images])
+    if options.nnenum:
+        with tempfile.TemporaryDirectory() as unpacked:
+            instances = [(model, Path(unpacked, path.stem)) for model, path in images]
+            for (_, packed), (_, path) in zip(images, instances, strict=True):
+                path.write_bytes(gzip.decompress(packed.read_bytes()))
+            runs = zip(nnenum(options, "image", instances, SHORT), images, strict=True)
+        summarise("nnenum on mnist_fc", [(a, cpu, ours[files][2]) for (a, _, cpu), files in runs])
+
+
+def summarise(name, runs):
+    """Each run is an answer, its CPU seconds and the published answer."""
+    decided = [found == published for found, _, published in runs if found in ("sat", "unsat")]
+    failed = sum(found == "failed" for found, _, _ in runs)
+    print(
+        f"  {name}: {len(decided)} of {len(runs)} decided, {decided.count(False)} unlike the "
+        f"published answer, {failed} failed, {sum(cpu for _, cpu, _ in runs):.1f} s of CPU",
+        flush=True,
+    )
+
+
+def attack(_):
+    network, train, _ = mnist_network()
+    found = nialg.find_rules(nialg.capture(network, train), max_rules=3)
+    with timed(f"MNIST's {len(found)} best rules, on [0, 1]^784"):
+        report = verify.rule(network, nialg.Box(np.zeros(784), 1), found, timeout=60, jobs=1)
+        print(" ", *report.findings())
 
 
 def certificates(_):
@@ -196,9 +249,8 @@ def mnist(_):
 
 def main():
     warnings.simplefilter("ignore")
-    parts = {
-        f.__name__: f for f in (scaling, listing, properties, certificates, rules, iris, mnist)
-    }
+    every = scaling, listing, properties, competition, attack, certificates, rules, iris, mnist
+    parts = {f.__name__: f for f in every}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--cores", type=int, default=1)

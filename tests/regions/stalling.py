@@ -6,7 +6,7 @@ import numpy as np
 
 from nialg import UndecidedError, limits
 from nialg.kernels.regions import branching
-from nialg.regions import degenerate, space
+from nialg.regions import cancelling, degenerate, space
 
 
 def run_out_after(monkeypatch, checkpoints):
@@ -24,6 +24,7 @@ def run_out_after(monkeypatch, checkpoints):
 def without_exact_decisions(monkeypatch):
     """Regions with no interior can be neither confirmed nor ruled out."""
     monkeypatch.setattr(degenerate, "MAX_BASIS", -1)
+    monkeypatch.setattr(cancelling, "MAX_BASIS", -1)
 
 
 def interpret(monkeypatch):

@@ -233,6 +233,6 @@ class _Prover:
 def _routes(tools: Tools) -> tuple[Route, ...]:
     """How far the present claim's searches got."""
     return merged(
-        Route("search", "simplex", search.branches, search.branches + search.waiting, "branches")
-        for search in tools.trials + tools.searches
+        Route("search", each.engine, each.branches, each.branches + each.waiting, "branches")
+        for each in tools.trials + tools.searches
     )

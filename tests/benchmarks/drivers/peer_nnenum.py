@@ -1,4 +1,6 @@
-"""nnenum on the jobs of standard input: `list` or `prove`, a network and a property on each line.
+"""nnenum on the jobs of standard input: a job, a network and a property on each line.
+
+The job is `list`, `prove`, or `image`, which proves with nnenum's settings for images.
 
 Usage: peer_nnenum.py CORES SECONDS. Prints "result", the answer, wall and CPU seconds for each.
 On one core the limit is in CPU seconds, so that a busy machine does not count against nnenum.
@@ -14,7 +16,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 from nnenum.enumerate import enumerate_network
-from nnenum.nnenum import make_spec, set_control_settings
+from nnenum.nnenum import make_spec, set_control_settings, set_image_settings
 from nnenum.onnx_network import load_onnx_network_optimized
 from nnenum.settings import Settings
 
@@ -37,7 +39,7 @@ def main(cores, limit):
             os.setpgid(0, 0)
             parts, dtype = make_spec(specification, model)
             network = load_onnx_network_optimized(model)
-            set_control_settings()
+            set_image_settings() if job == "image" else set_control_settings()
             Settings.NUM_PROCESSES, Settings.TIMEOUT = cores, limit if cores > 1 else np.inf
             Settings.PRINT_OUTPUT = Settings.TIMING_STATS = False
             signal.setitimer(signal.ITIMER_PROF, limit * cores)
