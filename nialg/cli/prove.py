@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, cast
 
+import numpy as np
+
 from nialg import (
     Box,
     InputError,
@@ -22,6 +24,7 @@ from nialg.cli.options.model import ModelOptions
 from nialg.cli.output import print_json, progress, say, show
 from nialg.files.boxes import load_box
 from nialg.models.adapters import renamed
+from nialg.networks.activations import Activation
 from nialg.networks.classes import class_named
 from nialg.printing import one_line
 from nialg.regions.problem import piecewise_linear
@@ -65,6 +68,9 @@ def run(
     output: Annotated[
         Path | None, option("Write the words, for nialg ideal.", "--output", "-o")
     ] = None,
+    result_file: Annotated[
+        Path | None, option("Write the answer to --property as VNN-COMP does.", "--result")
+    ] = None,
     certificate: Certificate = None,
     jobs: Annotated[int | None, option("Threads. Default: one for each core.", min=1)] = None,
     timeout: Timeout = 600,
@@ -83,6 +89,11 @@ def run(
         (
             rules and (property_file or more),
             "--rules goes with --box alone: each rule names its own class, layers and strictness",
+        ),
+        (result_file and not property_file, "--result goes with --property"),
+        (
+            result_file and certificate and result_file.resolve() == Path(certificate).resolve(),
+            "--result and --certificate need a file each",
         ),
         (same_model and not rules, "--assume-same-model goes with --rules"),
         (
@@ -126,6 +137,8 @@ def run(
             say(f"note: left out {left:,} of {len(data.inputs):,} inputs, outside the box")
     if output:
         check_writable(output)
+    if result_file:
+        check_writable(result_file)
 
     result: Report | ReachableCode
     with progress("Searching", _TICKS) as advance:
@@ -154,6 +167,8 @@ def run(
         else:
             result = check_sample(network, box, inputs, max_degree, **settings)
 
+    if result_file and isinstance(result, verify.SpecificationReport):
+        write_atomically(result_file, _competition_result(result, network).encode())
     strict = words.strict
     if isinstance(result, RulesReport):
         strict = result.reports[0].rule.origin.strict
@@ -177,6 +192,20 @@ def _reachable(network: Network, box: Box, settings: dict[str, Any]) -> Reachabl
     except UndecidedError as error:
         say(f"undecided: {error}")
         return cast(ReachableCode, error.partial)
+
+
+def _competition_result(report: verify.SpecificationReport, network: Network) -> str:
+    """Return the answer, and for "sat" the inputs and outputs of the counterexample."""
+    if report.outputs is None:
+        return "timeout\n" if "time limit" in report.note else f"{report.answer}\n"
+    values = {f"X_{i}": x for i, x in enumerate(report.counterexamples[0].input.tolist())}
+    if network.logits == "sigmoid":
+        outputs = Activation("sigmoid")(np.array(report.outputs)).tolist()
+    else:  # the values after an ending that nialg does not know are better left out
+        outputs = () if network.logits else report.outputs
+    values |= {f"Y_{j}": y for j, y in enumerate(outputs)}
+    lines = (f"({name} {np.format_float_positional(x, trim='0')})" for name, x in values.items())
+    return "sat\n(" + "\n ".join(lines) + ")\n"
 
 
 def _print_report(report: Report, asked: dict[str, Any] | None, everything: bool) -> None:

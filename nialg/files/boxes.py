@@ -58,7 +58,9 @@ def read_specification(path: FilePath) -> Specification:
     """Read all of a VNN-LIB property: its boxes, and the conditions on outputs in each."""
     with opened(path) as data:
         asked = specification_from(as_text(data))
-    if all(case == (ALWAYS,) for _, cases in asked.parts for case in cases):
+    conditions = (each for _, cases in asked.parts for case in cases for each in case)
+    declared = asked.outputs - len(asked.related)
+    if all(each == ALWAYS or (each.terms and each.terms[0][0] >= declared) for each in conditions):
         raise InputError(
             f"{path} has no condition on the outputs, so there is no property to check. "
             "To use it as a box, pass it to --box (nialg.read_box)"
@@ -77,8 +79,9 @@ def check_specification(path: FilePath, asked: Specification, network: Network) 
         raise InputError(
             f"{path} has a condition on the values of the outputs, but the model ends in a "
             "softmax, sigmoid or tanh, which nialg leaves out. Only comparisons such as "
-            "(<= Y_0 Y_1) mean the same without it. For a property of the values before it, "
-            "export the model without it, or pass network.replace(logits=False)"
+            "(<= Y_0 Y_1) can be checked, and for a sigmoid also (<= Y_0 0.5). For a property of "
+            "the values before it, export the model without it, or pass "
+            "network.replace(logits=False)"
         )
 
 

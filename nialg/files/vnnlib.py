@@ -1,8 +1,8 @@
 """VNN-LIB 1.0 properties: S-expressions over inputs X_i and outputs Y_j.
 
 Every number is read exactly. The assertions are multiplied out into alternatives, each a box of
-inputs and linear conditions on outputs. Any condition on inputs that is not a bound is refused,
-since a larger box could give false counterexamples and a smaller one false proofs.
+inputs and linear conditions. Where only a box is wanted, a condition on inputs that is not a bound
+is refused, since a larger box could give false counterexamples and a smaller one false proofs.
 """
 
 import re
@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, pairwise, product
 from math import prod
+from operator import le
 from typing import NamedTuple, TypeAlias
 
 from nialg import limits
@@ -25,6 +26,7 @@ Linear: TypeAlias = dict[str, Fraction]
 
 _VARIABLE = re.compile(r"[XY]_(0|[1-9][0-9]{0,8})")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,999}(\.[0-9]{0,999})?|\.[0-9]{1,999})([eE][+-]?[0-9]{1,3})?")
+_LARGEST = int(sys.float_info.max)
 _IGNORED = ("set-logic", "set-info", "set-option", "check-sat", "get-model", "exit")
 _OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "and": "or", "or": "and"}
 
@@ -96,21 +98,39 @@ def specification_from(text: str, *, outputs: bool = True) -> Specification:
             raise InputError(
                 f"{letter}_{max(declared[letter])} is declared, but {letter}_{min(gaps)} is not"
             )
+    return _specification(_conjunction(asserted), len(declared["X"]), len(declared["Y"]))
+
+
+def _specification(alternatives: _Alternatives, inputs: int, outputs: int) -> Specification:
+    """Gather the cases of each box."""
+    conditions = (atom for atoms in alternatives for atom in atoms if isinstance(atom, Condition))
+    related = sorted({~k for condition in conditions for k, _ in condition.terms if k < 0})
+    places = {~index: outputs + position for position, index in enumerate(related)}
+
+    def renumbered(condition: Condition) -> Condition:
+        terms = sorted((places.get(k, k), weight) for k, weight in condition.terms)
+        return condition._replace(terms=tuple(terms))
+
     parts: dict[tuple[tuple[Fraction, ...], ...], dict[Case, None]] = {}
-    for atoms in _conjunction(asserted):
-        limits.checkpoint()
-        case = tuple(atom for atom in atoms if isinstance(atom, Condition)) or (ALWAYS,)
-        parts.setdefault(_ends(atoms, len(declared["X"])), {})[case] = None
+    known = {}  # the cases of each list of bounds: most lists recur, and fractions compare slowly
+    for atoms in limits.timed(alternatives):
+        bounds = tuple(id(atom) for atom in atoms if isinstance(atom, _Bound))
+        if bounds not in known:
+            known[bounds] = parts.setdefault(_ends(atoms, inputs), {})
+        case = tuple(renumbered(atom) for atom in atoms if isinstance(atom, Condition))
+        known[bounds][case or (ALWAYS,)] = None
     # An empty box adds no input to a union. If all are empty, Box says why.
-    full = [ends for ends in parts if all(a <= b for a, b in zip(*ends, strict=True))] or [*parts]
-    return Specification(tuple((Box(*ends), (*parts[ends],)) for ends in full), len(declared["Y"]))
+    every = [*parts.items()]
+    full = [(ends, cases) for ends, cases in every if all(map(le, *ends))] or every
+    boxes = tuple((Box(*ends), (*cases,)) for ends, cases in limits.timed(full))
+    return Specification(boxes, outputs + len(related), tuple(related))
 
 
 def _ends(atoms: list[_Bound | Condition], inputs: int) -> tuple[tuple[Fraction, ...], ...]:
     """Return the tightest lower and upper bounds."""
     ends: list[dict[int, Fraction]] = [{}, {}]
     for atom in atoms:
-        if isinstance(atom, _Bound) and abs(atom.value) <= sys.float_info.max:
+        if isinstance(atom, _Bound) and abs(atom.value) <= _LARGEST:
             known = ends[atom.upper].get(atom.input, atom.value)
             ends[atom.upper][atom.input] = (min if atom.upper else max)(known, atom.value)
         elif isinstance(atom, _Bound) and atom.upper != (atom.value > 0):
@@ -176,7 +196,7 @@ def _alternatives(condition: Term, outputs: bool) -> _Alternatives:
             pairs = list(pairwise(sides[::-1] if ">" in order else sides))
             pairs += [(large, small) for small, large in pairs if order == "="]
             gaps = (_sum([(1, large), (-1, small)]) for small, large in pairs)
-            return [[_atom(gap, "=" not in order, condition) for gap in gaps]]
+            return [[_atom(gap, "=" not in order, condition, outputs) for gap in gaps]]
     raise _refusal(condition)
 
 
@@ -187,18 +207,28 @@ def _conjunction(factors: list[_Alternatives]) -> _Alternatives:
     return [list(chain.from_iterable(choice)) for choice in product(*factors)]
 
 
-def _atom(gap: Linear, strict: bool, condition: Term) -> _Bound | Condition:
-    """Return what it means that `gap` is at least 0, or above 0 if `strict`."""
+def _atom(gap: Linear, strict: bool, condition: Term, outputs: bool) -> _Bound | Condition:
+    """Return what it means that `gap` is at least 0, or above 0 if `strict`.
+
+    In a condition, the input X_i has the number ~i, which is negative.
+    """
     bias, names = gap.get("", Fraction(0)), [name for name in gap if name and gap[name]]
     if len(names) == 1 and names[0][0] == "X":
         if strict:
             raise InputError(f"a box is closed, so write <= or >= in {_shown(condition)}")
         return _Bound(int(names[0][2:]), gap[names[0]] < 0, -bias / gap[names[0]])
-    if any(name[0] == "X" for name in gap if name) or not gap.keys() - {""}:
+    on_inputs = any(name[0] == "X" for name in gap if name)
+    if not gap.keys() - {""} or (on_inputs and not names):
         raise _refusal(condition)
+    if on_inputs and not outputs:
+        raise InputError(
+            f"{_shown(condition)} is not a bound on one input, so the inputs form no box: "
+            "check the file's property with --property"
+        )
     largest = max(map(abs, gap.values()))
     scale = largest if largest and not 1e-9 < largest < 1e9 else 1  # so that floats can hold it
-    terms = sorted((int(name[2:]), gap[name] / scale) for name in names)
+    numbers = (~int(name[2:]) if name[0] == "X" else int(name[2:]) for name in names)
+    terms = sorted(zip(numbers, (gap[name] / scale for name in names), strict=True))
     return Condition(tuple(terms), bias / scale, strict)
 
 
@@ -237,9 +267,7 @@ def _sum(parts: Iterable[tuple[Fraction | int, Linear]]) -> Linear:
 
 
 def _refusal(condition: Term) -> InputError:
-    return InputError(
-        f"{_shown(condition)} is not a bound on one input, or a linear condition on outputs"
-    )
+    return InputError(f"{_shown(condition)} is not a bound on one input, or a linear condition")
 
 
 def _operands(term: Term) -> list[str]:

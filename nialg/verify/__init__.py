@@ -8,6 +8,7 @@ from nialg.verify.box.coverage import CoverageReport, coverage
 from nialg.verify.box.purity import PurityReport, purity
 from nialg.verify.box.relation import RelationReport, RelationsReport, relation, relations
 from nialg.verify.box.report import InputCounterexample
+from nialg.verify.box.robust import RobustReport, robust
 from nialg.verify.box.rule import RuleReport, RulesReport, rule
 from nialg.verify.box.specification import SpecificationReport, specification
 from nialg.verify.certificate import CertificateReport
@@ -34,6 +35,7 @@ __all__ = [
     "RelationReport",
     "RelationsReport",
     "Report",
+    "RobustReport",
     "Route",
     "RuleIdealsReport",
     "RuleReport",
@@ -53,6 +55,7 @@ __all__ = [
     "purity",
     "relation",
     "relations",
+    "robust",
     "rule",
     "rule_ideals",
     "specification",

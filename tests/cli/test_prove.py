@@ -257,3 +257,17 @@ def test_a_class_name_forges_no_line(prove):
     ):
         out = prove(*options)[1]
         assert "near\\nholds" in out and "\nholds" not in out
+
+
+def test_the_competitions_result_file(prove, nialg):
+    def result(condition, *options):
+        Path("p.vnnlib").write_text(f"{BOX} (declare-const Y_0 Real) (assert {condition})")
+        nialg("prove", "net.json", "--property", "p.vnnlib", "--result", "out.txt", *options)
+        return Path("out.txt").read_text()
+
+    assert result("(> Y_0 0.5)") == "unsat\n"
+    assert result("(> Y_0 0.5)", "--timeout", "0") == "timeout\n"
+    assert result("(<= Y_0 -0.5)") == "sat\n((X_0 0.0)\n (Y_0 -0.5))\n"
+    assert prove("--result", "out.txt")[0] == 2
+    status, _, said = nialg("prove", "net.json", "--property", "p.vnnlib", "--result", "p.vnnlib")
+    assert status == 2 and "overwrite" in said

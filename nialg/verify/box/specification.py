@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from nialg import limits
+from nialg.errors import UndecidedError
 from nialg.files.box_certificates import written
-from nialg.files.boxes import check_specification, read_specification
+from nialg.files.boxes import read_specification
+from nialg.files.properties import fitted
 from nialg.models.protocol import AnyModel
+from nialg.networks.network import Network
 from nialg.public import public
 from nialg.regions.conditions import Case
 from nialg.regions.problem import Problem, piecewise_linear
@@ -27,7 +30,8 @@ class SpecificationReport(BoxReport):
     """The verdict on a VNN-LIB property.
 
     Attributes:
-        outputs: The network's outputs at the counterexample, or None if there is none.
+        outputs: The network's outputs at the counterexample, or None if there is none. They are
+            those before any final softmax, sigmoid or tanh.
     """
 
     claim = "No input meets the conditions of the property"
@@ -63,8 +67,8 @@ def specification(
     Args:
         network: A `Network`, or a torch module or `MLPClassifier` that is a plain chain of
             dense layers. Its activations must be ReLU or leaky ReLU.
-        path: A VNN-LIB 1.0 file, with bounds on inputs and linear conditions on outputs, joined
-            by `and` and `or`. Its decimals are exact.
+        path: A VNN-LIB 1.0 file, with bounds on inputs and linear conditions on inputs and
+            outputs, joined by `and` and `or`. Its decimals are exact.
         timeout: The seconds after which what is still open is undecided.
         progress: Called with each finished share of the work. The shares sum to 1.
         certificate: A file in which to write the proof for `nialg check`, if the claim holds.
@@ -77,7 +81,7 @@ def specification(
     Raises:
         InputError: The file is malformed or says nothing of the outputs, or the network is of
             another kind or does not fit the file. If the model ends in a softmax, sigmoid or tanh,
-            the file may only compare outputs with each other.
+            the file may only compare outputs with each other, or a sigmoid's with a number.
 
     Examples:
         >>> import pathlib, tempfile
@@ -107,18 +111,27 @@ class _Avoids(Claim):
 
     unit = "properties"
 
-    problem: Problem
+    problem: Problem  # whose network may have some inputs as further outputs
     cases: tuple[Case, ...]
+    to_refute: tuple[Case, ...]  # the same, but a hair narrower if they undo a sigmoid
+    network: Network  # the user's
     outputs: tuple[float, ...] | None = None  # at the counterexample
 
     def suspects(self, tools: Tools, progress: Progress) -> Iterator[Witness]:
-        return tools.search(self.cases, progress=progress)
+        for witness in tools.search(self.cases, progress=progress):
+            if self.cases != self.to_refute and not self.breaks(witness, self.problem):
+                raise UndecidedError("an output is too close to a condition's number to tell")
+            yield witness
 
     def breaks(self, witness: Witness, arithmetic: Problem | RoundedPass) -> bool:
-        return arithmetic.meets(witness.point, self.cases)
+        return arithmetic.meets(witness.point, self.to_refute)
 
     def counterexample(self, witness: Witness) -> InputCounterexample:
-        self.outputs = tuple(self.problem.exact.values([witness.point])[-1][0].tolist())
+        problem = self.problem
+        if problem.network is not self.network:
+            problem = Problem(self.network, problem.box, about="values")
+            witness, _ = problem.witness(witness.point)
+        self.outputs = tuple(problem.exact.values([witness.point])[-1][0].tolist())
         return against("an input meets the conditions", witness)
 
     def statement(self) -> dict[str, Any]:
@@ -129,6 +142,8 @@ def _claims(network: AnyModel, path: FilePath, **options: Any) -> Iterator[_Avoi
     """Yield a claim for each of the file's boxes, unless the file does not fit the network."""
     asked = read_specification(path)
     network = piecewise_linear(network)
-    check_specification(path, asked, network)
-    for box, cases in limits.timed(asked.parts):
-        yield _Avoids(Problem(network, box, about="values", **options), cases)
+    searched, to_prove, to_refute = fitted(path, asked, network)
+    first = Problem(searched, asked.parts[0][0], about="values", **options)
+    parts = zip(to_prove.parts, to_refute.parts, strict=True)
+    for (box, cases), (_, narrower) in limits.timed(parts):
+        yield _Avoids(first if box is first.box else first.on(box), cases, narrower, network)

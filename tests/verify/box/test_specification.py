@@ -131,7 +131,7 @@ def test_what_is_left_open_is_undecided(ask, monkeypatch):
         (LINE + "(assert (>= Y_2 1))", "Y_2 is not declared"),
         (LINE + "(assert (>= (* Y_0 Y_1) 1))", "line 2: .* linear condition"),
         (LINE + "(assert (>= (/ 1 Y_1) 1))", "linear condition"),
-        (LINE + "(assert (>= Y_0 X_0))", "linear condition"),
+        (LINE + "(assert (>= Y_0 (* X_0 X_0)))", "linear condition"),
         (LINE + "(assert (=> (>= Y_0 1) (>= Y_1 1)))", "linear condition"),
         (LINE + "(assert (>= Y_0 1e99999999))", "linear condition"),
         (LINE + "(assert (>= Y_0 (* 1e999 1e999)))", "digits"),
