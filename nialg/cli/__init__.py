@@ -9,6 +9,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 import time
 import traceback
 import warnings
@@ -79,6 +80,7 @@ def main() -> None:
         sys.stderr.flush()
     except OSError:
         os._exit(status)  # an ordinary exit would flush again, and change the status to 120
-    if status in (_INTERRUPTED, _STATUS["undecided"]) or handed_over:
+    out_of_time = status == _STATUS["undecided"] and threading.active_count() > 1
+    if status == _INTERRUPTED or out_of_time or handed_over:
         os._exit(status)  # an ordinary exit would wait for the worker threads and the compiler
     sys.exit(status)
