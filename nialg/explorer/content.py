@@ -86,7 +86,8 @@ def _class(
     report: NetworkReport, k: int, basis: Any, trained: Capture, tested: Bits
 ) -> dict[str, Any]:
     """Describe the k-th class's code, and how it grew. `tested` marks its test inputs."""
-    commonest = Counter(as_strings(trained.words)).most_common(_COMMONEST)
+    repeated = Counter(map(bytes, trained.packed)).most_common(_COMMONEST)
+    commonest = [(_spelled(word, trained.width), n) for word, n in repeated]
     size = report.basis_sizes[k]
     printed = basis if size and size <= _PRINTED_BASIS else ()
     growth = report.stabilization[k]
@@ -100,6 +101,11 @@ def _class(
         "atMost": rounded_up(growth.unseen_bound or 0),
         **growth.figures(),
     }
+
+
+def _spelled(word: bytes, width: int) -> str:
+    """Write a packed word in 0 and 1."""
+    return as_strings(unpack(np.frombuffer(word, np.uint64)[None], width))[0]
 
 
 def describe_maps(

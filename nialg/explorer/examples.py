@@ -147,17 +147,17 @@ def _pictures(parts: Sequence[_Part], layout: Layout | None) -> dict[str, Any]:
     chosen = []
     drawn = []
     values = sum(len(part.wanted) for part in parts) * math.prod(layout.shape if layout else ())
-    levels = 256 if values <= _FINE_VALUES else 16
+    coarse = values > _FINE_VALUES
     for part in parts:
         inputs = part.sample.inputs
         if inputs is None or layout is None:
             return {"drawn": packed(np.zeros(sum(len(each.wanted) for each in parts)), "u1")}
         trial = inputs[:: max(1, len(inputs) // 200)]  # tells how well they compress
-        each = len(layout.pictures(trial, levels)["codes"]["data"]) / len(trial)
+        each = len(layout.pictures(trial, coarse=coarse)["codes"]["data"]) / len(trial)
         fitting = np.sort(part.wanted[: max(1, int(part.budget / each))])
         chosen.append(inputs[fitting].reshape(-1, *layout.shape))
         drawn.append(np.isin(part.rows, fitting))
-    pictures = layout and layout.pictures(np.concatenate(chosen), levels)
+    pictures = layout and layout.pictures(np.concatenate(chosen), coarse=coarse)
     return {"drawn": packed(np.hstack(drawn), "u1"), "pictures": pictures}
 
 

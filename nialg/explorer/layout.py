@@ -16,6 +16,7 @@ from nialg.errors import InputError
 
 Shape: TypeAlias = int | Sequence[int] | None
 
+_BLOCK = 64  # images that are rounded at once, which stay in the cache
 _LEAST_GUESSED_SIDE = 14  # a shorter flat input of square length is as likely a table's row
 
 
@@ -37,19 +38,30 @@ class Layout:
             return shaped[..., None]
         return np.moveaxis(shaped, 1, -1) if self.shape[0] in (1, 3) else shaped
 
-    def pictures(self, inputs: NDArray[Any], levels: int = 256) -> dict[str, Any]:
-        """Pack inputs or maps. Bars stay exact. An image keeps some `levels`: low + step * code."""
+    def pictures(self, inputs: NDArray[Any], *, coarse: bool = False) -> dict[str, Any]:
+        """Pack inputs or maps. Bars stay exact. An image's values are low + step * code.
+
+        There are 256 codes or, if `coarse`, 16, of which two share a byte.
+        """
         if self.names is not None:
             return {"codes": packed(inputs, "f8")}
-        rows = self.images(inputs).astype(np.float64, order="C").reshape(len(inputs), -1)
-        low = rows.min(axis=1)
-        step = np.ptp(rows, axis=1) / (levels - 1)
-        rows -= low[:, None]
-        rows /= np.where(step > 0, step, 1)[:, None]
+        images = self.images(inputs)
+        low = images.min(axis=(1, 2, 3)).astype(np.float64)
+        step = (images.max(axis=(1, 2, 3)) - low) / (15 if coarse else 255)
+        divisor = np.where(step > 0, step, 1)
+        codes = np.empty((len(images), images[0].size), np.uint8)
+        for start in range(0, len(images), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            rows = images[block].reshape(-1, codes.shape[1])
+            codes[block] = np.rint((rows - low[block, None]) / divisor[block, None])
+        if coarse:
+            codes = np.pad(codes, [(0, 0), (0, codes.shape[1] % 2)])
+            codes = codes[:, ::2] << 4 | codes[:, 1::2]
         return {
+            "paired": coarse,
             "low": packed(low, "f8"),
             "step": packed(step, "f8"),
-            "codes": packed(rows.round(out=rows), "u1", runs=levels < 256),
+            "codes": packed(codes, "u1", runs=coarse),
         }
 
 

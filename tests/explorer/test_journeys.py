@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import nialg
 from nialg import Capture, Network, neural_ideal
-from nialg.explorer import explore
+from nialg.explorer import examples, explore
 from nialg.printing import share
 from nialg.verify.decision import decision
 from nialg.verify.proving import prove_rules
@@ -113,6 +113,16 @@ def test_the_evidence_opens(visit, page, case):
         tab.locator(".flips button").first.click()
         nearest = nialg.explain(case.test, 3, train).nearest
         assert heading(tab).startswith(f"Training input {nearest}")
+
+
+def test_many_pictures_keep_sixteen_levels(visit, monkeypatch):
+    monkeypatch.setattr(examples, "_FINE_VALUES", 10)
+    images = np.random.default_rng(0).random((3, 3, 5))
+    network = Network([(np.ones((1, 15)), [-7]), ([[1]], None)])
+    tab = visit(explore(network, images, show_inputs=True).html, address="#input/2")
+    grey = pixels(tab.get_by_role("img", name="the input"))[:, 0]
+    expected = 255 * (images.max() - images[2].ravel()) / np.ptp(images)
+    assert grey == pytest.approx(expected, abs=255 / 30 + 1)
 
 
 def test_what_changes_is_on_the_screen(visit, page, case):

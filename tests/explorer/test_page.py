@@ -152,14 +152,6 @@ def test_what_does_not_fit_is_left_out_whole(case, monkeypatch):
     np.testing.assert_allclose(pictures(held["pictures"]), expected, atol=0.02)
 
 
-def test_many_pictures_keep_sixteen_levels(case, monkeypatch):
-    monkeypatch.setattr(examples, "_FINE_VALUES", 100)
-    held = document(explore(*case.arguments, show_inputs=True).html)["examples"]["pictures"]
-    expected = case.images[:40].reshape(40, 20)
-    errors = abs(pictures(held) - expected).max(axis=1) / np.ptp(expected, axis=1)
-    assert held["codes"].max() == 15 and errors.max() <= 1 / 30
-
-
 def test_large_images_are_drawn_smaller():
     from torch import nn
 

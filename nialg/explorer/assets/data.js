@@ -18,7 +18,7 @@ function octetsOf(base64) {
 
 // An array is stored as the first byte of each number, then the second, and so on.
 async function unpack({ $array, data: base64 }) {
-  const stream = new Blob([octetsOf(base64)]).stream();
+  const stream = new Response(octetsOf(base64)).body;
   const inflated = new Response(stream.pipeThrough(new DecompressionStream("deflate")));
   const planes = new Uint8Array(await inflated.arrayBuffer());
   const size = ARRAYS[$array].BYTES_PER_ELEMENT;
@@ -70,10 +70,13 @@ const layerOf = remembered((layer) =>
 );
 const FIRST = Object.fromEntries(LAYERS.map((layer) => [layer, layerOf(layer)[0]]));
 
-function picture(pictures, k) {
-  const codes = rowOf(pictures.codes, data.input.size, k);
-  if (!pictures.step) return codes;
-  return Float64Array.from(codes, (code) => pictures.low[k] + pictures.step[k] * code);
+// A picture of 16 levels has two values in each byte.
+function picture({ codes, low, step, paired }, k) {
+  const { size } = data.input;
+  const row = rowOf(codes, paired ? Math.ceil(size / 2) : size, k);
+  if (!step) return row;
+  const code = paired ? (j) => (row[j >> 1] >> (j & 1 ? 0 : 4)) & 15 : (j) => row[j];
+  return new Float64Array(size).map((_, j) => low[k] + step[k] * code(j));
 }
 
 const DRAWN_IDS = range(examples.index.length).filter((id) => examples.drawn[id]);

@@ -1,6 +1,6 @@
 // Numbers and names as text. Numbers are rounded as nialg rounds them in Python.
 
-const count = (number) => number.toLocaleString("en-US");
+const count = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 const plural = (number, noun, nouns = `${noun}s`) =>
   `${count(number)} ${number === 1 ? noun : nouns}`;
 const capital = (text) => text.slice(0, 1).toUpperCase() + text.slice(1);

@@ -306,7 +306,7 @@ class _Bars:
         first = maps[0]
         sides = (first.active, first.rate), (first.inactive, 1 - first.rate)
         self._mean = np.ravel(sum(rate * mean for mean, rate in sides if mean is not None))
-        # A map that an earlier release stored has no deviations.
+        # Only the maps of a table have deviations.
         deviation = np.ones(len(names)) if first.deviation is None else first.deviation.ravel()
         self._scale = np.where(deviation > 0, deviation, 1)
         balances = [np.abs(each.balance).ravel() for each in maps if each.balance is not None]
