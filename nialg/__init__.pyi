@@ -6,6 +6,9 @@ from . import verify as verify
 from .algebra.basis import GroebnerBasis as GroebnerBasis
 from .algebra.betti import BettiTable as BettiTable
 from .algebra.canonical.search import Violation as Violation
+from .algebra.formula import Formula as Formula
+from .algebra.generic.code import GenericCode as GenericCode
+from .algebra.generic.code import generic_code as generic_code
 from .algebra.ideal import Ideal as Ideal
 from .algebra.polynomial import Polynomial as Polynomial
 from .algebra.polynomial import PseudoMonomial as PseudoMonomial
@@ -22,6 +25,7 @@ from .analysis.features import feature_maps as feature_maps
 from .analysis.relations import find_relations as find_relations
 from .codes.code import Code as Code
 from .codes.counterexamples import smallest_counterexample as smallest_counterexample
+from .codes.polygons import Realisation as Realisation
 from .errors import AssumptionWarning as AssumptionWarning
 from .errors import DisagreementError as DisagreementError
 from .errors import InputError as InputError
@@ -35,6 +39,8 @@ from .files.certificates import write_certificate as write_certificate
 from .files.codes import read_code as read_code
 from .files.data.reading import Data as Data
 from .files.data.reading import read_data as read_data
+from .files.spikes import read_spikes as read_spikes
+from .files.systems.reading import read_ideal as read_ideal
 from .layer_algebra.logic import compile_formula as compile_formula
 from .models.capture import capture as capture
 from .models.loading import load_network as load_network
@@ -55,11 +61,13 @@ from .rules.origin import Origin as Origin
 from .rules.rules import Rule as Rule
 from .rules.rules import Rules as Rules
 from .rules.rules import Score as Score
-from .rules.rules_file import read_rules as read_rules
 from .topology.convexity import Convexity as Convexity
 from .topology.convexity import Wheel as Wheel
 from .topology.convexity import convexity as convexity
+from .topology.realisation import realise as realise
 from .topology.simplicial import SimplicialComplex as SimplicialComplex
 from .verify.certificate import check_certificate as check_certificate
+from .verify.proving import prove_rules as prove_rules
+from .verify.proving import read_rules as read_rules
 
 __version__: str

@@ -32,7 +32,7 @@ def run_jobs(
     report = progress or (lambda _: None)
     with limits.time_limit(timeout):  # which also refuses an invalid one
         # Workers may be other machines, so the deadline travels as wall-clock time.
-        left = _YEAR if timeout is None else min(timeout - spent, _YEAR)
+        left = min(_YEAR if timeout is None else timeout - spent, limits.time_left(), _YEAR)
         timed = partial(_until, time.time() + left, job)
     if executor is None:
         results = []

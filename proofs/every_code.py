@@ -30,7 +30,7 @@ from tempfile import TemporaryDirectory
 from nialg import BooleanRing, Code, Formula, GenericCode, check_certificate, generic_code, verify
 from proofs.claim import Claim, ensure, show
 
-NEURONS = 5  # 6 take more than a minute: clause learning is slow on long sums modulo 2
+NEURONS = 5  # on 6, the sums modulo 2 are too long for clause learning
 PRODUCT_NEURONS = 3
 
 Coefficients = dict[int, Formula]  # by monomial, as in `Polynomial.terms`

@@ -16,7 +16,7 @@ from proofs.claim import ProofError
 
 @pytest.mark.parametrize("name", proofs.names())
 def test_proof(name, monkeypatch):
-    monkeypatch.setattr(every_code, "NEURONS", 4)  # 5 take a quarter of a minute
+    monkeypatch.setattr(every_code, "NEURONS", 4)  # 5 take ten seconds
     claims = proofs.check(name)
     assert claims and all(claim.name and claim.verdict and claim.scope for claim in claims)
     refuted = {claim.name for claim in claims if claim.verdict.startswith("false")}

@@ -6,7 +6,7 @@ the data, not a cause.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ class FeatureMap(Value):
         inactive: The mean of the other inputs, or None if there are none.
         active_by_class: For each class, the number of its inputs on which the event occurs.
         inputs_by_class: For each class, the number of its inputs.
+        deviation: For a table, each feature's standard deviation. Equality ignores it.
     """
 
     name: str
@@ -54,6 +55,7 @@ class FeatureMap(Value):
     inactive: Floats | None
     active_by_class: tuple[int, ...]
     inputs_by_class: tuple[int, ...]
+    deviation: Floats | None = field(default=None, compare=False)
 
     @property
     def balance(self) -> Floats | None:
@@ -220,6 +222,9 @@ class _Sums:
         self._shape = shape
         self._of_events: Any = 0
         self._total: Any = 0
+        # Squares are taken about the first input, so that a large offset costs no digits.
+        self._first: Any = None
+        self._squares: Any = 0
         self._of_classes: dict[Label, Floats] = {}
         self._counts: dict[Label, NDArray[np.intp]] = {}  # of each event, and then of the class
 
@@ -233,6 +238,10 @@ class _Sums:
         limits.enforce("MAX_MEMORY_BYTES", 24 * maps * rows.shape[1], "bytes of maps", _SMALLER)
         self._of_events += events.T.astype(np.float64) @ rows
         self._total += rows.sum(axis=0)
+        if len(self._shape) == 1:  # an image's pixels need none, since they have one unit
+            self._first = rows[0].copy() if self._first is None else self._first
+            offsets = rows - self._first
+            self._squares += np.einsum("ij,ij->j", offsets, offsets)
         for y in present:
             members = classes == y
             counts = np.append(events[members].sum(axis=0), members.sum())
@@ -251,6 +260,10 @@ class _Sums:
             return frozen((summed / count).reshape(self._shape), "a mean input")
 
         overall = mean(total, inputs)  # one array serves every empty class
+        deviation = None
+        if self._first is not None:
+            variance = self._squares / inputs - (total / inputs - self._first) ** 2
+            deviation = np.sqrt(np.maximum(variance, 0))
 
         def of(name: str, summed: Any, by_class: list[int]) -> FeatureMap:
             count = sum(by_class)
@@ -258,7 +271,7 @@ class _Sums:
                 active, inactive = (overall, None) if count else (None, overall)
             else:
                 active, inactive = mean(summed, count), mean(total - summed, inputs - count)
-            return FeatureMap(name, active, inactive, tuple(by_class), sizes)
+            return FeatureMap(name, active, inactive, tuple(by_class), sizes, deviation)
 
         return tuple(map(of, names, self._of_events, counts)), tuple(
             of(f"class {y}", self._of_classes.get(y), [0] * k + [n] + [0] * (len(sizes) - k - 1))

@@ -21,7 +21,7 @@ from nialg.networks import capture as recording
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.networks.neurons import Layers
-from nialg.printing import aligned, as_html
+from nialg.printing import aligned, as_html, share
 from nialg.public import public
 from nialg.rules.finding import find_rules
 
@@ -122,7 +122,7 @@ class Tradeoff:
     def _cells(self) -> list[list[str]]:
         return [["layers", "neurons", "accepted by", "covered", "shared", "exact"]] + [
             [",".join(map(str, row.layers)), str(row.neurons), row.rule]
-            + [f"{count / row.inputs:.1%}" for count in (row.covered, row.shared, row.exact)]
+            + [share(count, row.inputs) for count in (row.covered, row.shared, row.exact)]
             for row in self.rows
         ]
 

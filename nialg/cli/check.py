@@ -6,7 +6,7 @@ from typing import Annotated
 from nialg import InputError, check_certificate
 from nialg.cli.options.common import Json, Timeout, argument, option
 from nialg.cli.options.model import LowestWins, ModelOptions, Normalised
-from nialg.cli.output import print_json, show
+from nialg.cli.output import print_json, progress, show
 
 
 def run(
@@ -33,7 +33,10 @@ def run(
     if model is None and any(given is not None for given in reading):
         raise InputError("--activation, --factory, --lowest-wins and --normalised go with --model")
     loaded = ModelOptions(model, *reading).load() if model else None
-    report = check_certificate(certificate, model=loaded, property=property_file, timeout=timeout)
+    with progress("Checking") as advance:
+        report = check_certificate(
+            certificate, model=loaded, property=property_file, timeout=timeout, progress=advance
+        )
     if json:
         print_json(report.to_dict())
     else:

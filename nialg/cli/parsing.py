@@ -23,6 +23,7 @@ COMMANDS = (
     "rules",
     "relations",
     "ideal",
+    "solve",
     "check",
     "explore",
     "prove",

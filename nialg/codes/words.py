@@ -48,7 +48,9 @@ def enforce_size(
 
 def enforce_count(words: object) -> None:
     """Refuse too many words before any is read, if their number is known."""
-    if isinstance(words, Sized) and not isinstance(words, str) and np.iterable(words):
+    if hasattr(words, "toarray") and hasattr(words, "shape"):  # a sparse matrix has no len
+        enforce_size(words.shape[0], words.shape[-1])
+    elif isinstance(words, Sized) and not isinstance(words, str) and np.iterable(words):
         limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
 
 
@@ -75,7 +77,7 @@ def as_rows(words: Words, neurons: int | None = None) -> Bits:
     enforce_count(words)
     if hasattr(words, "to_array"):
         words = words.to_array()
-    elif hasattr(words, "__array__"):
+    elif hasattr(words, "__array__") or hasattr(words, "toarray"):
         words = as_array(words, "the words")
     elif isinstance(words, str):
         words = [words]
@@ -91,6 +93,9 @@ def as_rows(words: Words, neurons: int | None = None) -> Bits:
         raise InputError(f"words must form a words x neurons table, not shape {words.shape}")
     if neurons is not None and words.shape[1] != neuron_count(neurons):
         raise InputError(f"the words have {words.shape[1]} neurons, but {neurons} are expected")
+    if len(words) * 50 <= words.shape[1] and len(words) > 1:
+        advice = "the table looks transposed, so pass raster.T if each row is a neuron"
+        limits.enforce("MAX_NEURONS", words.shape[1], "neurons", advice)
     neuron_count(words.shape[1])
     enforce_count(words)
     if words.dtype != bool and (stray := (words != 0) & (words != 1)).any():

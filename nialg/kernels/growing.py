@@ -8,10 +8,11 @@ The sets of words, the literals and `by_limb` are laid out as in `rules/counting
 """
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nialg.kernels import compiling
 
 Sets = NDArray[np.uint64]
 Counts = NDArray[np.int64]
@@ -103,21 +104,7 @@ def _weigh(weights: Counts, firing: Counts) -> Counts:
     return _by_literal(worth)
 
 
-@cache
 def compiled() -> Callable[[Sets, Sets, Sets, int, float, bool], list[int]]:
-    """Return `grow` as a kernel. This loads numba, and takes seconds if its cache is cold."""
-    from numba.extending import overload, register_jitable
-
-    from nialg.kernels.counting import add_firing
-    from nialg.kernels.jit import kernel
-
-    def count_firing(state, by_limb):  # type: ignore[no-untyped-def]
-        firing = np.zeros((len(state), by_limb.shape[1]), np.int64)
-        add_firing(state, by_limb, 0, firing)
-        return firing
-
-    # numba has no bitwise_count, and `add_firing` also skips the empty limbs of a set.
-    overload(_count_firing)(lambda state, by_limb: count_firing)
-    for helper in useful_literals, _narrowed, _by_literal, _weigh:
-        register_jitable(helper)
-    return kernel(grow)
+    """Return `grow` as a kernel. This loads numba."""
+    kernel: Callable[..., list[int]] = compiling.imported("nialg.kernels.compiled_growing").grow
+    return kernel

@@ -7,6 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from nialg import limits
+from nialg.arrays import check_columns
 from nialg.codes.words import pack
 from nialg.errors import InputError
 from nialg.models.batches import Batch
@@ -15,7 +16,7 @@ from nialg.models.options import Options
 from nialg.models.site_reader import Reading
 from nialg.networks import grading
 from nialg.networks.capture import Capture
-from nialg.networks.neurons import neuron_names
+from nialg.networks.neurons import Neuron, neuron_names
 
 
 def graded(readings: Iterator[Reading], options: Options) -> Iterator[tuple[Batch, Capture]]:
@@ -26,7 +27,7 @@ def graded(readings: Iterator[Reading], options: Options) -> Iterator[tuple[Batc
         thresholds = _chosen(held, options)
         readings = iter(held)
     first = next(readings)
-    grader = _Grader(first, thresholds, options.strict)
+    grader = _Grader(first, thresholds, options)
     for reading in chain([first], readings):
         limits.checkpoint()
         yield reading.batch, grader.capture(reading)
@@ -59,22 +60,28 @@ def _chosen(readings: list[Reading], options: Options) -> grading.Thresholds:
 class _Grader:
     """Compares the values of each batch with one set of thresholds."""
 
-    def __init__(self, first: Reading, thresholds: grading.Thresholds, strict: bool) -> None:
+    def __init__(self, first: Reading, thresholds: grading.Thresholds, options: Options) -> None:
         own_names = [name for layer in first.layers for name in layer.names]
         if len(own_names) != len(thresholds):
             raise InputError(
                 f"like= has thresholds for {len(thresholds):,} neurons, but this model has "
                 f"{len(own_names):,} there"
             )
+        if options.like is not None and first.layers[0].role == "input":
+            inputs = first.layers[0].names
+            theirs = grading.own_names(options.like.names, thresholds)[: len(inputs)]
+            if str(Neuron(0, 0)) not in (inputs[0], theirs[0]):  # so both have names of their own
+                check_columns(theirs, inputs, "like=")
+            own_names[: len(inputs)] = theirs
         self._thresholds = thresholds
-        self._strict = strict
+        self._strict = options.strict
         rest = iter(thresholds)
         by_layer = [tuple(islice(rest, len(layer.names))) for layer in first.layers]
         self._bits = [(grading.owners(own), grading.flat(own)) for own in by_layer]
         self._widths = tuple(len(cuts) for _, cuts in self._bits)
         advice = "choose fewer levels (--levels), layers or sites"
         limits.enforce("MAX_NEURONS", sum(self._widths), "bits in a graded word", advice)
-        names = grading.bit_names(own_names, thresholds, strict=strict)
+        names = grading.bit_names(own_names, thresholds, strict=options.strict)
         self._names = neuron_names(names, len(names))
 
     def capture(self, reading: Reading) -> Capture:

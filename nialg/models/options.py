@@ -12,7 +12,7 @@ from nialg.models.pooling import POOLS
 from nialg.models.sites import At
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
-from nialg.networks.grading import Thresholds
+from nialg.networks.grading import HEAD, Thresholds
 from nialg.networks.neurons import Layers
 
 
@@ -94,14 +94,14 @@ class Options:
             layers=None if like.sites else like.layers,
             strict=like.strict,
         )
-        if not isinstance(like, Capture):
+        if isinstance(like, Capture):
+            classes = () if like.predicted is None else like.classes
+            options = replace(options, axis=like._axis if self.axis is None else self.axis)
+        elif getattr(self.like, "by", None) == "predicted" and like.sites == (HEAD,):
+            classes = self.like.classes  # at other sites, they may be labels that stood in
+        else:
             return options
-        classes = () if like.predicted is None else like.classes
-        return replace(
-            options,
-            axis=like._axis if self.axis is None else self.axis,
-            classes=classes if self.classes is None else self.classes,
-        )
+        return replace(options, classes=classes if self.classes is None else self.classes)
 
 
 def _listed(values: Any) -> Any:

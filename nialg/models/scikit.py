@@ -103,7 +103,7 @@ def from_sklearn(model: Any) -> ScikitModel:
 def _network(scalers: list[Any], classifier: Any) -> Network:
     name = "sigmoid" if classifier.activation == "logistic" else classifier.activation
     chain = Chain(len(classifier.coefs_[0]))
-    chain.logits = True
+    chain.logits = "sigmoid" if classifier.n_outputs_ == 1 else True
     for scaler in scalers:
         _scale(chain, scaler)
     for depth, weights in enumerate(classifier.coefs_):

@@ -1,6 +1,6 @@
 """Building a Network step by step, folding each run of affine steps into one layer."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Chain:
 
     def __init__(self, width: int) -> None:
         self.width, self.folded = width, False
-        self.logits = False  # whether a final softmax, sigmoid or tanh is left out
+        self.logits: bool | Literal["sigmoid"] = False  # as a `Network` has it
         self._layers: list[tuple[Floats, Floats]] = []
         self._activations: list[Activation] = []
         self._restart()

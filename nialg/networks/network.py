@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,7 +49,8 @@ class Network(Value):
             is refused, and flat rows are accepted.
         input_names: The name of each input. A data frame is checked against them.
         logits: Whether the outputs are those before a final softmax, sigmoid or tanh, which was
-            left out when the model was read.
+            left out when the model was read. It is "sigmoid" if that is known to be the one; a
+            saved network keeps only True.
         unknown: What the network's file left open, for `check_provable`. `load_network` sets it.
 
     Attributes:
@@ -75,7 +76,7 @@ class Network(Value):
     input_range: tuple[Floats, Floats] | None = field(compare=False)
     input_shape: tuple[int, ...] | None = field(compare=False)
     input_names: tuple[str, ...] | None = field(compare=False)
-    logits: bool = field(compare=False)
+    logits: bool | Literal["sigmoid"] = field(compare=False)
     unknown: tuple[str, ...] = field(compare=False)
 
     def __init__(
@@ -89,7 +90,7 @@ class Network(Value):
         input_range: tuple[ArrayLike, ArrayLike] | None = None,
         input_shape: Iterable[int] | None = None,
         input_names: Iterable[str] | None = None,
-        logits: bool = False,
+        logits: bool | Literal["sigmoid"] = False,
         unknown: Iterable[str] = (),
     ) -> None:
         checked = _checked_layers(layers)
@@ -109,7 +110,7 @@ class Network(Value):
             input_range=None if input_range is None else _checked_range(input_range, inputs),
             input_shape=None if input_shape is None else _checked_shape(input_shape, inputs),
             input_names=None if input_names is None else _checked_names(input_names, inputs),
-            logits=bool(logits),
+            logits="sigmoid" if logits == "sigmoid" else bool(logits),
             unknown=checked_unknowns(unknown),
         )
 

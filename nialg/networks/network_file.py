@@ -55,7 +55,7 @@ def save_network(network: Network, path: FilePath) -> None:
         "input_range": bounds or None,
         "input_shape": network.input_shape,
         "input_names": network.input_names,
-        "logits": network.logits,
+        "logits": bool(network.logits),
         "unknown": network.unknown,
     }
     write_atomically(path, json.dumps(document).encode() + b"\n")

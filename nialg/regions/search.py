@@ -27,7 +27,7 @@ from nialg.regions import ties
 from nialg.regions.batches import Batches
 from nialg.regions.cancelling import cancel
 from nialg.regions.problem import Signs
-from nialg.regions.space import Part, Space, Turn, advance, advance_here, finished
+from nialg.regions.space import Part, Space, Turn, advance, advance_here
 from nialg.regions.witness import Witness
 
 # Called with each share of the search that is finished. The shares of a whole search sum to 1.
@@ -222,9 +222,10 @@ class Search:
     def _search(self, task: _Task) -> list[_Task]:
         """Take a turn in floating point, and return the tasks that it leaves."""
         space, model = self._space, self._model
-        turn = (
-            finished(task.future) if task.future else advance_here(model, task.stack, task.budget)
-        )
+        if task.future:
+            turn = limits.finished(task.future)
+        else:
+            turn = advance_here(model, task.stack, task.budget)
         if len(turn.found):
             points = np.tile(space.problem.inner[0], (len(turn.found), 1))
             points[:, space.free] = turn.found[:, 1 : space.inputs]

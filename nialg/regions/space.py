@@ -1,15 +1,12 @@
 """A problem as the arrays of `nialg.kernels.regions`, and running that search for a while."""
 
-import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from importlib import import_module
+from functools import cached_property
 from itertools import accumulate, chain
-from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +14,7 @@ from numpy.typing import ArrayLike
 from nialg import limits
 from nialg.errors import UndecidedError
 from nialg.jobs import one_blas_thread
+from nialg.kernels import compiling
 from nialg.kernels.regions import branching
 from nialg.kernels.regions import layout as at
 from nialg.kernels.regions.bounds import FEW_INPUTS
@@ -25,14 +23,11 @@ from nialg.regions.conditions import ALWAYS, Case, as_arrays
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.relaxation import Relaxation
 
-Result = TypeVar("Result")
-
 _COMPILED = "nialg.kernels.regions.compiled"
 # A certificate's checker rounds differently, so a recorded proof keeps this much more in hand.
 _RESERVE = 64
 # The effort that a process interprets before it turns to numba: about a second.
 _patience = [1_500_000]
-_compiling = Lock()
 
 
 class Turn(NamedTuple):
@@ -164,7 +159,7 @@ def advance(model: Model, stack: Floats, budget: int) -> Turn:
             outcome = branching.run(model, work, budget)
         _patience[0] -= work.counts[at.EFFORT]
     else:
-        outcome = finished(_compilation())(model, work, budget)
+        outcome = compiling.imported(_COMPILED).run(model, work, budget)
     if model.stop[0]:  # an executor that caches results must not keep this one
         raise UndecidedError("the search was stopped")
     depth, steps, found, visits = work.counts[: at.EFFORT].tolist()
@@ -178,7 +173,7 @@ def advance_here(model: Model, stack: Floats, budget: int) -> Turn:
         return advance(model, stack, budget)
     model, pool = model._replace(stop=np.zeros(1, np.int64)), ThreadPoolExecutor(1)
     try:
-        return finished(pool.submit(advance, model, stack, budget))
+        return limits.finished(pool.submit(advance, model, stack, budget))
     finally:
         model.stop[0] = 1
         pool.shutdown(wait=False)
@@ -192,29 +187,3 @@ def _effort(model: Model) -> int:
 def _is_small(effort: int) -> bool:
     """Whether plain Python would finish this sooner than numba could start."""
     return _COMPILED not in sys.modules and effort < _patience[0]
-
-
-@cache
-def _compilation() -> Future[Callable[[Model, Work, int], int]]:
-    """Compile in a thread, so that a time limit and Ctrl-C are noticed meanwhile."""
-
-    def compile_search() -> Callable[[Model, Work, int], int]:
-        with _compiling:
-            return import_module(_COMPILED).run  # type: ignore[no-any-return]
-
-    return ThreadPoolExecutor(1).submit(compile_search)
-
-
-# A child has no thread to finish a compilation, and would inherit numba's locks held for ever. So
-# a fork waits for the compiler, and the child does not wait for the parent's future.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_compiling.acquire, after_in_parent=_compiling.release)
-    os.register_at_fork(after_in_child=_compiling.release)
-    os.register_at_fork(after_in_child=_compilation.cache_clear)
-
-
-def finished(future: Future[Result]) -> Result:
-    """Wait for a result, within the time limit."""
-    while not wait([future], 0.05).done:
-        limits.checkpoint()
-    return future.result()

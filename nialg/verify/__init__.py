@@ -12,6 +12,7 @@ from nialg.verify.box.robust import RobustReport, robust
 from nialg.verify.box.rule import RuleReport, RulesReport, rule
 from nialg.verify.box.specification import SpecificationReport, specification
 from nialg.verify.certificate import CertificateReport
+from nialg.verify.decision import DecisionReport, decision
 from nialg.verify.report import Counterexample, Report, Route
 from nialg.verify.sample.classification import ClassificationReport, classification
 from nialg.verify.sample.descending_chain import ChainReport, descending_chain
@@ -27,6 +28,7 @@ __all__ = [
     "ClassificationReport",
     "Counterexample",
     "CoverageReport",
+    "DecisionReport",
     "InIdealReport",
     "InputCounterexample",
     "MembershipReport",
@@ -48,6 +50,7 @@ __all__ = [
     "claim",
     "classification",
     "coverage",
+    "decision",
     "descending_chain",
     "in_ideal",
     "membership_criterion",

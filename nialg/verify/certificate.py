@@ -12,10 +12,11 @@ import numpy as np
 
 from nialg import limits
 from nialg.algebra.text.wording import shorten
-from nialg.checker import check, check_box, check_claim
+from nialg.checker import check, check_box, check_claim, check_head
 from nialg.errors import InputError
-from nialg.files.box_certificates import as_checked, written
-from nialg.files.boxes import check_specification, read_specification
+from nialg.files.box_certificates import as_checked, flaw_in, written
+from nialg.files.boxes import read_specification
+from nialg.files.properties import fitted
 from nialg.models.protocol import AnyModel
 from nialg.networks.classes import listing
 from nialg.networks.network import Network
@@ -24,7 +25,10 @@ from nialg.printing import one_line
 from nialg.public import public
 from nialg.regions.conditions import Specification
 from nialg.regions.problem import piecewise_linear
+from nialg.regions.search import Progress
 from nialg.storage.reading import FilePath, check_path
+from nialg.verify.box.thresholds import without_thresholds
+from nialg.verify.head_certificate import SAME_HEAD, other_head
 from nialg.verify.report import PRINTED, Report
 
 _LINES = 24  # printed of a claim in the algebra, which can have thousands of assumptions
@@ -76,14 +80,17 @@ def check_certificate(
     model: AnyModel | None = None,
     property: FilePath | None = None,
     timeout: float | None = None,
+    progress: Progress = None,
 ) -> CertificateReport:
     """Check every claim of a certificate, with the standalone checker of its kind.
 
     Args:
         path: The certificate's file.
-        model: The network that a certificate on a box must be about, weight for weight.
+        model: The network that a certificate on a box must be about, weight for weight, or the
+            model whose head a certificate of proved rules must have.
         property: The VNN-LIB file whose boxes and conditions the claims must be.
         timeout: Seconds after which to give up.
+        progress: Called with each checked share of a certificate on a box. The shares sum to 1.
 
     Returns:
         A report that lists what was `established`, or gives the `reason` for rejecting it.
@@ -106,9 +113,16 @@ def check_certificate(
     kind = next((kind for member, kind in _KINDS.items() if member in members), _OF_CODES)
     try:
         with limits.time_limit(timeout):
-            return kind.check(path, model, property)
+            return kind.check(_Request(path, model, property, progress))
     except kind.unreadable as error:
         raise InputError(f"{path}: {error}") from None
+
+
+class _Request(NamedTuple):
+    path: FilePath
+    model: AnyModel | None
+    property: FilePath | None
+    progress: Progress
 
 
 def _members(path: FilePath) -> list[str]:
@@ -129,29 +143,24 @@ def _report(established: Iterable[str], flaw: str, caveats: Iterable[str]) -> Ce
     )
 
 
-def _refuse_network(
-    path: FilePath, subject: str, model: AnyModel | None, property: FilePath | None
-) -> None:
+def _refuse_network(request: _Request, subject: str) -> None:
+    path, model, property, _ = request
     if model is not None or property is not None:
         raise InputError(
             f"{path} is about {subject}, and names no network: leave out the model and the property"
         )
 
 
-def _check_codes(
-    path: FilePath, model: AnyModel | None, property: FilePath | None
-) -> CertificateReport:
-    established, flaw = check.verdict(path, limits.checkpoint)
-    _refuse_network(path, "codes", model, property)
+def _check_codes(request: _Request) -> CertificateReport:
+    established, flaw = check.verdict(request.path, limits.checkpoint)
+    _refuse_network(request, "codes")
     return _report(established, flaw, check.NOT_ESTABLISHED)
 
 
-def _check_claim(
-    path: FilePath, model: AnyModel | None, property: FilePath | None
-) -> CertificateReport:
-    _refuse_network(path, "a claim in the algebra", model, property)
+def _check_claim(request: _Request) -> CertificateReport:
+    _refuse_network(request, "a claim in the algebra")
     try:
-        statement, derivation = check_claim.read(path)
+        statement, derivation = check_claim.read(request.path)
         check_claim.replay(statement, derivation, limits.checkpoint)
     except check_claim.Rejected as flaw:
         return _report([], str(flaw), check_claim.NOT_ESTABLISHED)
@@ -159,31 +168,50 @@ def _check_claim(
     return replace(report, printed=_LINES)
 
 
-def _check_on_box(
-    path: FilePath, model: AnyModel | None, property: FilePath | None
-) -> CertificateReport:
+def _check_on_head(request: _Request) -> CertificateReport:
+    path, model, property, _ = request
+    certificate = check_head.read(path)
+    if property is not None:
+        raise InputError(f"{path} is about proved rules: leave out the property")
+    established = check_head.sentences(certificate)
+    caveats = list(check_head.NOT_ESTABLISHED)
+    flaw = ""
+    if model is not None:
+        flaw = other_head(path, certificate.head, model)
+        established.insert(0, SAME_HEAD)
+        caveats.remove(check_head.WHICH_HEAD)
+    return _report(established, flaw or check_head.flaw_in(certificate, limits.checkpoint), caveats)
+
+
+def _check_on_box(request: _Request) -> CertificateReport:
     """Compare the certificate with the user's files, and then replay it, which takes far longer."""
+    path, model, property, progress = request
     certificate = check_box.read(path)
     established = []
     caveats = list(check_box.NOT_ESTABLISHED)
     flaw = ""
+    asked = None if property is None else read_specification(property)
     if model is not None:
         network = piecewise_linear(model)
         for claim in certificate.claims:
             network.check_provable(about(claim))
-        flaw = _other_network(certificate.net, network)
-        established.append(_same_network(network))
+        own, added = without_thresholds(certificate.net, network)
+        flaw = _other_network(own, network)
+        if property is not None and asked is not None and (asked.related or not flaw):
+            searched, asked, _ = fitted(property, asked, network)
+            flaw = _other_network(certificate.net, searched)
+        established.append(_same_network(network) + added)
         caveats.remove(check_box.WHICH_NETWORK)
         caveats.remove(check_box.WHICH_NAMES)
-    if property is not None:
-        asked = read_specification(property)
-        if model is not None and not flaw:
-            check_specification(property, asked, network)
+    if asked is not None:
+        if asked.related and model is not None:
+            names = ", ".join(f"X_{index}" for index in asked.related)
+            established.append(f"the last outputs Y_j are added to it, and equal {names}")
         flaw = flaw or _other_property(certificate.claims, asked)
         established.append(f"the claims are those of the property {one_line(property)}")
         caveats.remove(check_box.WHICH_PROPERTY)
     established += [claim.sentence for claim in certificate.claims]
-    return _report(established, flaw or check_box.flaw_in(certificate, limits.checkpoint), caveats)
+    return _report(established, flaw or flaw_in(certificate, progress), caveats)
 
 
 def about(claim: check_box.Claim) -> Subject:
@@ -240,7 +268,7 @@ def _as_set(cases: list[Any]) -> frozenset[object]:
 class _Kind(NamedTuple):
     """How to check a kind of certificate, and what its checker raises if it cannot read one."""
 
-    check: Callable[[FilePath, AnyModel | None, FilePath | None], CertificateReport]
+    check: Callable[[_Request], CertificateReport]
     unreadable: type[Exception]
 
 
@@ -248,5 +276,6 @@ _OF_CODES = _Kind(_check_codes, check.Unreadable)
 # The other kinds, each under the member of its archive that marks it. The first match decides.
 _KINDS = {
     "derivation.json": _Kind(_check_claim, check_claim.Unreadable),
+    "head.json": _Kind(_check_on_head, check_head.Unreadable),
     "layers/1.npy": _Kind(_check_on_box, check_box.Unreadable),
 }

@@ -44,6 +44,15 @@ def test_a_deep_shared_formula_needs_no_recursion_and_no_expansion():
     assert repr(F) == "<Formula of 9,003 gates>"
 
 
+def test_a_stored_formula_opens():
+    stored = (
+        b"c__builtin__\ngetattr\n(cnialg\nFormula\nV_from_gates\ntR(cnialg\nBooleanRing\n((Va\nVb\n"
+        b"ttR(l(Vvariable\n(tI1\nta(Vvariable\n(tI2\nta(Vnot\n(I1\ntI0\nta(Vand\n(I0\nI2\n"
+        b"tI0\ntatR."
+    )
+    assert pickle.loads(stored) == BooleanRing(["a", "b"]).formula("a & ~b")
+
+
 def test_a_long_clause_expands_only_where_it_stays_factored():
     ring = BooleanRing(40)
     clause = ring.any_of(ring.gens)

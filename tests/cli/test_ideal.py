@@ -69,7 +69,7 @@ def test_convexity_of_a_code_in_set_notation(nialg):
     assert status == 0 and "Convexity: not convex\n  There is a wheel" in out
     found = json.loads(nialg("ideal", "code.txt", "--convexity", "--json")[1])["convexity"]
     assert (found["obstructions"], found["wheel"]["rim"]) == ([], [1])
-    Path("code.txt").write_text("135, 234, 235, 23, 35, 45, 4, 5, {}")
+    Path("code.txt").write_text("135, 234, 235, 23, 35, 45, 4, 5, 6, 7, 8, 9, {10}, {}")
     status, out, _ = nialg("ideal", "code.txt", "--convexity")
     assert status == 3 and "Convexity: unknown" in out
 

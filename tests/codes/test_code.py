@@ -97,3 +97,11 @@ def test_too_many_words_are_refused_before_any_is_read(monkeypatch):
             with pytest.raises(nialg.LimitError, match="6 words"):
                 make(words)
     assert len(Code(repeat("01", 5))) == len(Code("0101010101")) == 1
+
+
+def test_a_sparse_matrix_and_a_raster():
+    from scipy import sparse
+
+    assert Code(sparse.csr_matrix([[0, 1], [1, 1]])) == Code(["01", "11"])
+    with pytest.raises(ValueError, match=r"looks transposed.*raster\.T"):
+        Code(sparse.csr_array((16, 104_000), dtype=bool))

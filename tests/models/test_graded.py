@@ -141,6 +141,34 @@ def test_the_input_is_graded_in_its_own_names_and_units(steps):
     assert seen.words[:, :3].sum(axis=0).tolist() == pytest.approx([45, 30, 15], abs=1)
 
 
+def test_like_keeps_the_names_of_the_columns_and_refuses_another_order():
+    table = pd.DataFrame(TRAIN, columns=[*"abc"])
+    train = capture(NET, table, layers=0, levels=2)
+    assert capture(NET, TRAIN, like=train) == train
+    with pytest.raises(InputError, match="not in the order of like="):
+        capture(NET, table[[*"bac"]], like=train)
+
+
+@pytest.mark.parametrize("levels", [1, 2, 3, 50])
+@pytest.mark.parametrize("options", [{"at": "@head"}, {"layers": [0, 1]}])
+@pytest.mark.parametrize("activation", ["relu", "tanh", "step"])
+def test_constant_and_dead_neurons_get_thresholds_too(levels, options, activation):
+    network = Network([(np.eye(3), None), (np.eye(3), None)], activation=activation)
+    for rows in [[-1, 2, 0]], [[-1, 2, 0], [-1, 2, 1e-9]], [[-1, -1, -1]] * 2:
+        seen = capture(network, rows, levels=levels, **options)
+        assert all(0 < len(own) <= levels for own in seen.thresholds)
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_new_values_of_the_head_lie_in_narrow_bounded_intervals(activation):
+    network = Network([(np.eye(3), None), (np.eye(3), None)], activation=activation)
+    seen = capture(network, TRAIN, at="@head", levels=16)
+    for own, values in zip(seen.thresholds, network(TEST).T, strict=True):
+        edges = np.array([0 if activation == "relu" else -np.inf, *own, np.inf])
+        widths = np.diff(edges)[np.searchsorted(own, values, "right")]
+        assert np.mean(widths < np.ptp(values) / 5) > 0.95
+
+
 def test_a_pipeline_may_have_categories_and_missing_values():
     table = FRAME.assign(age=FRAME["age"].mask(FRAME.index % 7 == 0))
     numbers = make_pipeline(SimpleImputer(strategy="constant", fill_value=-1), StandardScaler())

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import nialg
-from nialg import Box, InputError, Network, UndecidedError, reachable_code, verify
+from nialg import Box, InputError, Network, UndecidedError, limits, reachable_code, verify
 from nialg.regions import search, space
 from nialg.regions.problem import Problem
 
@@ -66,7 +66,7 @@ def test_a_busy_executor_does_not_hold_up_the_time_limit():
 
 def test_the_compiler_does_not_hold_up_the_time_limit(monkeypatch):
     monkeypatch.setattr(space, "_is_small", lambda _: False)
-    monkeypatch.setattr(space, "_compilation", Future)
+    monkeypatch.setattr(space.compiling, "imported", lambda _: limits.finished(Future()))
     assert verify.relation(NET, BOX, "x1*x2", timeout=0.1).status == "undecided"
 
 
@@ -114,6 +114,7 @@ def test_a_search_past_the_memory_limit_is_refused(monkeypatch):
 def test_a_child_forked_while_the_search_compiles_does_not_wait_for_ever():
     script = """
 import os, signal, sys, threading, time, types, nialg
+from nialg.kernels import compiling
 from nialg.kernels.regions import branching
 from nialg.regions import space
 
@@ -124,8 +125,8 @@ def slow_import(_):
     return types.SimpleNamespace(run=branching.run)
 
 compiler, started = threading.Lock(), threading.Event()
-space.import_module, space._is_small = slow_import, lambda _: False
-space._compilation()
+compiling.import_module, space._is_small = slow_import, lambda _: False
+threading.Thread(target=compiling.imported, args=['other']).start()
 started.wait()
 if os.fork() == 0:
     signal.alarm(20)

@@ -40,6 +40,7 @@ _SHORT = 12  # terms of the average polynomial beyond one a variable, up to whic
 _FIRST_TRY = 2_000_000  # the work for which clause learning is favoured
 _FEW_MODELS = 4  # and the zeros
 _ONE_MODEL = 800  # a surcharge that grows with the first zeros, as each suggests more to come
+_TRUTH_TABLE = 20  # variables, up to which trying every word is the likelier way to all the zeros
 _MOST_MODELS = 1 << 15
 
 
@@ -161,8 +162,9 @@ class Searches:
         zeros: dict[int, None] = {}
         spent = 0.0
         charged = 0  # zeros
+        is_small = wanted > 1 and self.occurring.bit_count() <= _TRUTH_TABLE
         for work in self._learning(zeros, wanted):
-            is_promising = spent < _FIRST_TRY and len(zeros) < _FEW_MODELS
+            is_promising = spent < _FIRST_TRY and len(zeros) < _FEW_MODELS and not is_small
             factor = _FAVOURED if is_promising else _LIKELY
             yield (factor if self._is_sparse else _UNLIKELY) * work
             spent += work

@@ -1,6 +1,7 @@
 """The options that say where a command's words come from, and which bits make one up."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -127,9 +128,11 @@ class CaptureOptions:
             refuse("--like, which says how the words are read", self.sites)
             like = read_capture(self.like)
         found = []
-        for data in datasets if model else []:
-            found.append(self._capture(model, data, like))
+        if model:
+            columns = getattr(datasets[0], "columns", None)
+            found.append(self._capture(model, datasets[0], like, columns))
             like = found[0] if found[0].thresholds else like
+            found += [self._capture(model, data, like, columns) for data in datasets[1:]]
         train, *held_out = [*found, *saved]
         if self.assume_same_model:
             held_out = [seen.assume_same_model() for seen in held_out]
@@ -139,11 +142,12 @@ class CaptureOptions:
         """Return how to read a model's words, as the library's keyword arguments."""
         return self.words.keywords() | self.sites.keywords() | {"batch_size": self.batch_size}
 
-    def _capture(self, model: Model, data: Data | NamedData, like: Any) -> Capture:
+    def _capture(
+        self, model: Model, data: Data | NamedData, like: Any, columns: Sequence[str] | None
+    ) -> Capture:
         settings: dict[str, Any] = self.keywords() | {"classes": self.source.classes}
         if like is not None:
             settings = {name: settings.get(name) for name in ("axis", "batch_size", "classes")}
-        columns = getattr(data, "columns", None)
         with progress("Reading words", length(data.inputs)) as advance:
             options = Options(**settings, like=like, columns=columns)
             seen = capture_with(model, data.inputs, data.labels, options, advance)

@@ -24,7 +24,7 @@ Json = Annotated[bool, option("Print one JSON object.", "--json")]
 Everything = Annotated[bool, option("Print all of a large result.", "--all")]
 Timeout = Annotated[float | None, option("Seconds after which the answer is 'undecided'.", min=0)]
 Certificate = Annotated[Path | None, option("Write a certificate for 'nialg check' to this file.")]
-DataFile = Annotated[Path | None, argument("DATA", "The inputs: IDX, .npy, .npz, .pt or CSV.")]
+DataFile = Annotated[Path | None, argument("DATA", "The inputs: a table, or a file of arrays.")]
 Labels = Annotated[Path | None, option("A file with the labels of DATA.", panel="Data")]
 BatchSize = Annotated[int | None, option("Inputs computed at once.", panel="Model", min=1)]
 Header = Annotated[

@@ -112,7 +112,7 @@ def _dense_chain(original: onnx.ModelProto, folder: Path, lowest_wins: bool) -> 
         else:
             raise refusals[0]
         axes = shape[1:] if batch == shape[0] else shape
-        chain.logits = squash is not None
+        chain.logits = "sigmoid" if end.operator == "Sigmoid" else squash is not None
         network = chain.network(
             input_shape=axes if max(axes, default=1) < math.prod(axes) else None, **options
         )

@@ -44,7 +44,9 @@ class GraphHead:
     ) -> None:
         self._model = model
         self._folder = folder
-        self._makers = {name: node for node in model.graph.node for name in node.output}
+        self._makers: dict[str, onnx.NodeProto] = {
+            name: node for node in model.graph.node for name in node.output
+        }
         self._opset = max(o.version for o in model.opset_import if o.domain in ("", "ai.onnx"))
         self._roundoff = 0.0
         self._softmax: onnx.NodeProto | None = None

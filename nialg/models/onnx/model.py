@@ -73,7 +73,8 @@ class OnnxModel(Model):
         exact = self._exact_head() if set(names) == {HEAD} else None
         self.rounds = exact is None
         if exact:
-            return exact.tap(feed, names, receive, start)
+            sign = self._last_layer.head.non_negative
+            return exact.tap(feed, names, lambda t: receive(t._replace(non_negative=sign)), start)
         layout = self._layout
         read = {}
         for name, node in layout.makers.items():

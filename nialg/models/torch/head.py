@@ -189,7 +189,8 @@ class HeadWatch(TorchDispatchMode):
         if operator == "mm":
             return self._layer(args[0], args[1].T, None, _product_roundoff(args[0]))
         if operator == "convolution" and _covers_its_input(*args):
-            return self._layer(*args[:3], _product_roundoff(args[0], convolution=True))
+            roundoff = _product_roundoff(args[0], convolution=True)
+            return self._layer(args[0], args[1], args[2], roundoff)
         if not args or (affine := self._whole(args[0])) is None:
             return None
         if operator in ("clone", "to_copy"):
@@ -204,7 +205,7 @@ class HeadWatch(TorchDispatchMode):
                 return None
         if operator in kinds.SQUASHES:
             return replace(affine, squashing=operator)
-        other = args[1] if len(args) == 2 else None
+        other: Any = args[1] if len(args) == 2 else None
         if operator in ("mul", "div") and (factor := self._positive_number(other)):
             scale = factor if operator == "mul" else 1 / factor
             return replace(affine, scale=scale) if affine.scale == 1 else None
@@ -263,7 +264,7 @@ def _is_dense(value: Any) -> bool:
 
 def _storage_bytes(tensor: torch.Tensor) -> int:
     with torch._C.DisableTorchFunction():
-        return int(tensor.untyped_storage().nbytes())  # type: ignore[no-untyped-call]
+        return int(tensor.untyped_storage().nbytes())
 
 
 def _written(func: Any, args: Any, kwargs: Any, result: Any) -> list[torch.Tensor]:

@@ -94,11 +94,12 @@ class TorchModel(Model):
         taps: dict[str, Tap] = {}
         sites = {call: f"layer {self._layers[call]}" for call in calls}
         if head:
-            self.head(feed)  # which refuses what follows the last layer, if it must
             sites[HEAD] = HEAD
         scores = NetworkModel(network).tap(
             feed, set(sites.values()), lambda tap: taps.update({tap.name: tap}), start
         )
+        if head:  # which is refused if the wrong thing follows the last layer
+            taps[HEAD] = taps[HEAD]._replace(non_negative=self.head(feed).non_negative)
         for call, site in sites.items():
             receive(taps[site]._replace(name=call.partition("#")[0]))
         return scores

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -259,7 +259,8 @@ class TorchSites:
 
     def _keep(self, head: Head) -> None:
         """Keep a pass's head, which must be that of every other pass."""
-        if self.head is not None and not all(map(np.array_equal, head, self.head)):
+        pairs: Iterable[Any] = zip(head, self.head or head, strict=True)
+        if not all(np.array_equal(*pair) for pair in pairs):
             raise no_head("its scores come from one layer on one batch, and another on the next")
         self.head = head
 

@@ -45,6 +45,7 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         self._activations = 0
         self._plain = len(inputs) == 1
         self._squashed = False  # whether the latest step is a softmax, a sigmoid or a tanh
+        self._sigmoid = False
 
     def escaped(self, tensor: torch.Tensor) -> None:
         """Note a tensor whose values have left torch."""
@@ -63,7 +64,7 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         if self._plain and layers == len(self.hidden) and path and path.dense:
             with suppress(InputError):
                 chain = Chain(self._width)
-                chain.logits = self._squashed
+                chain.logits = "sigmoid" if self._sigmoid else self._squashed
                 for step in steps:
                     step(chain)
                 return Conversion(chain.network(), chain.folded)
@@ -89,6 +90,7 @@ class Steps(Trace):  # type: ignore[no-untyped-call]
         self._plain = step is not None
         self._steps.append(step or _refuse)
         self._squashed = operator in kinds.SQUASHES
+        self._sigmoid = operator == "sigmoid"
         self._activations += kinds.operator_cut(operator, args) is not None
 
     def _step(self, operator: str, args: Any, live: torch.Tensor) -> _Step | None:

@@ -15,14 +15,16 @@ from typing import TypeAlias
 from nialg import limits
 from nialg.algebra.monomials import single_bits
 from nialg.algebra.polynomial import Polynomial
-from nialg.algebra.solving.turns import Route, then
+from nialg.algebra.solving.turns import Route, slowed, then
 from nialg.errors import LimitError
 
 Terms: TypeAlias = set[int]
 Cofactors: TypeAlias = list[Terms]
 
 _MOST_COLUMNS = 1 << 16  # monomials in the linear algebra, whose matrix then stays under a gigabyte
-_HEAD_START = 20_000  # work left to the other methods, whose cofactors are shorter as a rule
+_MOST_WORK = 20_000_000  # of each method: about twenty seconds
+_LAST_RESORT = 4  # the telescoping sum gets one part of the work in this many
+_HEAD_START = 5000  # work left to the other methods, whose cofactors are shorter as a rule
 _ADVICE = "ask for a certificate, which needs no cofactors"
 
 
@@ -38,9 +40,22 @@ def cofactor_routes(f: Polynomial, generators: Sequence[Polynomial]) -> list[Rou
         # A circuit's gates are mostly numbered after their inputs, and must lead.
         lambda sums: _by_division(sums[0], sums[1:], backwards),
         lambda sums: _by_linear_algebra(sums[0], sums[1:]),
-        lambda sums: _by_telescoping(sums[0], sums[1:]),
+        lambda sums: slowed(_by_telescoping(sums[0], sums[1:]), _LAST_RESORT),
     ]
-    return [then(_expanded([f, *generators]), method) for method in methods]
+    return [_bounded(then(_expanded([f, *generators]), method)) for method in methods]
+
+
+def _bounded(route: Route[Cofactors]) -> Route[Cofactors]:
+    spent = 0.0
+    while spent <= _MOST_WORK:
+        try:
+            cost = next(route)
+        except StopIteration as finished:
+            cofactors: Cofactors = finished.value
+            return cofactors
+        spent += cost
+        yield cost
+    raise LimitError("the search for cofactors is past its budget")
 
 
 def _expanded(polynomials: Sequence[Polynomial]) -> Route[list[Terms]]:
@@ -138,7 +153,7 @@ def _by_telescoping(f: Terms, generators: list[Terms]) -> Route[Cofactors]:
     for g in generators:
         product: Terms = set()
         for term in g:
-            yield 1 + len(f) / 4
+            yield 1 + len(f) / 2
             product ^= _multiple(term, f)
             limits.enforce("MAX_TERMS", size + len(f) + len(product), "terms of cofactors", _ADVICE)
         cofactors.append(f if product else set())

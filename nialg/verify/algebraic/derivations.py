@@ -1,6 +1,7 @@
 """Finding a derivation that the checker can replay. Its three methods take turns."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from nialg.algebra.formula import Element
@@ -14,20 +15,22 @@ from nialg.verify.algebraic.resolution import resolution
 
 _AN_OPERATION = 0.3  # the checker's work for one input of a gate, at as many words as it takes
 _A_PRODUCT = 0.2  # and for one product of two monomials
-_SELDOM = 8  # each way to find cofactors gets one part of the work in this many
+_LONG = 16  # terms in the average sum, past which cofactors are likelier than clauses
+_SELDOM = 8  # a method that is not the likelier gets one part of the work in this many
 
 
 def derive(
     statement: check_claim.Statement, member: Element, given: Sequence[Element], budget: float
 ) -> Derivation:
     """Derive a true statement about `member` and `given`, or raise `LimitError`."""
-    routes = [_by_words(statement), _by_clauses(statement)]
     generators = [g for g in given if isinstance(g, Polynomial)]
+    sums = [g.term_count for g in generators if not g.factored()]
+    is_dense = sum(sums) > _LONG * len(sums)
+    routes = [_by_words(statement), slowed(_by_clauses(statement), _SELDOM if is_dense else 1)]
     if isinstance(member, Polynomial) and len(generators) == len(given):
+        finish = partial(_by_cofactors, f=member, generators=generators)
         for route in cofactor_routes(member, generators):
-            routes.append(
-                then(slowed(route, _SELDOM), lambda h: _by_cofactors(h, member, generators))
-            )
+            routes.append(then(slowed(route, 1 if is_dense else _SELDOM), finish))
     return first_answer(*routes, budget=budget)
 
 

@@ -21,8 +21,6 @@ from nialg.verify.algebraic.cofactors import cofactor_routes
 from nialg.verify.algebraic.report import AlgebraReport, WordCounterexample, brief
 from nialg.verify.report import Route
 
-_COFACTOR_WORK = 20_000_000  # about twenty seconds for each method
-
 
 @public("nialg.verify")
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -76,7 +74,7 @@ class InIdealReport(AlgebraReport):
             f = f.polynomial() if isinstance(f, Formula) else f
             generators = list(self.ideal.generators())
             try:
-                found = first_answer(*cofactor_routes(f, generators), budget=_COFACTOR_WORK)
+                found = first_answer(*cofactor_routes(f, generators))
             except LimitError:
                 raise LimitError(
                     f"no cofactors of at most {limits.MAX_TERMS:,} terms were found: ask for a "

@@ -15,9 +15,10 @@ from nialg.algebra.solving.turns import Route
 from nialg.checker import check_claim
 from nialg.errors import LimitError
 
-_CONFLICTS = 1000  # in one turn
-_A_CLAUSE = 3  # the work of making a clause and handing it over
-_A_CONFLICT = 20
+_CONFLICTS = 500  # in one turn
+_START = 2000  # the work of loading the solver and opening its record
+_AN_INPUT = 10  # of making the clauses for one input of a gate, and handing them over
+_A_PROPAGATION = 0.3
 _A_BYTE = 0.25  # the work of finding a byte of the record, and of replaying it
 
 
@@ -27,7 +28,7 @@ class Satisfiable(Exception):
 
 def resolution(statement: check_claim.Statement) -> Route[list[Any]]:
     """Find the steps of a derivation by clauses."""
-    yield 2000 + 10 * _A_CLAUSE * len(statement.gates)
+    yield _START + _AN_INPUT * check_claim.evaluations(statement, 0)
     import pysolvers
     from pysat.solvers import Cadical195
 
@@ -40,17 +41,18 @@ def resolution(statement: check_claim.Statement) -> Route[list[Any]]:
         for clause in limits.timed(clauses):
             solver.add_clause(clause)
         answer = 0
-        size = 0
+        spent = 0.0
         while not answer:
             solver.conf_budget(_CONFLICTS)
             # The last argument leaves Ctrl-C to Python, which sees it at the end of the turn.
             answer = pysolvers.cadical195_solve_lim(solver.cadical, [], 0)
             pysolvers.flushpr(stream)
-            growth = os.fstat(record.fileno()).st_size - size
-            size += growth
+            size = os.fstat(record.fileno()).st_size
             if size > check_claim.MAX_BYTES:
                 raise LimitError("the derivation by clauses is too long")
-            yield _A_BYTE * growth + (0 if answer else _A_CONFLICT * _CONFLICTS)
+            work = _A_BYTE * size + _A_PROPAGATION * solver.accum_stats()["propagations"]
+            yield work - spent
+            spent = work
         if answer > 0:
             raise Satisfiable
         record.seek(0)

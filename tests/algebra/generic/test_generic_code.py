@@ -93,7 +93,7 @@ def test_sizes(compare):
         assert compare(K.size(), k).truth_table().tolist() == expected
 
 
-@pytest.mark.parametrize(("neurons", "count"), [(3, 20), (4, 168), (5, 7_581)])
+@pytest.mark.parametrize(("neurons", "count"), [(3, 20), (5, 7_581), (6, 7_828_354)])
 def test_simplicial_codes_count_to_the_dedekind_numbers(neurons, count):
     assert nialg.neural_ideal(generic_code(neurons).is_simplicial()).count_zeros() == count
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.codes.words import Bits, Packed, pack, unpack
+from nialg.kernels import compiling
 
 Dependencies: TypeAlias = tuple[NDArray[np.int64], Packed]
 RowReduction: TypeAlias = Callable[[Packed, int], Dependencies]
@@ -60,9 +61,8 @@ def by_flint(vectors: Packed, length: int) -> Dependencies:
 
 def by_galois(vectors: Packed, length: int) -> Dependencies:
     """Find the dependencies by `galois.GF2.row_reduce`."""
-    from nialg.kernels.field import GF2
-
-    reduced = GF2(unpack(vectors, length).T.view(np.uint8)).row_reduce()
+    field = compiling.imported("nialg.kernels.field")
+    reduced = field.GF2(unpack(vectors, length).T.view(np.uint8)).row_reduce()
     return _read_off(np.asarray(reduced).astype(bool))
 
 
