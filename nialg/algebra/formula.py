@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import and_, or_, xor
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +23,8 @@ from nialg.errors import InputError
 from nialg.public import public
 
 Kind: TypeAlias = Literal["variable", "not", "and", "or", "xor"]
-# What the operators of logic take. A polynomial is true where it is 1.
-Operand: TypeAlias = "Formula | Polynomial | bool"
-# An element of a ring, expanded or not. As the generator of an ideal, either is equal to 0.
+# An element of a ring, expanded or not. In logic, a polynomial is true where it is 1. As the
+# generator of an ideal, either is equal to 0.
 Element: TypeAlias = "Formula | Polynomial"
 
 _SIGNS = {"and": " & ", "or": " | ", "xor": " ^ "}
@@ -52,7 +51,8 @@ class Formula:
     Formulas and polynomials combine with `&` (and), `|` (or), `~` (not), `^` (exclusive or) and
     `>>` (implies). Python binds `>>` tightest, so write `(a & b) >> c`. Call a formula on a word
     for its value there, 0 or 1. `==` says whether two formulas are written alike; they mean the
-    same if `verify.claim(~(F ^ G))` holds.
+    same if `verify.claim(~(F ^ G))` holds. The constants are `R.formula(True)` and
+    `R.formula(False)`.
 
     Args:
         ring: The ring of the variables.
@@ -123,31 +123,24 @@ class Formula:
     def __invert__(self) -> Formula:
         return self._operands[0] if self._kind == "not" else Formula(self._ring, "not", [self])
 
-    def __and__(self, other: Operand) -> Formula:
+    def __and__(self, other: Element) -> Formula:
         return conjunction(self._ring, [self, other])
 
-    def __rand__(self, other: Operand) -> Formula:
-        return conjunction(self._ring, [other, self])
-
-    def __or__(self, other: Operand) -> Formula:
+    def __or__(self, other: Element) -> Formula:
         return disjunction(self._ring, [self, other])
 
-    def __ror__(self, other: Operand) -> Formula:
-        return disjunction(self._ring, [other, self])
-
-    def __xor__(self, other: Operand) -> Formula:
+    def __xor__(self, other: Element) -> Formula:
         return parity(self._ring, [self, other])
 
-    def __rxor__(self, other: Operand) -> Formula:
-        return parity(self._ring, [other, self])
-
-    def __rshift__(self, other: Operand) -> Formula:
+    def __rshift__(self, other: Element) -> Formula:
         return ~self | other
 
-    def __rrshift__(self, other: Operand) -> Formula:
-        return ~as_formula(self._ring, other) | self
+    # Only what `as_formula` refuses can be on the left, and that has the better message.
+    __rand__ = __ror__ = __rxor__ = __rrshift__ = __and__
 
-    def __bool__(self) -> NoReturn:
+    def __bool__(self) -> bool:
+        if self._kind == "and" and not self._operands:
+            return True  # as K == K is, so that an unknown code can be a key
         raise InputError(
             "a formula is neither true nor false by itself: write &, | and ~ for Python's and, or "
             "and not, prove it with verify.claim(F), or evaluate it with F(word)"
@@ -184,35 +177,40 @@ def variable(ring: Ring, number: int) -> Formula:
     return Formula(ring, "variable", (), number)
 
 
-def conjunction(ring: Ring, operands: Iterable[Operand]) -> Formula:
+def constant(ring: Ring, value: bool) -> Formula:
+    """Return the formula true, or false."""
+    return Formula(ring, "and" if value else "or")
+
+
+def conjunction(ring: Ring, operands: Iterable[Element]) -> Formula:
     """Return the formula that all the operands are true."""
     return _joined(ring, "and", operands)
 
 
-def disjunction(ring: Ring, operands: Iterable[Operand]) -> Formula:
+def disjunction(ring: Ring, operands: Iterable[Element]) -> Formula:
     """Return the formula that some operand is true."""
     return _joined(ring, "or", operands)
 
 
-def parity(ring: Ring, operands: Iterable[Operand]) -> Formula:
+def parity(ring: Ring, operands: Iterable[Element]) -> Formula:
     """Return the formula that an odd number of the operands are true."""
     return _joined(ring, "xor", operands)
 
 
-def _joined(ring: Ring, kind: Kind, operands: Iterable[Operand]) -> Formula:
+def _joined(ring: Ring, kind: Kind, operands: Iterable[Element]) -> Formula:
+    ring, operands = ring._shared_with(operands)
     formulas = [as_formula(ring, operand) for operand in operands]
     return formulas[0] if len(formulas) == 1 else Formula(ring, kind, formulas)
 
 
-def as_formula(ring: Ring, value: Operand) -> Formula:
+def as_formula(ring: Ring, value: Element) -> Formula:
     """Check an operand. A polynomial becomes the exclusive or of its terms, or a conjunction."""
     if isinstance(value, bool | np.bool_):
-        return Formula(ring, "and" if value else "or")
+        raise not_a_constant(value)
     if not isinstance(value, Formula | Polynomial):
         # A number is refused, as `x1 ^ 1` could mean a power.
         hint = "read text and sympy's logic with R.formula, and write a power with **"
-        takes = "logic takes formulas, polynomials, True and False"
-        raise InputError(f"{takes}, not {value!r:.60}: {hint}")
+        raise InputError(f"logic takes formulas and polynomials, not {value!r:.60}: {hint}")
     if value.ring is not ring and value.ring != ring:
         raise mismatch(ring, value.ring)
     if isinstance(value, Formula):
@@ -223,6 +221,14 @@ def as_formula(ring: Ring, value: Operand) -> Formula:
         return conjunction(ring, [*map(literals.__getitem__, factored.on), *silent])
     products = (map(literals.__getitem__, numbers) for numbers in value._products())
     return parity(ring, [conjunction(ring, factors) for factors in products])
+
+
+def not_a_constant(value: bool | np.bool_) -> InputError:
+    """Return the refusal of Python's True or False, with which c | (a != b) would be proved."""
+    return InputError(
+        f"expected a formula, not Python's {value}: == and != only compare how two are written, so "
+        f"write ~(F ^ G) for equal values and F ^ G for different ones, or else R.formula({value})"
+    )
 
 
 def alternatives(formula: Formula) -> list[Formula]:

@@ -56,6 +56,7 @@ class Ring(Protocol):
     def _operand(self, value: PolynomialLike) -> Polynomial: ...
     def _element(self, value: Any) -> Any: ...
     def _numbers_of(self, neurons: Iterable[int | str]) -> list[int]: ...
+    def _shared_with(self, values: Iterable[Any]) -> tuple[Ring, Iterable[Any]]: ...
     def _another(self, neurons: int | Iterable[str]) -> Ring: ...
 
 
@@ -314,26 +315,16 @@ class Polynomial:
     def __and__(self, other: Any) -> Any:
         return self._ring.formula(self) & other
 
-    def __rand__(self, other: bool) -> Any:
-        return other & self._ring.formula(self)
-
     def __or__(self, other: Any) -> Any:
         return self._ring.formula(self) | other
-
-    def __ror__(self, other: bool) -> Any:
-        return other | self._ring.formula(self)
 
     def __xor__(self, other: Any) -> Any:
         return self._ring.formula(self) ^ other
 
-    def __rxor__(self, other: bool) -> Any:
-        return other ^ self._ring.formula(self)
-
     def __rshift__(self, other: Any) -> Any:
         return self._ring.formula(self) >> other
 
-    def __rrshift__(self, other: bool) -> Any:
-        return other >> self._ring.formula(self)
+    __rand__ = __ror__ = __rxor__ = __rrshift__ = __and__  # which refuses what is on the left
 
     def __invert__(self) -> Any:
         return ~self._ring.formula(self)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.formula import Element, Formula, Operand, as_formula, conjunction, disjunction
+from nialg.algebra.formula import Element, Formula, as_formula, conjunction, constant, disjunction
 from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
@@ -138,7 +138,7 @@ class BooleanRing:
         hint = ": expand a formula with F.polynomial()" * isinstance(value, Formula)
         raise InputError(f"cannot read {value!r:.60} as a polynomial over F2{hint}")
 
-    def formula(self, value: Operand | str | Boolean) -> Formula:
+    def formula(self, value: Element | bool | str | Boolean) -> Formula:
         """Read a value as a statement of logic, without expanding it.
 
         Args:
@@ -159,11 +159,13 @@ class BooleanRing:
         """
         if isinstance(value, str):
             return logic.from_text(self, value)
+        if isinstance(value, bool | np.bool_):
+            return constant(self, bool(value))
         if hasattr(value, "free_symbols") and hasattr(value, "is_Symbol"):
             return logic.from_sympy(self, value)
         return as_formula(self, value)
 
-    def all_of(self, formulas: Iterable[Operand]) -> Formula:
+    def all_of(self, formulas: Iterable[Element]) -> Formula:
         """Join many formulas by "and".
 
         Args:
@@ -174,7 +176,7 @@ class BooleanRing:
         """
         return conjunction(self, formulas)
 
-    def any_of(self, formulas: Iterable[Operand]) -> Formula:
+    def any_of(self, formulas: Iterable[Element]) -> Formula:
         """Join many formulas by "or".
 
         Args:
@@ -184,6 +186,10 @@ class BooleanRing:
             Their disjunction, which is false if there are none.
         """
         return disjunction(self, formulas)
+
+    def _shared_with(self, values: Iterable[Any]) -> tuple[BooleanRing, Iterable[Any]]:
+        """Return the ring in which logic joins some values, and the values in it."""
+        return self, values
 
     def _element(self, value: PolynomialLike | Formula) -> Element:
         """Read a value as `_operand` does, but leave a formula unexpanded."""

@@ -1,6 +1,8 @@
 import copy
+import operator
 import pickle
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -63,9 +65,15 @@ def test_a_long_clause_expands_only_where_it_stays_factored():
         clause.truth_table()
 
 
-def test_truth_values_are_operands_on_either_side():
-    assert (True >> a).polynomial() == (False | a).polynomial() == (True & a).polynomial() == a
-    assert (np.True_ ^ ~a).polynomial() == a and (a >> False).polynomial() == 1 + a
+@pytest.mark.parametrize("join", [operator.and_, operator.or_, operator.xor, operator.rshift])
+def test_the_result_of_a_comparison_is_no_operand(join):
+    for operand, truth in product([a, ~a], [a == b, (a & b) != (b & a), np.True_]):
+        for operands in (operand, truth), (truth, operand):
+            with pytest.raises(InputError, match="only compare"):
+                join(*operands)
+    with pytest.raises(InputError, match="only compare"):
+        R.all_of([a, b != c])
+    assert (R.formula(np.True_) >> a).polynomial() == (a | R.formula(False)).polynomial() == a
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from nialg import limits
 from nialg.algebra import monomials
 from nialg.algebra.formula import Formula, conjunction, disjunction, parity, variable
 from nialg.algebra.generic.size import Size
-from nialg.algebra.generic.unknowns import CodeFormula, new_ring, together
+from nialg.algebra.generic.unknowns import new_ring, together
 from nialg.algebra.polynomial import Polynomial, PolynomialLike
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
@@ -87,7 +87,7 @@ class GenericCode:
             InputError: If the word is malformed or has the wrong length.
         """
         position = monomials.from_rows(as_row(word, self.neurons)[None])[0]
-        return CodeFormula.of(self._members[position])
+        return self._members[position]
 
     def satisfies(self, polynomial: PolynomialLike) -> Formula:
         """State that a polynomial lies in the code's ideal: it is 0 at every word of the code.
@@ -209,7 +209,7 @@ class GenericCode:
         return [other for other in self._words() if other & word == word]
 
     def _all(self, formulas: Iterable[Formula]) -> Formula:
-        return CodeFormula.of(conjunction(self._ring, formulas))
+        return conjunction(self._ring, formulas)
 
     def _any(self, formulas: Iterable[Formula]) -> Formula:
         return disjunction(self._ring, formulas)

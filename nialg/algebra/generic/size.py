@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from nialg.algebra.formula import Formula, conjunction, disjunction
-from nialg.algebra.generic.unknowns import CodeFormula, together
+from nialg.algebra.formula import Formula, conjunction, constant
+from nialg.algebra.generic.unknowns import together
 from nialg.codes.words import whole_number
 
 
@@ -23,9 +23,9 @@ class Size:
             theirs = other._more_than
         else:
             digits = min(whole_number(other, "a size"), len(ours) + 1)
-            theirs = [conjunction(ours[0].ring, [])] * digits
+            theirs = [constant(ours[0].ring, True)] * digits
         both = together([*ours, *theirs])
-        false = disjunction(both[0].ring, [])
+        false = constant(both[0].ring, False)
         return list(zip_longest(both[: len(ours)], both[len(ours) :], fillvalue=false))
 
     def __le__(self, other: Size | int) -> Formula:
@@ -51,7 +51,7 @@ class Size:
 
 
 def _all(formulas: list[Formula]) -> Formula:
-    return CodeFormula.of(conjunction(formulas[0].ring, formulas))
+    return conjunction(formulas[0].ring, formulas)
 
 
 def _sorted(bits: list[Formula]) -> list[Formula]:
@@ -72,4 +72,4 @@ def _merged(first: list[Formula], second: list[Formula]) -> list[Formula]:
 
 
 def _ordered(a: Formula, b: Formula) -> list[Formula]:
-    return [disjunction(a.ring, [a, b]), conjunction(a.ring, [a, b])]
+    return [a | b, a & b]

@@ -6,14 +6,14 @@ codes that it mentions, so two formulas move into a common ring before an operat
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, count
 from typing import Any, TypeAlias
 from uuid import uuid4
 
-from nialg.algebra.formula import Formula, Operand, conjunction, disjunction, gates_of, parity
+from nialg.algebra.formula import Formula, constant, gates_of
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
@@ -43,6 +43,10 @@ class CodesRing(BooleanRing):
         super().__init__(names)
         object.__setattr__(self, "unknowns", unknowns)
 
+    def _shared_with(self, values: Iterable[Any]) -> tuple[BooleanRing, Iterable[Any]]:
+        own, *moved = together([constant(self, True), *values])
+        return own.ring, moved
+
     def __reduce__(self) -> tuple[object, ...]:
         return CodesRing, (self.unknowns,)
 
@@ -62,50 +66,6 @@ def codes_at(ring: Ring, word: str) -> tuple[Code, ...]:
         Code([each for each in Code.full(neurons) if next(bits) == "1"], neurons=neurons)
         for _, neurons, _ in (ring.unknowns if isinstance(ring, CodesRing) else ())
     )
-
-
-class CodeFormula(Formula):
-    """A formula about unknown codes, which combines with formulas about other unknown codes."""
-
-    __slots__ = ()
-
-    @staticmethod
-    def of(formula: Formula) -> CodeFormula:
-        return CodeFormula(formula._ring, formula._kind, formula._operands, formula._number)
-
-    def __invert__(self) -> Formula:
-        return CodeFormula.of(super().__invert__())
-
-    def __and__(self, other: Operand) -> Formula:
-        return _joined(conjunction, [self, other])
-
-    def __rand__(self, other: Operand) -> Formula:
-        return _joined(conjunction, [other, self])
-
-    def __or__(self, other: Operand) -> Formula:
-        return _joined(disjunction, [self, other])
-
-    def __ror__(self, other: Operand) -> Formula:
-        return _joined(disjunction, [other, self])
-
-    def __xor__(self, other: Operand) -> Formula:
-        return _joined(parity, [self, other])
-
-    def __rxor__(self, other: Operand) -> Formula:
-        return _joined(parity, [other, self])
-
-    def __bool__(self) -> bool:  # type: ignore[override]
-        """Let K == K be true, so that an unknown code can be a key. Refuse any other formula."""
-        return (self._kind == "and" and not self._operands) or super().__bool__()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CodeFormula.of, (Formula(self._ring, self._kind, self._operands, self._number),)
-
-
-def _joined(join: Callable[[Ring, Iterable[Operand]], Formula], operands: list[Any]) -> Formula:
-    operands = together(operands)
-    ring = next(operand.ring for operand in operands if isinstance(operand, CodeFormula))
-    return CodeFormula.of(join(ring, operands))
 
 
 def together(values: Sequence[Any]) -> list[Any]:
@@ -134,5 +94,5 @@ def _moved(formulas: list[Formula], old: tuple[Unknown, ...], ring: CodesRing) -
     gates, positions = gates_of(formulas)
     made: list[Formula] = []
     for kind, operands, number in gates:
-        made.append(CodeFormula(ring, kind, map(made.__getitem__, operands), numbers[number]))
+        made.append(Formula(ring, kind, map(made.__getitem__, operands), numbers[number]))
     return [made[position] for position in positions]

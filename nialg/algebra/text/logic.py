@@ -8,7 +8,7 @@ import re
 from typing import Any, NoReturn
 
 from nialg import limits
-from nialg.algebra.formula import Formula, as_formula, conjunction, disjunction, parity, variable
+from nialg.algebra.formula import Formula, conjunction, constant, disjunction, parity, variable
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.text import names
 from nialg.algebra.text.tokens import Tokens
@@ -50,7 +50,7 @@ def from_sympy(ring: Ring, expression: Any, advice: str = "") -> Formula:
                 raise InputError(f"the formula has {node.name!r:.40}: use {_choices(ring)}{advice}")
             return variable(ring, number)
         if kind in ("booleantrue", "booleanfalse"):
-            return as_formula(ring, bool(node))
+            return constant(ring, bool(node))
         if kind not in (*_OPERATORS, *_NEGATED, "not", "equivalent", "ite"):
             raise InputError(
                 f"sympy's {type(node).__name__} is not a logical operator; "
@@ -149,7 +149,7 @@ class _Parser(Tokens):
             self.advance()
             read = self.formula(depth + 1)
         elif meaning in ("true", "false"):
-            read = as_formula(self.ring, meaning == "true")
+            read = constant(self.ring, meaning == "true")
         elif meaning or not (self.current.isidentifier() or self.current.startswith('"')):
             self.refuse("a variable, a constant, ~ or (")
         elif number := _number(self.ring, names.unspelled(self.current)):

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nialg import limits
-from nialg.algebra.formula import Formula, as_formula, conjunction, values_of
-from nialg.algebra.generic.unknowns import CodesRing, codes_at, together
+from nialg.algebra.formula import Formula, as_formula, conjunction, not_a_constant, values_of
+from nialg.algebra.generic.unknowns import CodesRing, together
 from nialg.algebra.polynomial import Polynomial
-from nialg.errors import InputError, UndecidedError
+from nialg.errors import InputError
 from nialg.public import public
 from nialg.storage.reading import FilePath
-from nialg.storage.writing import check_writable
 from nialg.verify.algebraic import driver
-from nialg.verify.algebraic.report import AlgebraReport, WordCounterexample, brief
+from nialg.verify.algebraic.report import AlgebraReport, brief
 from nialg.verify.report import Route
 
 _SHRINKING = 2_000_000  # evaluations of gates, about two seconds, to simplify a counterexample
@@ -92,14 +91,8 @@ def claim(
     assumptions: Any = given if several else [given]
     formula, *assumptions = together([*map(_checked, [formula, *assumptions])])
     assumed = tuple(as_formula(formula.ring, each) for each in assumptions)
-    if certificate is not None:
-        check_writable(certificate)
     undecided = ClaimReport(status="undecided", formula=formula, given=assumed)
-    try:
-        with limits.time_limit(timeout):
-            return _decided(undecided, certificate)
-    except UndecidedError as error:
-        return replace(undecided, note=str(error))
+    return driver.in_time(_decided, undecided, certificate, timeout)
 
 
 def _checked(value: object) -> Formula:
@@ -111,10 +104,7 @@ def _checked(value: object) -> Formula:
             "write ~f for f = 0 and R.formula(f) for f = 1, or use verify.in_ideal"
         )
     if isinstance(value, bool):
-        raise InputError(
-            f"expected a formula, not Python's {value}: `==` only compares how two formulas are "
-            f"written, so write ~(F ^ G) for their equivalence, or else R.formula({value})"
-        )
+        raise not_a_constant(value)
     raise InputError(f"expected a formula, not {value!r:.60}: R.formula reads text and sympy")
 
 
@@ -128,12 +118,7 @@ def _decided(report: ClaimReport, certificate: FilePath | None) -> ClaimReport:
         driver.confirm(word, generators, member)
         word = _simplified(word, conjunction(ring, [*report.given, member]))
         driver.confirm(word, generators, member)
-        witness = WordCounterexample(
-            reason="the claim is false", word=word, names=ring.names, codes=codes_at(ring, word)
-        )
-        return replace(
-            report, status="refuted", counterexamples=(witness,), routes=(driver.EVALUATED,)
-        )
+        return driver.refuted(report, "the claim is false", ring, word)
     routes = [driver.SEARCHED]
     example = None
     if generators and (report.formula.variables or report.formula("0" * ring.neurons)):

@@ -15,7 +15,7 @@ from typing import TypeAlias
 from nialg import limits
 from nialg.algebra.monomials import single_bits
 from nialg.algebra.polynomial import Polynomial
-from nialg.algebra.solving.turns import Route, slowed, then
+from nialg.algebra.solving.turns import Route, slowed, then, together
 from nialg.errors import LimitError
 
 Terms: TypeAlias = set[int]
@@ -42,20 +42,8 @@ def cofactor_routes(f: Polynomial, generators: Sequence[Polynomial]) -> list[Rou
         lambda sums: _by_linear_algebra(sums[0], sums[1:]),
         lambda sums: slowed(_by_telescoping(sums[0], sums[1:]), _LAST_RESORT),
     ]
-    return [_bounded(then(_expanded([f, *generators]), method)) for method in methods]
-
-
-def _bounded(route: Route[Cofactors]) -> Route[Cofactors]:
-    spent = 0.0
-    while spent <= _MOST_WORK:
-        try:
-            cost = next(route)
-        except StopIteration as finished:
-            cofactors: Cofactors = finished.value
-            return cofactors
-        spent += cost
-        yield cost
-    raise LimitError("the search for cofactors is past its budget")
+    routes = (then(_expanded([f, *generators]), method) for method in methods)
+    return [together(route, budget=_MOST_WORK) for route in routes]
 
 
 def _expanded(polynomials: Sequence[Polynomial]) -> Route[list[Terms]]:

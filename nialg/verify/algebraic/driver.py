@@ -6,17 +6,21 @@ derivation is sought afresh, and the standalone checker replays it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from nialg import limits
 from nialg.algebra.formula import Element, Formula, disjunction
+from nialg.algebra.generic.unknowns import codes_at
 from nialg.algebra.polynomial import Ring
 from nialg.checker import check_claim
-from nialg.errors import DisagreementError, LimitError
+from nialg.errors import DisagreementError, LimitError, UndecidedError
 from nialg.files import claim_certificates
 from nialg.storage.reading import FilePath
+from nialg.storage.writing import check_writable
 from nialg.verify.algebraic.derivations import derive
+from nialg.verify.algebraic.report import AlgebraReport, WordCounterexample
 from nialg.verify.algebraic.resolution import Satisfiable
 from nialg.verify.report import Route
 
@@ -25,7 +29,32 @@ _MOST = 400_000_000  # of a certificate, which leaves the checker's own limits t
 _GLANCE = 200_000  # and of a look at whether there is any zero
 
 SEARCHED = Route("search", "find_zero", 1, 1, "systems", "it found no counterexample")
-EVALUATED = Route("plain evaluation", "no solver", 1, 1, "counterexamples")
+_EVALUATED = Route("plain evaluation", "no solver", 1, 1, "counterexamples")
+
+_Report = TypeVar("_Report", bound=AlgebraReport)
+
+
+def in_time(
+    decide: Callable[[_Report, FilePath | None], _Report],
+    undecided: _Report,
+    certificate: FilePath | None,
+    timeout: float | None,
+) -> _Report:
+    """Decide a claim. If the time runs out first, its report stays undecided."""
+    if certificate is not None:
+        check_writable(certificate)
+    try:
+        with limits.time_limit(timeout):
+            return decide(undecided, certificate)
+    except UndecidedError as error:
+        return replace(undecided, note=str(error))
+
+
+def refuted(report: _Report, reason: str, ring: Ring, word: str) -> _Report:
+    """Return the report with a word that `confirm` has accepted as its counterexample."""
+    codes = codes_at(ring, word)
+    witness = WordCounterexample(reason=reason, word=word, names=ring.names, codes=codes)
+    return replace(report, status="refuted", counterexamples=(witness,), routes=(_EVALUATED,))
 
 
 def confirm(word: str, given: Sequence[Element], member: Element | None = None) -> None:

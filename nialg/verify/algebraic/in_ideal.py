@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nialg import limits
-from nialg.algebra.formula import Element, Formula, as_formula, disjunction, true_at
+from nialg.algebra.formula import Element, Formula, as_formula, disjunction, expanded, true_at
 from nialg.algebra.ideal import Ideal, defining_code, given_generators
-from nialg.algebra.polynomial import Polynomial, PolynomialLike, mismatch
+from nialg.algebra.polynomial import Polynomial, PolynomialLike
 from nialg.algebra.solving.turns import first_answer
 from nialg.codes.code import Code
 from nialg.codes.words import expect
-from nialg.errors import DisagreementError, InputError, LimitError, UndecidedError
+from nialg.errors import DisagreementError, InputError, LimitError
 from nialg.public import public
 from nialg.storage.reading import FilePath
-from nialg.storage.writing import check_writable
 from nialg.verify.algebraic import driver
 from nialg.verify.algebraic.cofactors import cofactor_routes
-from nialg.verify.algebraic.report import AlgebraReport, WordCounterexample, brief
+from nialg.verify.algebraic.report import AlgebraReport, brief
 from nialg.verify.report import Route
 
 
@@ -70,8 +69,7 @@ class InIdealReport(AlgebraReport):
             raise InputError(f"there are no cofactors, as the claim is {self.status}")
         ring = self.ideal.ring
         with limits.time_limit(timeout):
-            f = self.polynomial
-            f = f.polynomial() if isinstance(f, Formula) else f
+            f = expanded(self.polynomial)
             generators = list(self.ideal.generators())
             try:
                 found = first_answer(*cofactor_routes(f, generators))
@@ -120,17 +118,11 @@ def in_ideal(
         it is 1 at a=1, b=1, c=0
     """
     expect(ideal, Ideal, "an ideal, from R.ideal or neural_ideal")
-    if isinstance(polynomial, Formula | Polynomial) and polynomial.ring != ideal.ring:
-        raise mismatch(ideal.ring, polynomial.ring)
-    member = polynomial if isinstance(polynomial, Formula) else ideal.ring(polynomial)
-    if certificate is not None:
-        check_writable(certificate)
+    if isinstance(polynomial, bool):  # as in_ideal(f == g, J) would say nothing about f and g
+        raise InputError(f"expected a polynomial, not Python's {polynomial}: for f = g, give f + g")
+    member = ideal.ring._element(polynomial)
     undecided = InIdealReport(status="undecided", polynomial=member, ideal=ideal)
-    try:
-        with limits.time_limit(timeout):
-            return _decided(undecided, certificate)
-    except UndecidedError as error:
-        return replace(undecided, note=str(error))
+    return driver.in_time(_decided, undecided, certificate, timeout)
 
 
 def _decided(report: InIdealReport, certificate: FilePath | None) -> InIdealReport:
@@ -142,10 +134,7 @@ def _decided(report: InIdealReport, certificate: FilePath | None) -> InIdealRepo
         driver.confirm(word, given_generators(report.ideal) if code is None else [], member)
         if code is not None and word not in code:
             raise DisagreementError("the search gave a word outside the code", word)
-        witness = WordCounterexample(reason="it is 1", word=word, names=ring.names)
-        return replace(
-            report, status="refuted", counterexamples=(witness,), routes=(driver.EVALUATED,)
-        )
+        return driver.refuted(report, "it is 1", ring, word)
     if code is None:
         given = given_generators(report.ideal)
         is_one = isinstance(member, Polynomial) and member == 1

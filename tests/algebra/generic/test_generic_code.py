@@ -114,6 +114,15 @@ def test_a_theorem_is_proved_and_a_conjecture_refuted_by_codes():
     assert verify.claim(~L.has({1, 3})).counterexamples[0].code == Code(["10100"])
 
 
+def test_a_ring_joins_formulas_about_other_unknowns():
+    K = generic_code(2)
+    L = generic_code(2)
+    agree = K.has("00").ring.all_of(~(K.has(word) ^ L.has(word)) for word in Code.full(2))
+    assert verify.claim(K == L, given=agree) and verify.claim(agree, given=K == L)
+    simplicial = nialg.neural_ideal(K.is_simplicial())
+    assert verify.in_ideal(K.has("11"), simplicial).counterexamples[0].code == Code.full(2)
+
+
 def test_an_unknown_stays_itself_in_a_pickle(monkeypatch):
     K = generic_code(2)
     copy, stated = pickle.loads(pickle.dumps([K, K.has("10")]))
