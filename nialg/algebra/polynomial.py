@@ -275,6 +275,11 @@ class Polynomial:
             self._flint = flint_bridge.from_terms(self.terms, self._ring.neurons, "lex")
         return self._flint
 
+    def _as_factor(self) -> Polynomial:
+        """Return the sum 1 + xi as the factor 1-xi, which is how it prints within a product."""
+        factored = self.factored() if self.term_count == 2 else None
+        return factored if factored and not factored.on_mask else self
+
     def _at(self, point: int) -> int:
         return sum(term & point == term for term in self.terms) & 1
 
@@ -283,7 +288,7 @@ class Polynomial:
 
     def __add__(self, other: Polynomial | int) -> Polynomial:
         other = self._ring._operand(other)
-        return Polynomial.from_flint(self._ring, self._as_flint() + other._as_flint())
+        return Polynomial.from_flint(self._ring, self._as_flint() + other._as_flint())._as_factor()
 
     def __mul__(self, other: Polynomial | int) -> Polynomial:
         ring, other = self._ring, self._ring._operand(other)

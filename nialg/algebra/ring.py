@@ -278,7 +278,7 @@ class BooleanRing:
         for polynomial in limits.timed(chain(first, polynomials)):
             terms.symmetric_difference_update(polynomial.terms)
             limits.enforce("MAX_TERMS", len(terms), "terms in a sum", "use fewer summands")
-        return Polynomial(self, terms)
+        return Polynomial(self, terms)._as_factor()
 
     def product(self, factors: Iterable[PolynomialLike]) -> Polynomial:
         """Multiply many polynomials.

@@ -34,12 +34,24 @@ def test_arithmetic_is_pointwise():
         ("x1**3 - -x2", "x1 + x2"),
         ("3 X_1x2 + 2", "x1*x2"),
         ("x1(1 − x2)", "x1*(1-x2)"),
+        ("x1*(1+x2)", "x1*(1-x2)"),
+        ("1-x2", "1-x2"),
+        ("x2 + 1", "1-x2"),
+        ("x1*x2 + x1", "x1*x2 + x1"),
         ("(x1+x2)^0", "1"),
         ("9" * 5000, "1"),
     ],
 )
 def test_spellings(text, printed):
     assert str(R(text)) == printed
+
+
+def test_a_factor_prints_alike_alone_and_in_a_product():
+    x1, x2, *_ = R.gens
+    assert (
+        str([1 - x2, 1 + x2, x1 * (1 + x2), (~x2).polynomial()]) == "[1-x2, 1-x2, x1*(1-x2), 1-x2]"
+    )
+    assert str((1 - x2).expand()) == "x2 + 1"
 
 
 @pytest.mark.parametrize(
