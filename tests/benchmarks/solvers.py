@@ -1,6 +1,6 @@
 """Counting the zeros of structured and dense systems, beside CaDiCaL and CryptoMiniSat.
 
-Run as: python -m tests.benchmarks.solvers [JOB ...] [real] [complexes] [small]
+Run as: python -m tests.benchmarks.solvers [JOB ...] [real] [complexes] [certificates] [small]
 Each count is a process of its own, and its time is CPU seconds. The time of a peer leaves out
 start-up and the translation into clauses. That of nialg includes its translation, and is that of
 a second run on a fresh ideal, as the first loads the solver and the kernels.
@@ -8,16 +8,20 @@ a second run on a fresh ideal, as the first loads the solver and the kernels.
 
 import random
 import resource
+import shutil
 import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import nialg
 from nialg.algebra.solving import learning
+from nialg.checker import check_claim
 from tests.algebra.solving.test_searches import check_an_ideal, check_every_route
-from tests.benchmarks.measure import SHARED
+from tests.benchmarks.measure import SHARED, run
 
 sys.path.append(str(SHARED / "peers"))
 import sat_solvers
@@ -57,14 +61,16 @@ def timed_count(ideal):
     return ideal.count_zeros(), time.process_time() - start
 
 
-def work(who, job):
+def ideal_of(job):
     variables, polynomials = JOBS[job]()
+    return nialg.BooleanRing(variables).ideal(map(structured_systems.text, polynomials))
+
+
+def work(who, job):
     if who in PEERS:
-        return sat_solvers.count_zeros(who, variables, polynomials)
-    ring = nialg.BooleanRing(variables)
-    texts = list(map(structured_systems.text, polynomials))
-    timed_count(ring.ideal(texts))
-    return timed_count(ring.ideal(texts))
+        return sat_solvers.count_zeros(who, *JOBS[job]())
+    timed_count(ideal_of(job))
+    return timed_count(ideal_of(job))
 
 
 def capped(who, job):
@@ -124,6 +130,25 @@ def complexes():
         confirm(f"complexes on {neurons} neurons", nialg.neural_ideal(closed), expected)
 
 
+def certificates():
+    """Proofs that two circuits are equal, replayed by a copy of the checker with no packages."""
+    with TemporaryDirectory() as folder:
+        checker = shutil.copy(check_claim.__file__, folder)
+        path = Path(folder, "proof.zip")
+        for job in "adders64", "multipliers6", "multipliers7":
+            ideal = ideal_of(job)
+            start = time.process_time()
+            report = nialg.verify.in_ideal(1, ideal, certificate=path)
+            spent = time.process_time() - start
+            if not report:
+                sys.exit(f"{job}: {report}")
+            checked = run(sys.executable, "-I", "-S", checker, path)
+            line = f"{job:14} proved in {spent:.2f} s, {report.routes[-1].note}"
+            print(
+                f"{line}; {path.stat().st_size:,} bytes, accepted in {checked.seconds:.2f} s wall"
+            )
+
+
 def small():
     """Every route alone with each solver, and every operation, against trying each word."""
     for many in 0, 1 << 30:
@@ -137,11 +162,11 @@ def small():
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
-    chosen = sys.argv[1:] or [*JOBS, "real", "complexes"]
+    chosen = sys.argv[1:] or [*JOBS, "real", "complexes", "certificates"]
     if chosen[0] == "--work":
         print(*work(*chosen[1:]))
         sys.exit()
-    for part in real, complexes, small:
+    for part in real, complexes, certificates, small:
         if part.__name__ in chosen:
             part()
             chosen.remove(part.__name__)

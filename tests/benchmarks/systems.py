@@ -1,8 +1,10 @@
 """Bases and counts of Boolean systems, beside BRiAl and Singular; and the symbolic dictionary.
 
-Run as: python -m tests.benchmarks.systems [peers] [alone] [dictionary] [quadratic] [SYSTEM ...]
+Run as: python -m tests.benchmarks.systems [peers] [alone] [dictionary] [quadratic] [release]
+[SYSTEM ...]
 Times leave out start-up and the reading of the file, for the peers too.
 `quadratic` runs beside libfes-lite, if NIALG_LIBFES names its program benchmark/demo.
+`release` compares with the checkout of another version, which NIALG_RELEASE names.
 """
 
 import os
@@ -13,6 +15,8 @@ import time
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 import nialg
 from tests.algebra.test_symbolic import check_the_dictionary, no_words
@@ -117,6 +121,21 @@ def systems(names, rivals):
         print(line)
 
 
+def release(names):
+    """Both versions take turns in fresh processes, and the least time of each counts."""
+    folders = [Path(__file__).parents[2], Path(os.environ["NIALG_RELEASE"]).resolve()]
+    files = [FOLDER / f"{name}.txt" for name in names]
+    command = [sys.executable, peers.DRIVERS / "our_system.py", *files]
+    runs = {folder: [] for folder in folders}
+    for folder in folders * 4:
+        printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(folder)})
+        runs[folder].append(list(map(float, printed.split())))
+    new, old = (np.min(times, axis=0) * 1000 for times in runs.values())
+    jobs = map(" ".join, product(names, ["basis", "count"]))
+    for job, now, before in zip([*jobs, "all"], [*new, sum(new)], [*old, sum(old)], strict=True):
+        print(f"{job:15} {now:7.2f} ms CPU, the other {before:7.2f} ms, {now / before - 1:+.0%}")
+
+
 def libfes(path):
     """libfes-lite's CPU seconds on one core, the least of three runs, and its zeros."""
     times = []
@@ -189,6 +208,8 @@ if __name__ == "__main__":
             dictionary()
         elif part == "quadratic":
             quadratic()
+        elif part == "release":
+            release(names or KNOWN)
         else:
             rivals = {"peers": {"BRiAl": brial, "Singular": singular}, "alone": {}}[part]
             systems(names or KNOWN, rivals)
