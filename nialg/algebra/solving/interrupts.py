@@ -1,8 +1,7 @@
-"""Calling a solver so that Ctrl-C stays Python's.
+"""Calling CryptoMiniSat so that Ctrl-C stays Python's.
 
-python-sat takes it over on the main thread, and leaves the solver broken. pycryptosat takes it
-over on any thread, and swallows it. So a solver runs on a thread of its own, while the caller
-puts Python's handler back.
+pycryptosat takes it over on any thread, and swallows it. So the solver runs on a thread of its
+own, while the caller puts Python's handler back.
 """
 
 import ctypes

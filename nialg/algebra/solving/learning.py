@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nialg.algebra.solving.constraints import Constraints
 from nialg.algebra.solving.interrupts import keeping_ctrl_c
@@ -73,13 +73,26 @@ class Cadical(Learner):
         self._solver.add_clause(clause)
 
     def _turn(self, conflicts: int) -> _Turn:
-        self._solver.conf_budget(conflicts)
-        is_satisfiable = keeping_ctrl_c(self._solver.solve_limited)
+        is_satisfiable = solve_for(self._solver, conflicts)
         counts = self._solver.accum_stats()
         before = self._work
         self._work = _ONE_CONFLICT * counts["conflicts"] + _ONE_PROPAGATION * counts["propagations"]
         model = set(self._solver.get_model()) if is_satisfiable else None
         return _Turn(self._work - before, model, is_satisfiable is False)
+
+
+def solve_for(cadical: Any, conflicts: int) -> bool | None:
+    """Run a `Cadical195` for some conflicts, and say whether there is a solution if it knows.
+
+    Its own `solve_limited` takes over Ctrl-C, and then leaves the solver broken.
+    """
+    import pysolvers
+
+    cadical.conf_budget(conflicts)
+    # The last argument leaves Ctrl-C to Python, which sees it when the call returns.
+    answer = pysolvers.cadical195_solve_lim(cadical.cadical, [], 0)
+    status = cadical.status = answer > 0 if answer else None  # which `get_model` consults
+    return status
 
 
 class CryptoMiniSat(Learner):

@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any
 
 from nialg import limits
+from nialg.algebra.solving.learning import solve_for
 from nialg.algebra.solving.turns import Route
 from nialg.checker import check_claim
 from nialg.errors import LimitError
@@ -40,12 +41,10 @@ def resolution(statement: check_claim.Statement) -> Route[list[Any]]:
         stream = pysolvers.cadical195_tracepr(solver.cadical, record)
         for clause in limits.timed(clauses):
             solver.add_clause(clause)
-        answer = 0
+        is_satisfiable = None
         spent = 0.0
-        while not answer:
-            solver.conf_budget(_CONFLICTS)
-            # The last argument leaves Ctrl-C to Python, which sees it at the end of the turn.
-            answer = pysolvers.cadical195_solve_lim(solver.cadical, [], 0)
+        while is_satisfiable is None:
+            is_satisfiable = solve_for(solver, _CONFLICTS)
             pysolvers.flushpr(stream)
             size = os.fstat(record.fileno()).st_size
             if size > check_claim.MAX_BYTES:
@@ -53,7 +52,7 @@ def resolution(statement: check_claim.Statement) -> Route[list[Any]]:
             work = _A_BYTE * size + _A_PROPAGATION * solver.accum_stats()["propagations"]
             yield work - spent
             spent = work
-        if answer > 0:
+        if is_satisfiable:
             raise Satisfiable
         record.seek(0)
         return _trimmed(record, clauses)
