@@ -8,11 +8,14 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from numbers import Real
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nialg import limits
 from nialg.codes.words import Bits, Packed, pack, unpack
 from nialg.errors import InputError
 
@@ -99,6 +102,32 @@ def indices(monomial: int, neurons: int) -> tuple[int, ...]:
 def from_indices(numbers: Iterable[int], neurons: int) -> int:
     """The product of the variables with these numbers."""
     return sum(1 << neurons - number for number in set(numbers))
+
+
+def multiplied_out(cube: Cube) -> list[int]:
+    """The terms of a pseudo-monomial, the largest first."""
+    on, off = cube
+    terms = [on]
+    for variable in single_bits(off):
+        terms = [term | variable for term in terms] + terms
+    return terms
+
+
+def to_values(table: NDArray[Any]) -> None:
+    """Turn a row of coefficients for each monomial into a row of values for each word, in place.
+
+    This is the Moebius transform. The table must be contiguous.
+    """
+    for bit in limits.timed(range(len(table).bit_length() - 1)):
+        halves = table.reshape(-1, 2, table.size // len(table) << bit)
+        halves[:, 1] ^= halves[:, 0]
+
+
+@cache
+def truth_columns(count: int) -> tuple[int, ...]:
+    """The values of a few variables at all words. Bit w of the k-th integer is bit k of w."""
+    words = np.arange(1 << count)
+    return tuple(unpack_integers(pack(words >> np.arange(count)[:, None] & 1 == 1)))
 
 
 def pack_integers(integers: Sequence[int], bits: int) -> Packed:

@@ -154,9 +154,7 @@ class Polynomial:
             return np.array(fixed == factored.on_mask, np.uint8)
         table = np.zeros(1 << neurons, np.uint8)
         table[list(self.terms)] = 1
-        for bit in range(neurons):  # from coefficients to values (Moebius transform)
-            halves = table.reshape(-1, 2, 1 << bit)
-            halves[:, 1] ^= halves[:, 0]
+        monomials.to_values(table)
         return table
 
     def leading_monomial(self, order: OrderLike = "lex") -> Polynomial:
@@ -422,10 +420,7 @@ class PseudoMonomial(Polynomial):
     def terms(self) -> tuple[int, ...]:
         if self._terms is None:
             limits.enforce("MAX_TERMS", self.term_count, "terms", "keep the product factored")
-            terms = [self._on]
-            for variable in monomials.single_bits(self._off):
-                terms = [term | variable for term in terms] + terms
-            self._terms = tuple(terms)
+            self._terms = tuple(monomials.multiplied_out((self._on, self._off)))
         return self._terms
 
     @property

@@ -118,9 +118,7 @@ class Constraints:
             equations.append(vanishing_sum([*map(self._bit, literals), *[0] * odd]))
         for helper, literals in limits.timed(gates):
             positive, negative = self._masks(literals)
-            terms = [] if positive & negative else [positive]
-            for bit in monomials.single_bits(negative):
-                terms += [term | bit for term in terms]
+            terms = [] if positive & negative else monomials.multiplied_out((positive, negative))
             equations.append(vanishing_sum([self._bit(helper), *terms]))
         return equations
 
@@ -159,7 +157,7 @@ class Constraints:
     def _add_table(self, terms: Sequence[int], occurring: int) -> None:
         """Add the shortest clauses that a polynomial in a few variables implies."""
         bits = list(monomials.single_bits(occurring))
-        columns = _columns(len(bits))
+        columns = monomials.truth_columns(len(bits))
         table = 0
         for term in terms:
             value = (1 << (1 << len(bits))) - 1
@@ -217,18 +215,12 @@ def _odd_signs(count: int) -> list[tuple[int, ...]]:
 
 
 @cache
-def _columns(count: int) -> list[int]:
-    """Return the truth table of each of a few variables, as an integer."""
-    return [sum(1 << word for word in range(1 << count) if word >> k & 1) for k in range(count)]
-
-
-@cache
 def _all_clauses(count: int) -> list[tuple[tuple[int, ...], int]]:
     """Return each clause, shortest first: a sign or 0 for each variable, and where it is false."""
     clauses = []
     for signs in sorted(product((0, 1, -1), repeat=count), key=lambda signs: -signs.count(0)):
         false = (1 << (1 << count)) - 1
-        for sign, column in zip(signs, _columns(count), strict=True):
+        for sign, column in zip(signs, monomials.truth_columns(count), strict=True):
             if sign:
                 false &= ~column if sign > 0 else column
         clauses.append((signs, false))

@@ -5,14 +5,14 @@ A word is a number here: its bit j is the value of `variables[j]`.
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from operator import and_, xor
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.algebra.monomials import single_bits
+from nialg.algebra.monomials import multiplied_out, single_bits, to_values, truth_columns
 from nialg.algebra.solving import gray_code
 from nialg.algebra.solving.equations import Equation, size
 
@@ -65,7 +65,7 @@ def zeros(equations: Sequence[Equation], variables: Sequence[int]) -> Iterator[N
     """Yield the common zeros in batches, some of which may be empty."""
     if len(variables) <= _LANES:
         every = np.arange(1 << len(variables), dtype=np.uint64)
-        yield _keep_zeros(equations, variables, every, _all_columns(len(variables)))
+        yield _keep_zeros(equations, variables, every, truth_columns(len(variables)))
         return
     if quadratic := _for_gray_code(equations, len(variables)):
         batches = gray_code.zeros(_tagged(quadratic, variables, gray_code.TAGS), len(variables))
@@ -94,13 +94,8 @@ def _columns(words: Numbers, count: int) -> list[int]:
     return [int.from_bytes(column.tobytes(), "little") for column in columns]
 
 
-@cache
-def _all_columns(count: int) -> list[int]:
-    return _columns(np.arange(1 << count, dtype=np.uint64), count)
-
-
 def _keep_zeros(
-    equations: Sequence[Equation], variables: Sequence[int], words: Numbers, columns: list[int]
+    equations: Sequence[Equation], variables: Sequence[int], words: Numbers, columns: Sequence[int]
 ) -> Numbers:
     """Select the words at which every equation holds, by bit-sliced evaluation."""
     alive = every = (1 << len(words)) - 1
@@ -127,10 +122,7 @@ def _terms(equation: Equation) -> Iterable[int]:
         return terms or [*single_bits(variables), *[0] * constant]
     if variables.bit_count() > _LONGEST_CLAUSE:
         return []
-    expanded = [constant]
-    for variable in single_bits(variables ^ constant):
-        expanded += [term | variable for term in expanded]
-    return expanded
+    return multiplied_out((constant, variables ^ constant))
 
 
 def _tagged(equations: Sequence[Equation], variables: Sequence[int], tags: int) -> dict[int, int]:
@@ -166,9 +158,7 @@ def _sift(coefficients: dict[int, int], variables: int) -> Iterator[Numbers]:
     lanes = np.zeros((1 << _LANES, len(place)), np.uint16)
     for number, coefficient in coefficients.items():
         lanes[number % len(lanes), place[number >> _LANES]] = coefficient
-    for bit in limits.timed(range(_LANES)):  # from coefficients to values (Moebius transform)
-        halves = lanes.reshape(-1, 2, len(place) << bit)
-        halves[:, 1] ^= halves[:, 0]
+    to_values(lanes)
     tables = dict(zip(place, np.ascontiguousarray(lanes.T), strict=True))
     additions = [
         [(tables[part ^ 1 << bit], tables[part]) for part in place if part >> bit == 1]

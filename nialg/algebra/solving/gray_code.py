@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
+from nialg.algebra.monomials import to_values
 
 Words = NDArray[np.uint64]
 # Takes the steps from `start` to `stop`, or fewer. Returns their zeros, and the next step.
@@ -59,9 +60,7 @@ def _walker(coefficients: dict[int, int]) -> _Walk:
     for second in range(LOW):
         for first in range(second):
             table[1 << first | 1 << second] = products[first, second]
-    for bit in range(LOW):  # from coefficients to values (Moebius transform)
-        halves = table.reshape(-1, 2, 1 << bit)
-        halves[:, 1] ^= halves[:, 0]
+    to_values(table)
     # A vector that straddles two cache lines takes two loads.
     spare = np.empty(len(table) + 32, np.uint16)
     short_table = spare[-spare.ctypes.data // 2 % 32 :][: len(table)]

@@ -96,10 +96,9 @@ def _evaluated(
     inputs: Sequence[int], lanes: int, steps: dict[int, list[Gate]], broken: list[Gate]
 ) -> Iterator[Batch]:
     every = (1 << (1 << lanes)) - 1
-    low = monomials.from_rows(monomials.to_rows(range(1 << lanes), lanes).T)
     for word in limits.timed(range(1 << len(inputs) - lanes)):
         high = [every * (word >> bit & 1) for bit in range(len(inputs) - lanes)]
-        columns = dict(zip(inputs, low + high, strict=True))
+        columns = dict(zip(inputs, [*monomials.truth_columns(lanes), *high], strict=True))
         for number, gates in steps.items():
             columns[number] = 0  # at which x + f has the value of f
             columns[number] = values_of(gates, columns, every)[-1]
