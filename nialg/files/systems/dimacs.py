@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nialg import limits
-from nialg.algebra.formula import Formula, disjunction, parity, variable
+from nialg.algebra.formula import disjunction, parity, variable
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.ring import BooleanRing
 from nialg.errors import InputError
@@ -14,7 +14,7 @@ from nialg.storage.reading import about, enforce_memory
 _START = re.compile(r"\s*(p\s+[a-z]+\s+\S.*|x?\s*(-?[0-9]+\s+)+0)")  # a header, or a clause
 _HEADER = re.compile(r"\s*p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})")
 _LITERAL = re.compile(r"[+-]?[0-9]{1,18}")
-_LITERAL_BYTES = 300  # two gates of a formula
+_LITERAL_BYTES = 300  # in a short clause, with its share of the clause's gates
 
 
 class _Clause(NamedTuple):
@@ -51,7 +51,13 @@ def read_dimacs(lines: dict[int, str]) -> Ideal:
     literals = sum(len(clause.literals) for clause in clauses)
     enforce_memory(_LITERAL_BYTES * literals)
     ring = BooleanRing(variables)
-    return ring.ideal(_violation(ring, clause) for clause in clauses)
+    formulas = {number: variable(ring, number) for number in range(1, variables + 1)}
+    formulas |= {-number: ~formula for number, formula in formulas.items()}
+    violations = []  # a generator is false at a solution
+    for clause in limits.timed(clauses):
+        join = parity if clause.is_xor else disjunction
+        violations.append(~join(ring, map(formulas.__getitem__, clause.literals)))
+    return ring.ideal(violations)
 
 
 def _is_comment(line: str) -> bool:
@@ -94,9 +100,3 @@ def _literal(token: str, variables: int, line: int) -> int:
             f"line {line}: there is no variable {abs(literal)}, as the header has {variables}"
         )
     return literal
-
-
-def _violation(ring: BooleanRing, clause: _Clause) -> Formula:
-    """Return the formula that the clause is false: a generator is 0 at a solution."""
-    literals = [variable(ring, n) if n > 0 else ~variable(ring, -n) for n in clause.literals]
-    return ~(parity(ring, literals) if clause.is_xor else disjunction(ring, literals))
