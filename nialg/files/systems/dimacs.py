@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nialg import limits
-from nialg.algebra.formula import disjunction, parity, variable
+from nialg.algebra.formula import Element, disjunction, variable
 from nialg.algebra.ideal import Ideal
+from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.ring import BooleanRing
 from nialg.errors import InputError
 from nialg.storage.reading import about, enforce_memory
@@ -49,15 +50,31 @@ def read_dimacs(lines: dict[int, str]) -> Ideal:
             "correct the header, unless the file is cut short"
         )
     literals = sum(len(clause.literals) for clause in clauses)
-    enforce_memory(_LITERAL_BYTES * literals)
+    terms = sum(len(clause.literals) for clause in clauses if clause.is_xor)
+    enforce_memory(_LITERAL_BYTES * literals + terms * variables // 8)
     ring = BooleanRing(variables)
     formulas = {number: variable(ring, number) for number in range(1, variables + 1)}
     formulas |= {-number: ~formula for number, formula in formulas.items()}
-    violations = []  # a generator is false at a solution
+    violations: list[Element] = []  # a generator is 0, or false, at a solution
     for clause in limits.timed(clauses):
-        join = parity if clause.is_xor else disjunction
-        violations.append(~join(ring, map(formulas.__getitem__, clause.literals)))
+        if clause.is_xor:
+            violations.append(_even(ring, clause.literals))
+        else:
+            violations.append(~disjunction(ring, map(formulas.__getitem__, clause.literals)))
     return ring.ideal(violations)
+
+
+def _even(ring: BooleanRing, literals: list[int]) -> Polynomial:
+    """Return the polynomial that is 1 where an even number of the literals are true.
+
+    Unlike a formula it has cofactors, so a certificate can add up long XOR lines.
+    """
+    terms = {0}
+    for literal in literals:
+        terms ^= {1 << ring.neurons - abs(literal)}
+        if literal < 0:
+            terms ^= {0}
+    return Polynomial(ring, terms)
 
 
 def _is_comment(line: str) -> bool:

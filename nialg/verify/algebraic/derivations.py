@@ -1,6 +1,6 @@
 """Finding a derivation that the checker can replay. Its three methods take turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,13 +23,13 @@ def derive(
     statement: check_claim.Statement, member: Element, given: Sequence[Element], budget: float
 ) -> Derivation:
     """Derive a true statement about `member` and `given`, or raise `LimitError`."""
-    generators = [g for g in given if isinstance(g, Polynomial)]
-    sums = [g.term_count for g in generators if not g.factored()]
+    generators = {k: g for k, g in enumerate(given) if isinstance(g, Polynomial)}
+    sums = [g.term_count for g in generators.values() if not g.factored()]
     is_dense = sum(sums) > _LONG * len(sums)
     routes = [_by_words(statement), slowed(_by_clauses(statement), _SELDOM if is_dense else 1)]
-    if isinstance(member, Polynomial) and len(generators) == len(given):
+    if isinstance(member, Polynomial):  # formulas have no cofactors, but may not be needed
         finish = partial(_by_cofactors, f=member, generators=generators)
-        for route in cofactor_routes(member, generators):
+        for route in cofactor_routes(member, list(generators.values())):
             routes.append(then(slowed(route, 1 if is_dense else _SELDOM), finish))
     return first_answer(*routes, budget=budget)
 
@@ -39,13 +39,15 @@ def _by_clauses(statement: check_claim.Statement) -> Route[Derivation]:
 
 
 def _by_cofactors(
-    cofactors: Cofactors, f: Polynomial, generators: Sequence[Polynomial]
+    cofactors: Cofactors, f: Polynomial, generators: Mapping[int, Polynomial]
 ) -> Route[Derivation]:
-    products = [len(h) * g.term_count for h, g in zip(cofactors, generators, strict=True)]
+    """`generators` has the polynomials among the assumptions, by their positions."""
+    used = {k: h for k, h in zip(generators, cofactors, strict=True) if h}
+    products = [len(h) * generators[k].term_count for k, h in used.items()]
     if max(products, default=0) > check_claim.MAX_PRODUCTS:
         raise LimitError("the cofactors are too long to multiply out")
     yield _A_PRODUCT * sum(products)
-    steps = [[k, as_products(Polynomial(f.ring, h))] for k, h in enumerate(cofactors) if h]
+    steps = [[k, as_products(Polynomial(f.ring, h))] for k, h in used.items()]
     return Derivation("cofactors", steps)
 
 

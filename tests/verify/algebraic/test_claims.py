@@ -92,7 +92,8 @@ def test_each_kind_of_derivation_is_found_just_for_true_claims():
                 first_answer(derivations._by_clauses(statement))
             continue
         # Division may leave a remainder, but these two always succeed.
-        found = [derivations._by_cofactors(first_answer(r), f, given) for r in routes[2:]]
+        numbered = dict(enumerate(given))
+        found = [derivations._by_cofactors(first_answer(r), f, numbered) for r in routes[2:]]
         for route in *found, derivations._by_clauses(statement), derivations._by_words(statement):
             check_claim.replay(statement, list(first_answer(route)))
 
@@ -149,6 +150,16 @@ def test_a_certificate_is_accepted_until_it_is_changed(system, method, tmp_path)
             (manifest["claim"] if part == "claim" else manifest["given"][-1])[1].append([])
         write(tmp_path / "changed.zip", manifest, Derivation(used, steps))  # with a new digest
         assert nialg.check_certificate(tmp_path / "changed.zip").status == "refuted"
+
+
+def test_long_xor_lines_among_clauses_are_added_up(tmp_path):
+    J, total = parities(30)
+    lines = [f"x{' '.join(map(str, f.variables))} 0" for f in (*J.generators(), total)]
+    system = tmp_path / "s.cnf"
+    system.write_text("\n".join(["p cnf 90 32", "1 2 3 0", *lines]))
+    report = verify.in_ideal(1, nialg.read_ideal(system), certificate=tmp_path / "c.zip")
+    assert report.routes[-1].note == "by multiples of 31 generators"
+    assert nialg.check_certificate(tmp_path / "c.zip")
 
 
 def test_certificates_of_formulas_and_of_codes_have_the_users_own_terms(tmp_path):
