@@ -124,7 +124,15 @@ def pigeons(holes):
     return ring.ideal(*shared, *(~ring.any_of(row) for row in seats))
 
 
-def test_clause_learning_stops_on_time_and_at_ctrl_c(solver, monkeypatch):
+@pytest.fixture
+def ctrl_c():
+    """Python's own handler, as a job in the background inherits an ignored SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_clause_learning_stops_on_time_and_at_ctrl_c(solver, ctrl_c, monkeypatch):
     ideal = pigeons(14)
     with pytest.raises(nialg.UndecidedError):
         ideal.find_zero(timeout=0.2)
