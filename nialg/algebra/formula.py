@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.polynomial import Polynomial, PseudoMonomial, Ring, mismatch
+from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, Ring, mismatch
 from nialg.algebra.text import names
 from nialg.codes.words import Bits, Word, as_row
 from nialg.errors import InputError
@@ -221,6 +221,13 @@ def as_formula(ring: Ring, value: Element) -> Formula:
         return conjunction(ring, [*map(literals.__getitem__, factored.on), *silent])
     products = (map(literals.__getitem__, numbers) for numbers in value._products())
     return parity(ring, [conjunction(ring, factors) for factors in products])
+
+
+def as_element(ring: Ring, value: PolynomialLike | Formula) -> Element:
+    """Check a generator of an ideal, or a possible member. A formula stays unexpanded."""
+    if isinstance(value, bool):  # read as a number, f == g would be dropped from a system
+        raise InputError(f"expected a polynomial, not Python's {value}: for f = g, give f + g")
+    return as_formula(ring, value) if isinstance(value, Formula) else ring._operand(value)
 
 
 def not_a_constant(value: bool | np.bool_) -> InputError:

@@ -13,7 +13,7 @@ from nialg.algebra.basis import GroebnerBasis
 from nialg.algebra.betti import BettiTable, betti_table
 from nialg.algebra.canonical.cubes import SMALLER
 from nialg.algebra.canonical.search import LOW_DEGREE, RelationSearch, Violation, degree_bound
-from nialg.algebra.formula import Element, Formula
+from nialg.algebra.formula import Element, Formula, as_element
 from nialg.algebra.groebner.fan import fan
 from nialg.algebra.groebner.from_points import engines
 from nialg.algebra.groebner.from_points.dependencies import is_small
@@ -105,7 +105,7 @@ class Ideal:
             UndecidedError: If the time runs out.
         """
         with limits.time_limit(timeout):
-            return Ideal(self.ring, (self.ring._element(polynomial),)) <= self
+            return Ideal(self.ring, (as_element(self.ring, polynomial),)) <= self
 
     def count_zeros(self, *, timeout: float | None = None) -> int:
         """Count the words at which every element of the ideal is 0, without listing them.

@@ -15,7 +15,15 @@ from numpy.typing import ArrayLike
 
 from nialg import limits
 from nialg.algebra import monomials
-from nialg.algebra.formula import Element, Formula, as_formula, conjunction, constant, disjunction
+from nialg.algebra.formula import (
+    Element,
+    Formula,
+    as_element,
+    as_formula,
+    conjunction,
+    constant,
+    disjunction,
+)
 from nialg.algebra.groebner.from_points.interpolation import interpolate
 from nialg.algebra.ideal import Ideal
 from nialg.algebra.polynomial import Polynomial, PolynomialLike, PseudoMonomial, mismatch
@@ -190,10 +198,6 @@ class BooleanRing:
     def _shared_with(self, values: Iterable[Any]) -> tuple[BooleanRing, Iterable[Any]]:
         """Return the ring in which logic joins some values, and the values in it."""
         return self, values
-
-    def _element(self, value: PolynomialLike | Formula) -> Element:
-        """Read a value as `_operand` does, but leave a formula unexpanded."""
-        return as_formula(self, value) if isinstance(value, Formula) else self._operand(value)
 
     def _operand(self, value: PolynomialLike) -> Polynomial:
         """Read a value as calling the ring does, but move no polynomial from another ring."""
@@ -426,7 +430,7 @@ class BooleanRing:
         listed: Any = generators[0] if len(generators) == 1 else generators
         if isinstance(listed, str) or not isinstance(listed, Iterable):
             listed = generators
-        return Ideal(self, tuple(limits.timed(map(self._element, listed))))
+        return Ideal(self, tuple(limits.timed(as_element(self, each) for each in listed)))
 
     def __reduce__(self) -> tuple[object, ...]:
         return BooleanRing, (self._names or self.neurons,)

@@ -76,6 +76,12 @@ def test_the_result_of_a_comparison_is_no_operand(join):
     assert (R.formula(np.True_) >> a).polynomial() == (a | R.formula(False)).polynomial() == a
 
 
+def test_the_result_of_a_comparison_is_no_generator_and_no_member():
+    for mistake in lambda: R.ideal(a * b == 1, c), lambda: (a == b) in R.ideal(c):
+        with pytest.raises(InputError, match=r"for f = g, give f \+ g"):
+            mistake()
+
+
 @pytest.mark.parametrize(
     "mistake",
     [lambda: bool(a & b), lambda: a ^ 2, lambda: a ^ 1, lambda: (a | b) & "c", lambda: R(a & b)],

@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nialg import limits
-from nialg.algebra.formula import Element, Formula, as_formula, disjunction, expanded, true_at
+from nialg.algebra.formula import (
+    Element,
+    Formula,
+    as_element,
+    as_formula,
+    disjunction,
+    expanded,
+    true_at,
+)
 from nialg.algebra.ideal import Ideal, defining_code, given_generators
 from nialg.algebra.polynomial import Polynomial, PolynomialLike
 from nialg.algebra.solving.turns import first_answer
@@ -118,9 +126,7 @@ def in_ideal(
         it is 1 at a=1, b=1, c=0
     """
     expect(ideal, Ideal, "an ideal, from R.ideal or neural_ideal")
-    if isinstance(polynomial, bool):  # as in_ideal(f == g, J) would say nothing about f and g
-        raise InputError(f"expected a polynomial, not Python's {polynomial}: for f = g, give f + g")
-    member = ideal.ring._element(polynomial)
+    member = as_element(ideal.ring, polynomial)
     undecided = InIdealReport(status="undecided", polynomial=member, ideal=ideal)
     return driver.in_time(_decided, undecided, certificate, timeout)
 
