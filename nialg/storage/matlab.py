@@ -2,6 +2,9 @@
 
 import io
 import math
+import pickle
+import subprocess
+import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -19,6 +22,11 @@ _VERSION = slice(124, 128)  # of the header, with the mark of the byte order
 _VERSION_5 = (b"\0\1IM", b"\1\0MI")
 _VERSION_7_3 = (b"\0\2IM", b"\2\0MI")
 _NUMBERS = ("double", "single", "logical", "int", "uint")  # how the names of their classes start
+# scipy trusts the type codes in a file, and a wrong one crashes it. So it gets its own process.
+_LOAD = """
+import io, pickle, sys, scipy.io
+pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)
+"""
 
 
 def is_matlab(data: bytes) -> bool:
@@ -42,10 +50,15 @@ def read_matlab(data: bytes) -> dict[str, NDArray[Any]]:
 
 
 def _version_5(data: bytes) -> _Named:
-    scipy_io = require("scipy.io", "formats")
-    listed = scipy_io.whosmat(io.BytesIO(data))
+    listed = require("scipy.io", "formats").whosmat(io.BytesIO(data))
     enforce_memory(sum(math.prod(shape) for _, shape, _ in listed))
-    for name, value in scipy_io.loadmat(io.BytesIO(data)).items():
+    command = [sys.executable, "-P", "-W", "ignore", "-c", _LOAD]
+    loaded = subprocess.run(command, input=data, capture_output=True, check=False)
+    if loaded.returncode:
+        complaint = loaded.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ValueError(complaint or "it is damaged")
+    # These bytes are what _LOAD wrote, and not the user's.
+    for name, value in pickle.loads(loaded.stdout).items():
         if not name.startswith("__"):  # the file's own header
             yield from _parts(name, value)
 

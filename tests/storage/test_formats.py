@@ -95,11 +95,21 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path):
     with pytest.raises(InputError, match=name):
         read_code(path)
     rng = random.Random(name)
-    for _ in range(10):
+    for _ in range(2 if name in ("a.mat", "sparse.mat") else 10):  # these start a process each
         at = rng.randrange(len(whole))
         path.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
         with suppress(InputError):
             read_code(path)
+
+
+@pytest.mark.parametrize(("at", "byte"), [(145, 8), (176, 0)], ids=["complex", "no such type"])
+def test_damage_that_crashes_scipy_is_refused(at, byte, tmp_path):
+    scipy.io.savemat(path := tmp_path / "a.mat", {"C": BITS, "rate": 30.0})
+    damaged = bytearray(path.read_bytes())
+    damaged[at] = byte
+    path.write_bytes(damaged)
+    with pytest.raises(InputError, match="not a readable MATLAB file"):
+        read_code(path)
 
 
 @pytest.mark.parametrize("save", [save_5, save_7_3])
