@@ -21,7 +21,7 @@ from nialg.models.adapters import as_model
 from nialg.models.batches import Batch, Inputs, chunks, one_array, split
 from nialg.models.capture import BATCH_SIZE, capture_batches
 from nialg.models.options import Options
-from nialg.models.protocol import AnyModel
+from nialg.models.protocol import AnyModel, Opaque
 from nialg.models.sites import At
 from nialg.networks.capture import Capture
 from nialg.networks.classes import Label, position_of
@@ -48,6 +48,7 @@ class FeatureMap(Value):
         active_by_class: For each class, the number of its inputs on which the event occurs.
         inputs_by_class: For each class, the number of its inputs.
         deviation: For a table, each feature's standard deviation. Equality ignores it.
+        columns: For a data frame, each feature's name. Equality ignores it.
     """
 
     name: str
@@ -56,6 +57,7 @@ class FeatureMap(Value):
     active_by_class: tuple[int, ...]
     inputs_by_class: tuple[int, ...]
     deviation: Floats | None = field(default=None, compare=False)
+    columns: tuple[str, ...] | None = field(default=None, compare=False)
 
     @property
     def balance(self) -> Floats | None:
@@ -205,7 +207,7 @@ def feature_maps(
         values = one_array(batch.inputs, batch.start)
         events = np.hstack([seen.words, _values(products, seen)])
         if not batch.start:
-            sums = _Sums(values.shape[1:])
+            sums = _Sums(values.shape[1:], _columns(inputs, batch))
         sums.add(values, events, seen.class_of(by))
         if progress is not None:
             progress(len(values))
@@ -218,8 +220,9 @@ def feature_maps(
 class _Sums:
     """The sum of the inputs of each event, and of each class that occurs."""
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...], columns: tuple[str, ...] | None) -> None:
         self._shape = shape
+        self._columns = columns
         self._of_events: Any = 0
         self._total: Any = 0
         # Squares are taken about the first input, so that a large offset costs no digits.
@@ -254,7 +257,9 @@ class _Sums:
         """Return the maps of the events and those of the classes."""
         absent = np.zeros(len(names) + 1, np.intp)
         *counts, sizes = np.array([self._counts.get(y, absent) for y in classes]).T.tolist()
-        total, inputs, sizes = self._total, sum(sizes), tuple(sizes)
+        total = self._total
+        inputs = sum(sizes)
+        sizes = tuple(sizes)
 
         def mean(summed: Any, count: int) -> Floats:
             return frozen((summed / count).reshape(self._shape), "a mean input")
@@ -271,12 +276,23 @@ class _Sums:
                 active, inactive = (overall, None) if count else (None, overall)
             else:
                 active, inactive = mean(summed, count), mean(total - summed, inputs - count)
-            return FeatureMap(name, active, inactive, tuple(by_class), sizes, deviation)
+            return FeatureMap(
+                name, active, inactive, tuple(by_class), sizes, deviation, self._columns
+            )
 
-        return tuple(map(of, names, self._of_events, counts)), tuple(
+        of_classes = (
             of(f"class {y}", self._of_classes.get(y), [0] * k + [n] + [0] * (len(sizes) - k - 1))
             for k, (y, n) in enumerate(zip(classes, sizes, strict=True))
         )
+        return tuple(map(of, names, self._of_events, counts)), tuple(of_classes)
+
+
+def _columns(inputs: Inputs, batch: Batch) -> tuple[str, ...] | None:
+    """Return the names of a data frame's features, as far as its maps have them."""
+    if isinstance(batch.inputs, Opaque):
+        return batch.inputs.names()
+    columns = getattr(inputs, "columns", None)
+    return None if columns is None else tuple(map(str, columns))
 
 
 def _with_inputs(seen: Capture, inputs: Inputs) -> Iterator[tuple[Batch, Capture]]:

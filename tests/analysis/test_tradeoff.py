@@ -119,6 +119,12 @@ def test_the_table_in_words():
     assert repr(table.row()).split()[-3:] == ["100.0%", "0.0%", "100.0%"]
 
 
+def test_a_few_are_not_none_and_nearly_all_are_not_all():
+    train = nialg.Capture.from_words(["0", "1"], [0, 1])
+    test = nialg.Capture.from_words(["0"] * 5000, [0] * 4999 + [1])
+    assert repr(tradeoff(train, test).row()).split()[-3:] == ["99.9%", "0.1%", "99.9%"]
+
+
 def test_captures_must_be_comparable():
     train, test = captures(0)
     with pytest.raises(InputError, match="differ in neurons"):

@@ -14,7 +14,7 @@ from nialg.arrays import Floats
 from nialg.codes.words import expect
 from nialg.errors import InputError
 from nialg.explorer.drawings.axes import BLUE, Axes, axes_or_new
-from nialg.explorer.layout import Layout, Shape, choose_layout
+from nialg.explorer.layout import Layout, Shape, choose_layout, shape_of_columns
 from nialg.models.adapters import as_model
 from nialg.models.protocol import AnyModel
 from nialg.networks.neurons import Layers, neurons_of
@@ -45,7 +45,8 @@ def draw_features(
         maps: The maps of one neuron, class or relation, from `nialg.feature_maps`.
         ax: The matplotlib axes to draw in. By default a new figure is made.
         shape: The shape in which to draw an input as an image. One number asks for bars.
-        feature_names: A name for each value of an input, which is then drawn as bars.
+        feature_names: A name for each value of an input, which is then drawn as bars. Default: a
+            data frame's columns.
 
     Returns:
         The matplotlib axes.
@@ -64,7 +65,7 @@ def draw_features(
     """
     expect(maps, FeatureMap, "one map, such as feature_maps(...).of_neuron(1)")
     means = [mean for mean in (maps.active, maps.inactive) if mean is not None]
-    layout = choose_layout(means[0].shape, shape, feature_names)
+    layout = _layout(maps, shape, feature_names)
     ax = axes_or_new(ax, (7.5, 3))
     ax.set_axis_off()
     rate = share(sum(maps.active_by_class), sum(maps.inputs_by_class))
@@ -97,7 +98,8 @@ def draw_balance_maps(
         maps: The result of `nialg.feature_maps`.
         ax: The matplotlib axes to draw in. By default a new figure is made.
         shape: The shape in which to draw an input as an image. One number asks for bars.
-        feature_names: A name for each value of an input, which is then drawn as bars.
+        feature_names: A name for each value of an input, which is then drawn as bars. Default: a
+            data frame's columns.
 
     Returns:
         The matplotlib axes.
@@ -116,8 +118,7 @@ def draw_balance_maps(
         ['class 0', 'class 1']
     """
     expect(maps, FeatureMaps, "the result of feature_maps")
-    own = next(each.active.shape for each in maps.of_classes if each.active is not None)
-    layout = choose_layout(own, shape, feature_names)
+    layout = _layout(maps.of_classes[0], shape, feature_names)
     columns = min(len(maps.classes), max(5, math.isqrt(len(maps.classes))))
     rows = math.ceil(len(maps.classes) / columns)
     ax = axes_or_new(ax, (max(2 * columns, 7.5), 2.2 * rows + 0.6))
@@ -257,6 +258,14 @@ def draw_overlap(table: Tradeoff | TradeoffRow, *, ax: Axes | None = None) -> Ax
     ax.set(xlabel="accepted by class", ylabel="inputs of class", title=title)
     ax.figure.colorbar(image, ax=ax, label="% of the row's inputs")
     return ax
+
+
+def _layout(maps: FeatureMap, shape: Shape, names: Iterable[object] | None) -> Layout:
+    """Choose how to draw a map. A data frame's columns name its bars, unless they are pixels."""
+    if names is None and shape is None and not shape_of_columns(maps.columns or ()):
+        names = maps.columns
+    mean = maps.inactive if maps.active is None else maps.active
+    return choose_layout(() if mean is None else mean.shape, shape, names)
 
 
 def _plain(text: object) -> str:

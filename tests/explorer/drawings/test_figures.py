@@ -55,6 +55,18 @@ def test_a_table_is_ranked_by_standard_deviations_whatever_its_units():
     assert figures == pytest.approx((INPUTS * units)[fires].mean(axis=0)[order], rel=1e-3)
 
 
+def test_a_data_frame_names_its_bars():
+    from pandas import DataFrame
+
+    maps = feature_maps(NETWORK, DataFrame(INPUTS, columns=list("abcdefghijkl")))
+    for draw, argument in (
+        (explorer.draw_features, maps.of_neuron(1)),
+        (explorer.draw_balance_maps, maps),
+    ):
+        labels = drawn(draw, argument).child_axes[0].get_yticklabels()
+        assert sorted(label.get_text() for label in labels) == list("abcdefghijkl")
+
+
 @pytest.mark.parametrize("shape", [None, (3, 4)])
 def test_a_dead_neuron_is_labelled(shape):
     ax = drawn(explorer.draw_features, MAPS.of_neuron(4), shape=shape)
