@@ -18,7 +18,6 @@ from numpy.typing import ArrayLike
 
 from nialg import __version__, verify
 from nialg.analysis.tradeoff import Tradeoff
-from nialg.arrays import check_columns
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
 from nialg.explorer.content import (
@@ -28,13 +27,13 @@ from nialg.explorer.content import (
     describe_weights,
 )
 from nialg.explorer.examples import describe_examples
-from nialg.explorer.layout import Shape, checked_names, shape_of_columns
+from nialg.explorer.layout import Shape, checked_names
 from nialg.explorer.proofs import prove
 from nialg.explorer.samples import (
     Drawing,
-    Sample,
-    Source,
-    read,
+    from_captures,
+    from_model,
+    paired,
     refuse_spelled_inputs,
     with_bit_names,
     with_texts,
@@ -46,7 +45,7 @@ from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs
 from nialg.models.protocol import AnyModel, Model
 from nialg.models.sites import At
-from nialg.networks.capture import Capture, aligned
+from nialg.networks.capture import Capture
 from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.storage.writing import write_atomically
@@ -209,68 +208,33 @@ def explore(
         None if texts is None else Sentences(texts, inputs, "texts"),
         None if test_texts is None else Sentences(test_texts, test, "test_texts"),
     ]
-    skip_tokens = tuple(skip_tokens) if isinstance(skip_tokens, Iterable) else (skip_tokens,)
-    layers = tuple(layers) if isinstance(layers, Iterable) else layers
-    at = tuple(at) if isinstance(at, Iterable) and not isinstance(at, str) else at
     names = None if class_names is None else checked_names(class_names, None, "class")
-    network = head = None
+    options: dict[str, Any] = {
+        "at": _listed(at),
+        "pool": pool,
+        "axis": axis,
+        "skip_tokens": tuple(skip_tokens) if isinstance(skip_tokens, Iterable) else (skip_tokens,),
+        "layers": _listed(layers),
+        "strict": strict,
+        "levels": levels,
+        "batch_size": batch_size,
+    }
+    network = None
     if isinstance(model, Capture):
-        if not isinstance(test, Capture | None):
-            raise InputError("the training inputs are a capture, so test must be a capture too")
-        _refuse_for_a_capture(
-            at=at,
-            pool=pool != "max",
-            axis=axis,
-            skip_tokens=bool(skip_tokens),
-            levels=levels,
-            strict=bool(strict) and not model.strict,
-            inputs=inputs,
-            labels=labels,
-            test_labels=test_labels,
-            batch_size=batch_size,
-            shape=shape,
-            feature_names=feature_names,
-        )
-        captures = [model] if test is None else [model, test]
-        samples = [_saved(seen, layers) for seen in captures]
+        others = {"inputs": inputs, "labels": labels, "test_labels": test_labels}
+        _refuse_for_a_capture(model, options, **others, shape=shape, feature_names=feature_names)
+        samples = from_captures(model, test, options["layers"])
     else:
         if inputs is None or isinstance(test, Capture):
             raise InputError("give a model and its inputs, or captures alone")
         model = as_model(model)
-        columns = getattr(inputs, "columns", None)
-        check_columns(model.feature_names, columns, "the model's training data")
-        check_columns(columns, getattr(test, "columns", None), "the training inputs")
-        datasets = [(inputs, labels), *([] if test is None else [(test, test_labels)])]
-        several = at is not None or len(model.arguments) > 1
-        sources = [Source(model.accept(x), y, several=several) for x, y in datasets]
-        head = sources[0].head
         network = model.network() if at is None and levels is None else None
-        has_input = 0 in layers if isinstance(layers, tuple) else layers == 0
-        drawing = Drawing(
-            wanted=show_inputs,
-            shape=shape,
-            names=_feature_names(feature_names, sources[0], model, shape),
-            in_word=has_input and levels is None,
-            whole_images=bool(network),
-        )
-        options = {
-            "at": at,
-            "pool": pool,
-            "axis": axis,
-            "skip_tokens": skip_tokens,
-            "layers": layers,
-            "strict": strict,
-            "levels": levels,
-            "classes": names if not names or _labelled_by(names, model, sources) else None,
-            "batch_size": batch_size,
-        }
-        samples = [read(model, sources[0], drawing, options)]
-        if levels is not None:
-            options = {"like": samples[0].seen, "batch_size": batch_size}
-        samples += [read(model, source, drawing, options) for source in sources[1:]]
-    samples = _paired(list(map(with_texts, samples, sentences)))
+        datasets = [(inputs, labels), *([] if test is None else [(test, test_labels)])]
+        drawing = Drawing(show_inputs, shape, feature_names, whole_images=bool(network))
+        samples = from_model(model, datasets, drawing, options, names)
+    samples = paired(list(map(with_texts, samples, sentences)))
     if not show_inputs:
-        refuse_spelled_inputs(samples[0], head)
+        refuse_spelled_inputs(samples[0])
     proofs = None
     if isinstance(model, Model) and levels is not None and samples[0].seen.at_head:
         proofs = prove(model, samples[0].seen, samples[-1].seen, timeout)
@@ -357,43 +321,19 @@ def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]
     return job if executor is None else executor.submit(job).result
 
 
-def _refuse_for_a_capture(**options: Any) -> None:
-    for name, value in options.items():
-        if value is not None and value is not False:
+def _listed(choice: Any) -> Any:
+    """Turn several choices into a tuple, since an iterator could be read just once."""
+    return tuple(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else choice
+
+
+def _refuse_for_a_capture(seen: Capture, options: dict[str, Any], **others: Any) -> None:
+    given = options | others
+    given["pool"] = options["pool"] != "max"
+    given["skip_tokens"] = bool(options["skip_tokens"])
+    given["strict"] = bool(options["strict"]) and not seen.strict
+    for name, value in given.items():
+        if name != "layers" and value is not None and value is not False:
             raise InputError(f"{name} does not apply to a capture, which holds only words")
-
-
-def _feature_names(
-    given: Iterable[object] | None, source: Source, model: Model, shape: Shape
-) -> Iterable[object] | None:
-    """Take the user's names, or else the table's, or else the model's unless they are pixels."""
-    if given is not None:
-        return checked_names(given, None, "feature")
-    if source.columns is None and shape is None and not shape_of_columns(model.feature_names or ()):
-        return model.feature_names
-    return source.columns
-
-
-def _saved(everything: Capture, layers: Layers) -> Sample:
-    """Cut a capture to `layers`. As for a model, layer 0 is drawn only if it is in the word."""
-    seen = everything.select_layers(layers)
-    drawn = [layer for layer in everything.layers if layer or layer in seen.layers]
-    return Sample(everything.select_layers(drawn), seen)
-
-
-def _paired(samples: list[Sample]) -> list[Sample]:
-    """Give two samples the same classes, and drop the pictures unless both have the same kind."""
-    if len(samples) == 1:
-        return samples
-    train, test = samples
-    words = aligned(train.seen, test.seen)
-    samples = [sample._replace(seen=seen) for sample, seen in zip(samples, words, strict=True)]
-    # Two saved captures may have nothing in common but the chosen `layers`.
-    if train.everything.neurons != test.everything.neurons:
-        samples = [sample._replace(everything=sample.seen) for sample in samples]
-    if train.inputs is None or test.inputs is None or train.inputs[0].size != test.inputs[0].size:
-        samples = [sample._replace(inputs=None, layout=None) for sample in samples]
-    return samples
 
 
 def _enforce_limits(seen: Capture, by: str) -> None:
@@ -407,11 +347,3 @@ def _enforce_limits(seen: Capture, by: str) -> None:
                 f"{amount:,} {what} is past the limit of {allowed:,} for one page: "
                 "use `nialg verify`, `nialg rules` and `nialg relations`"
             )
-
-
-def _labelled_by(names: tuple[str, ...], model: Model, sources: list[Source]) -> bool:
-    """Tell whether the labels are written in new class names, which otherwise are only captions."""
-    columns = (source.first.labels for source in sources)
-    used = {str(y) for column in columns if column is not None for y in column.flat}
-    own = tuple(map(str, model.classes or range(len(names))))
-    return bool(used) and used <= set(names) and names != own

@@ -13,15 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import as_array, as_numbers
+from nialg.arrays import as_array, as_numbers, check_columns
 from nialg.errors import InputError
-from nialg.explorer.layout import Layout, Shape, choose_layout
+from nialg.explorer.layout import Layout, Shape, checked_names, choose_layout, shape_of_columns
 from nialg.explorer.texts import Sentences
 from nialg.models.batches import Batch, Inputs, arrays_of, chunks, rows_of, split
 from nialg.models.capture import capture, capture_all
 from nialg.models.protocol import Model, Opaque
 from nialg.networks import grading
-from nialg.networks.capture import Capture
+from nialg.networks.capture import Capture, aligned
+from nialg.networks.neurons import Layers
 
 _SIDE = 40  # the most pixels along an image's side, unless weights are drawn over it
 _BATCH = 64  # inputs that are copied or made smaller at once, since each may take megabytes
@@ -40,6 +41,7 @@ class Sample(NamedTuple):
     inputs: NDArray[Any] | None = None
     layout: Layout | None = None
     sentences: Sentences | None = None
+    head: NDArray[Any] | None = None  # the first few inputs, to tell whether the words copy them
 
     def origins(self) -> tuple[NDArray[Any], NDArray[Any] | None]:
         """Return the input of each word, and its position there if each position has a word."""
@@ -75,19 +77,69 @@ class Drawing(NamedTuple):
     wanted: bool
     shape: Shape
     names: Iterable[object] | None
-    in_word: bool  # whether the inputs' values are the first bits of the word
     whole_images: bool  # whether weights are drawn over them, so that they must keep their size
 
 
-def read(model: Model, source: Source, drawing: Drawing, options: dict[str, Any]) -> Sample:
-    """Capture the words and keep the inputs in one pass, since a loader may shuffle.
+def from_captures(train: Capture, test: Any, layers: Layers) -> list[Sample]:
+    """Return the samples of one saved capture, or of two."""
+    if not isinstance(test, Capture | None):
+        raise InputError("the training inputs are a capture, so test must be a capture too")
+    return [_saved(seen, layers) for seen in (train, test) if seen is not None]
 
-    `options` are those of `capture`.
-    """
+
+def _saved(everything: Capture, layers: Layers) -> Sample:
+    """Cut a capture to `layers`. As for a model, layer 0 is drawn only if it is in the word."""
+    seen = everything.select_layers(layers)
+    drawn = [layer for layer in everything.layers if layer or layer in seen.layers]
+    return Sample(everything.select_layers(drawn), seen)
+
+
+def from_model(
+    model: Model,
+    datasets: list[tuple[Inputs, ArrayLike | None]],
+    drawing: Drawing,
+    options: dict[str, Any],
+    class_names: tuple[str, ...] | None,
+) -> list[Sample]:
+    """Read the training inputs and any test inputs. `options` are those of `capture`."""
+    columns = [getattr(inputs, "columns", None) for inputs, _ in datasets]
+    check_columns(model.feature_names, columns[0], "the model's training data")
+    check_columns(columns[0], columns[-1], "the training inputs")
+    several = options["at"] is not None or len(model.arguments) > 1
+    sources = [Source(model.accept(x), y, several=several) for x, y in datasets]
+    drawing = drawing._replace(names=_feature_names(drawing, sources[0], model))
+    if not class_names or _labelled_by(class_names, model, sources):
+        options = options | {"classes": class_names}
+    train = _read(model, sources[0], drawing, options)._replace(head=sources[0].head)
+    if options["levels"] is not None:
+        options = {"like": train.seen, "batch_size": options["batch_size"]}
+    return [train, *(_read(model, source, drawing, options) for source in sources[1:])]
+
+
+def _feature_names(drawing: Drawing, source: Source, model: Model) -> Iterable[object] | None:
+    """Take the user's names, or else the table's, or else the model's unless they are pixels."""
+    if drawing.names is not None:
+        return checked_names(drawing.names, None, "feature")
+    is_image = drawing.shape is not None or shape_of_columns(model.feature_names or ())
+    return model.feature_names if source.columns is None and not is_image else source.columns
+
+
+def _labelled_by(names: tuple[str, ...], model: Model, sources: list[Source]) -> bool:
+    """Tell whether the labels are written in new class names, which otherwise are only captions."""
+    columns = (source.first.labels for source in sources)
+    used = {str(y) for column in columns if column is not None for y in column.flat}
+    own = tuple(map(str, model.classes or range(len(names))))
+    return bool(used) and used <= set(names) and names != own
+
+
+def _read(model: Model, source: Source, drawing: Drawing, options: dict[str, Any]) -> Sample:
+    """Capture the words and keep the inputs in one pass, since a loader may shuffle."""
+    is_graded = "like" in options or options["levels"] is not None
     layout = None
     shape = () if source.head is None else source.head.shape[1:]
     if shape and len(arrays_of(source.first.inputs)) == 1 and options.get("pool") != "each":
-        layout = choose_layout(shape, drawing.shape, drawing.names, in_word=drawing.in_word)
+        in_word = not is_graded and 0 in np.ravel(options["layers"])
+        layout = choose_layout(shape, drawing.shape, drawing.names, in_word=in_word)
     is_large = layout and layout.names is None and max(layout.shape) > _SIDE
     shrink = is_large and not (drawing.whole_images or isinstance(source.inputs, Opaque))
     kept: list[NDArray[Any]] = []
@@ -104,11 +156,14 @@ def read(model: Model, source: Source, drawing: Drawing, options: dict[str, Any]
                 kept.append(values.copy() if batch.total is None else values)
         return batch.inputs, batch.labels
 
-    if source.first.total is None:
-        batches = map(keep, chain([source.first], source.rest))
-        everything, seen = _words(model, batches, None, options)
+    is_loader = source.first.total is None
+    batches = map(keep, chain([source.first], source.rest))
+    given = (batches, None) if is_loader else (source.inputs, source.labels)
+    if is_graded:  # graded words are drawn alone
+        everything = seen = capture(model, *given, **options)
     else:
-        everything, seen = _words(model, source.inputs, source.labels, options)
+        everything, seen = capture_all(model, *given, **options)
+    if not is_loader:
         keep(source.first)
     if layout is None or seen.pool == "each" or sum(map(len, kept)) < len(seen):
         return Sample(everything, seen)
@@ -120,19 +175,24 @@ def read(model: Model, source: Source, drawing: Drawing, options: dict[str, Any]
     return Sample(everything, seen, held, Layout(held.shape[1:], None) if shrink else layout)
 
 
-def _words(
-    model: Model, inputs: Inputs, labels: Any, options: dict[str, Any]
-) -> tuple[Capture, Capture]:
-    """Capture the layers to draw, and those of the word. Graded words are drawn alone."""
-    if "like" not in options and options["levels"] is None:
-        return capture_all(model, inputs, labels, **options)
-    seen = capture(model, inputs, labels, **options)
-    return seen, seen
-
-
 def _looks_up_tokens(model: Model) -> bool:
     """Tell whether a model has an embedding, which in ONNX is a Gather."""
     return any("Embedding" in kind or kind.startswith("Gather") for kind in model.places().values())
+
+
+def paired(samples: list[Sample]) -> list[Sample]:
+    """Give two samples the same classes, and drop the pictures unless both have the same kind."""
+    if len(samples) == 1:
+        return samples
+    train, test = samples
+    words = aligned(train.seen, test.seen)
+    samples = [sample._replace(seen=seen) for sample, seen in zip(samples, words, strict=True)]
+    # Two saved captures may have nothing in common but the chosen `layers`.
+    if train.everything.neurons != test.everything.neurons:
+        samples = [sample._replace(everything=sample.seen) for sample in samples]
+    if train.inputs is None or test.inputs is None or train.inputs[0].size != test.inputs[0].size:
+        samples = [sample._replace(inputs=None, layout=None) for sample in samples]
+    return samples
 
 
 def with_texts(sample: Sample, sentences: Sentences | None) -> Sample:
@@ -188,9 +248,10 @@ def _smaller(images: NDArray[Any]) -> NDArray[np.float32]:
     return np.asarray(sum(lines[..., k::across] for k in range(across)) / (down * across))
 
 
-def refuse_spelled_inputs(sample: Sample, head: NDArray[Any] | None) -> None:
-    """Refuse words in which the inputs can be read. `head` holds the first few inputs, if known."""
+def refuse_spelled_inputs(sample: Sample) -> None:
+    """Refuse words in which the inputs can be read."""
     seen = sample.everything
+    head = sample.head
     if sample.sentences and seen.pool == "each":  # the words trace tokens, which the texts show
         return
     if 0 in seen.layers:

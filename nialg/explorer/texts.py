@@ -21,7 +21,7 @@ class Sentences:
         self._name = name
         self._texts = [self._checked(text, k) for k, text in enumerate(texts)]
         # A fast tokenizer of Hugging Face records where each token lies in its text.
-        self._encodings = getattr(inputs, "encodings", None)
+        self._encodings = getattr(inputs, "encodings", None) or ()
         batches = getattr(inputs, "batch_sampler", None) or inputs
         sampler = getattr(batches, "sampler", batches)
         if hasattr(inputs, "batch_sampler") and type(sampler).__name__ not in _IN_ORDER:
