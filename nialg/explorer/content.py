@@ -4,9 +4,9 @@ The first layer's weights and thresholds go only on a page that draws the inputs
 bit of a word is an inequality on the input, and a few dozen of those can single out a table's row.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def describe_samples(
         "input": _input(train, test),
         "classes": [
             {"name": name, **_class(report, k, basis, train.seen[groups == k], own == k)}
-            for k, (name, basis) in enumerate(zip_longest(names, report.bases))
+            for k, (name, basis) in enumerate(itertools.zip_longest(names, report.bases))
         ],
         "firing": packed(counts_by_class(train.everything.words, groups, len(names)), "i4"),
     }
@@ -152,7 +152,8 @@ def describe_maps(
 
 def describe_neurons(network: Network | None, train: Sample) -> list[dict[str, Any]]:
     """Give each neuron's place, name and threshold, and its variable if it is in the word."""
-    variables = {neuron: number for number, neuron in enumerate(train.seen.neurons, 1)}
+    variables = itertools.count(1)  # a graded neuron comes again for each of its bits
+    in_word = set(train.seen.layers)
     names = train.everything.names or [None] * train.everything.width
     first = 1 if train.layout else 2  # the first layer whose thresholds are given
     return [
@@ -160,7 +161,7 @@ def describe_neurons(network: Network | None, train: Sample) -> list[dict[str, A
             "layer": neuron.layer,
             "unit": neuron.unit,
             "name": name,
-            "variable": variables.get(neuron),
+            "variable": next(variables) if neuron.layer in in_word else None,
             "threshold": -network.layers[neuron.layer - 1][1][neuron.unit]
             if network and neuron.layer >= first
             else None,

@@ -12,7 +12,7 @@ TOUR = r"""() => {
   const faults = [];
   const all = (selector) => [...document.querySelectorAll(selector)];
   const open = (button) => {
-    button?.click();
+    button.click();
     const text = document.body.innerText.replace(/^undefined$/gm, "");
     const title = document.querySelector("#panel h2").textContent;
     if (/NaN|undefined|Infinity|null|false|\[object|\b0 of \d+ ·/.test(text)) faults.push(text);
@@ -21,13 +21,19 @@ TOUR = r"""() => {
   };
   const rows = ["relation", "rule", "proved"].map((kind) => `[data-kind=${kind}]`);
   const nodes = [...all("button.node.neuron").slice(-2), ...all("button.node.class").slice(-2)];
+  const opened = new Set();
+  const isNew = (selector) => {
+    const [link] = all(selector);
+    const name = link && link.title + link.textContent;
+    return link && !opened.has(name) && opened.add(name);
+  };
   for (const button of [...nodes, ...all("#tabs button")]) {
-    for (const next of [...rows, "button.thumbnail"]) {
-      button.click();
-      open(all(next)[0]);
-    }
     open(button);
-    if (all(".flips button").length) open(all(".flips button")[0]);
+    const first = all("#panel h2")[0];
+    for (const next of [...rows, "button.thumbnail", ".flips button"].filter(isNew)) {
+      if (!first.isConnected) button.click();
+      if (all(next).length) open(all(next)[0]);
+    }
   }
   return faults;
 }"""

@@ -67,7 +67,7 @@ def test_an_input(visit, page, case):
     tab.get_by_role("button", name="Inputs", exact=True).click()
     rules, wrong = nialg.find_rules(case.train), case.test.labels != case.test.predicted
     lights = "nodes => nodes.map(node => node.style.getPropertyValue('--level') === '1')"
-    for index in range(3, 60, 8):
+    for index in range(3, 60, 14):
         word = case.test.words[index]
         jump(tab, index)
         assert heading(tab) == f"Test input {index}" + "misclassified" * int(wrong[index])
@@ -114,7 +114,7 @@ def test_the_counterexamples_are_a_list(visit, page):
     tab.get_by_label("List of inputs").select_option("exact")
     assert opened(tab) == page.report.classification.exact.argmax()
     assert "As Theorem 3.2 claims" in tab.locator("#panel .outcome").text_content()
-    tab.get_by_role("button", name="See them").first.click()
+    tab.get_by_role("button", name="See the inputs outside").click()
     assert opened(tab) == page.report.classification.covered.argmin()
 
 

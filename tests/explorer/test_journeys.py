@@ -12,10 +12,11 @@ from nialg.explorer import examples, explore
 from nialg.printing import share
 from nialg.verify.decision import decision
 from nialg.verify.proving import prove_rules
-from tests.explorer.browsing import TOUR, go, heading, numbers, pixels, section, texts
+from tests.explorer.browsing import TOUR, address, go, heading, numbers, pixels, section, texts
 
 DESKTOP = {"width": 1366, "height": 800}
 PHONE = {"width": 390, "height": 720}
+BOTH = pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
 def widths(tab):
@@ -34,7 +35,7 @@ def test_a_row_shows_what_the_input_breaks_in_that_class(visit, page, case):
     for _ in widths(tab):
         go(tab, "#input/0")
         tab.locator("button.ideal").nth(rival).click()
-        expect(tab.locator(".broken h3")).to_be_in_viewport()
+        expect(tab.locator(".broken button.row").first).to_be_in_viewport()
         assert tab.text_content(".broken h3").endswith(f"class {rival}")
         listed = texts(tab.locator(".broken .statement > :first-child"))
         assert listed and {text.lower() for text in listed} <= broken
@@ -44,9 +45,12 @@ def test_a_row_shows_what_the_input_breaks_in_that_class(visit, page, case):
 
 def test_compare_starts_from_the_class_and_shows_balance_maps(visit, page, case):
     tab = visit(page.html, address="#compare/0/1")
-    go(tab, "#class/2")
-    tab.get_by_role("button", name="Compare").click()
-    assert heading(tab) == "Class 2 against 0"
+    for _ in widths(tab):
+        go(tab, "#class/2")
+        tab.get_by_role("button", name="Compare").click()
+        assert heading(tab) == "Class 2 against 0"
+        expect(tab.get_by_role("img", name="Difference")).to_be_visible()
+        assert not tab.locator(".missing").count()
     images = case.images[:40].reshape(40, 20)
     groups = (case.train.predicted == y for y in (2, 0))
     first, second = (images[own].mean(axis=0) - images[~own].mean(axis=0) for own in groups)
@@ -55,15 +59,17 @@ def test_compare_starts_from_the_class_and_shows_balance_maps(visit, page, case)
         assert np.corrcoef(np.sign(red - blue) * (255 - green), values)[0, 1] > 0.98
 
 
-def test_search_and_the_drawing_tell_firing_from_silence(visit, page, case):
+@BOTH
+def test_search_and_the_drawing_tell_firing_from_silence(visit, page, case, size):
     rules = list(nialg.find_rules(case.train))
     i = min({i for rule in rules for i in rule.on} & {j for rule in rules for j in rule.off})
     y = next(rule.predicted for rule in rules if i in rule.off)
-    tab = visit(page.html)
+    tab = visit(page.html, **size)
     rows = tab.locator("[data-kind=rule] .statement > span")
     for query, wanted in [
         (f"x{i} fires", lambda rule: i in rule.on),
         (f"x{i} is silent", lambda rule: i in rule.off),
+        ("only observed", lambda rule: i in rule.on + rule.off),
         (f"class {y}", lambda rule: i in rule.on + rule.off and rule.predicted == y),
     ]:
         go(tab, f"#neuron/x{i}?rules.find={query}&rules.shown=99")
@@ -85,9 +91,10 @@ def test_a_relation_is_found_by_its_own_text(visit, page):
     row = tab.locator("[data-kind=relation] .statement")
     sentence, product = row.first.locator("> *").all_text_contents()
     go(tab, "#class/1")
-    for query in sentence, product, product.replace("\u200b", ""):
-        tab.get_by_label("Search relations").fill(query)
-        assert row.locator("> :first-child").all_text_contents() == [sentence]
+    for _ in widths(tab):
+        for query in sentence, product, product.replace("\u200b", ""):
+            tab.get_by_label("Search relations").fill(query)
+            assert row.locator("> :first-child").all_text_contents() == [sentence]
 
 
 def test_the_evidence_opens(visit, page, case):
@@ -132,6 +139,7 @@ def test_what_changes_is_on_the_screen(visit, page, case):
         tab.evaluate("scrollTo(0, 0)")
         go(tab, "#class/1?layers=1&row=degree2")
         expect(tab.locator(".rules [aria-pressed=true]")).to_be_in_viewport()
+        expect(tab.locator(".overlap")).to_be_in_viewport(ratio=1)
         tab.get_by_role("button", name="degree ≤ 1").click()
         expect(tab.locator(".overlap")).to_be_in_viewport(ratio=1)
 
@@ -146,8 +154,9 @@ def test_what_changes_is_on_the_screen(visit, page, case):
 
 def test_the_headline_is_on_the_first_screen(visit, page, case):
     exact = nialg.find_rules(case.train, held_out=case.test).held_out.exact
-    tab = visit(page.html, **PHONE)
-    expect(tab.locator("#results")).to_be_in_viewport(ratio=1)
+    tab = visit(page.html)
+    for _ in widths(tab):
+        expect(tab.locator("#results")).to_be_in_viewport(ratio=1)
     by_ideals = page.report.classification.exact.sum()
     assert texts(tab.locator("#results b")) == [share(by_ideals, 60), share(exact, 60)]
 
@@ -162,9 +171,18 @@ def test_a_wide_grid(visit):
     for _ in widths(tab):
         tab.locator("[data-neuron='500']").press("Enter")
         expect(tab.locator("#panel h2")).to_be_in_viewport()
-    for query, found in ("layer 1[3]", ["3"]), ("class 3", ["3"]):
-        tab.get_by_label("Search neurons and classes").fill(query)
-        assert texts(tab.locator(".neuron" if "[" in query else ".node")) == found
+    for _ in widths(tab):
+        for query, kind in ("layer 1[3]", ".neuron"), ("class 3", ".node"):
+            tab.get_by_label("Search neurons and classes").fill(query)
+            assert texts(tab.locator(kind)) == ["3"]
+
+
+def test_every_flip_can_be_shown(visit):
+    train = Capture.from_words(["0" * 30], [0])
+    tab = visit(explore(train, test=Capture.from_words(["1" * 30], [0]), max_degree=1).html)
+    go(tab, "#input/0")
+    tab.locator(".flips").get_by_role("button", name="Show all 30").click()
+    assert texts(tab.locator(".flips .names button")) == [f"x{i}" for i in range(1, 31)]
 
 
 def test_a_table_is_ranked_by_standard_deviations(visit):
@@ -176,6 +194,9 @@ def test_a_table_is_ranked_by_standard_deviations(visit):
     assert texts(tab.locator(".unit")) == ["+0.003 per unit", "+1,000 per unit"]
     effects = numbers(tab.locator(".connection > :last-child"))[:2]
     assert effects == pytest.approx(rows.std(axis=0) * [0.003, 1000], rel=0.01)
+    boxes = "bars => new Set(bars.map(bar => bar.offsetWidth)).size"
+    for _ in widths(tab):
+        assert tab.locator(".feature .meter").evaluate_all(boxes) == 1
 
 
 def test_sentences_and_tokens_stay_text(visit, reviews):
@@ -224,6 +245,13 @@ def test_proved_rules_and_reasons(visit):
     bound = re.search(r"h\d [<>]=? [\d.]+", rules[0].in_words())[0]
     go(tab, f"#class/{rules[0].predicted}?proved.find={bound}")
     assert plain(tab.text_content("[data-kind=proved] .statement > span")) in rules[0].in_words()
+
+    # Each bit of a neuron has its own variable, and so its own address.
+    go(tab, "#neuron/x2")
+    assert address(tab) == "#neuron/x2" and "variable is x2." in tab.text_content(".heading")
+    assert plain(heading(tab)).startswith(f"Bit {train.names[1]}")
+    go(tab, f"#class/{rules[0].predicted}?degree=1")
+    assert re.fullmatch(r"(1−)?\[h\d ≥ [\d.]+\] = 0", texts(tab.locator(".formula"))[0])
 
     matched = rules.fire(nialg.capture(network, rows[40:], like=train)).any(axis=1)
     own = np.flatnonzero(report.decided & ~matched)[0]

@@ -81,7 +81,7 @@ def test_a_jump_out_of_a_list_leaves_it(visit, page, case):
 
 def test_back_returns_to_the_top_of_a_phone(visit, page):
     tab = visit(page.html, width=390, height=720)
-    tab.get_by_role("button", name="See them").first.dispatch_event("click")
+    tab.get_by_role("button", name="See the inputs outside").dispatch_event("click")
     assert tab.evaluate("scrollY") > 0
     tab.go_back()
     expect(tab.locator("h1")).to_be_in_viewport()

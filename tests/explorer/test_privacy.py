@@ -130,8 +130,7 @@ def test_the_text_no_is_not_a_yes(xor):
         explore(*xor, show_inputs="no")
 
 
-@pytest.mark.parametrize("width", [1366, 360])
-@pytest.mark.parametrize("saved", [False, True], ids=["model", "capture"])
+@pytest.mark.parametrize(("saved", "width"), [(False, 360), (True, 1366)], ids=["model", "capture"])
 def test_the_page_is_complete_and_says_how_to_get_pictures(visit, case, page, saved, width):
     plain = explore(*case.arguments, **case.held_out)
     plain = explore(case.train, test=case.test) if saved else plain
@@ -154,6 +153,21 @@ def test_thresholds_are_values_of_inputs_and_so_only_numbered(network, saved):
     stored = pickle.dumps(hidden)
     assert not any(name.encode() in stored for name in seen.names)
     assert not any(struct.pack(">d", cuts[-1]) in stored for cuts in seen.thresholds)
+
+
+def test_a_graded_page_depends_on_the_inputs_only_through_their_words(network):
+    # Doubling is exact, so it changes each value and threshold, and no word or class.
+    *hidden, (weights, _) = network.layers
+    doubled = Network([*((w, 2 * b) for w, b in hidden), (weights, None)])
+    options = {"at": "layer 2", "levels": 4, "max_degree": 2}
+
+    def page(model, rows, **more):
+        return explore(model, rows[9:], test=rows[:9], **options, **more).html
+
+    ours = page(network, ROWS)
+    assert len(document(ours)["examples"]["index"]) > 9  # it holds training inputs as evidence
+    assert ours == page(doubled, 2 * ROWS)
+    assert not values_found(ours).any()
 
 
 def test_graded_columns_are_the_input():

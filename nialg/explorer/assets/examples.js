@@ -52,7 +52,7 @@ function inputButton(id, onclick, withSentence = false) {
   const tile = () =>
     el(
       "span.picture.tile",
-      String(examples.index[id]),
+      el("span.index", String(examples.index[id])),
       !CLASSLESS && el("small", el("bdi", briefName(examples.predicted[id]))),
     );
   const face = el(
@@ -93,13 +93,14 @@ function specimen(id, findings) {
   const predicted = data.ownBy === "predicted" && el("b", className(examples.predicted[id]));
   const label = examples.labels[id] >= 0 && el("b", className(examples.labels[id]));
   const sentence = sentenceOf(id);
+  const whole = examples.texts ? "text" : "the model's input";
   const missing = (data.input && !values) || (examples.texts && !sentence);
   return [
     heading(
       [capital(exampleName(id)), misclassified(id) && el("span.badge.refuted", "misclassified")],
       [
         examples.positions &&
-          `Position ${examples.positions[id]} of input ${examples.sources[id]}. `,
+          `Position ${examples.positions[id]} of ${whole} ${examples.sources[id]}. `,
         predicted && ["The model says ", predicted, ". "],
         label && ["Its label is ", label, "."],
       ],

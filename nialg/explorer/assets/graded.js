@@ -44,12 +44,7 @@ function intervalCondition(literals, linked, most) {
   const clauses = shown.map((interval) => intervalText(interval, name));
   const left = intervals.length - shown.length;
   if (left) clauses.push(`${count(left)} more intervals`);
-  // A line may end between two intervals, but neither within one nor before its comma.
-  const joint = (k) => (k === clauses.length - 2 ? " and" : ",");
-  const joined = clauses
-    .slice(0, -1)
-    .map((clause, k) => [el("span.interval", clause, joint(k)), " "]);
-  return ["If ", joined, clauses.at(-1)];
+  return ["If ", listed(clauses)];
 }
 
 // The state that a product asks of each bit, with the bits that its own imply.
@@ -88,7 +83,7 @@ function reasonOf(id) {
 function reasonSection(id) {
   if (!isDecided(id)) {
     const why =
-      "The last layer does not give one class to the whole box of its word. That refutes nothing, and more levels may decide it.";
+      "No one class is proved for the whole box of its word. That refutes nothing, and more levels may decide it.";
     return section("Why the model says so", el("p.outcome.undecided", el("b", "Undecided. "), why));
   }
   const { literals, rule, isWord } = reasonOf(id);
@@ -99,7 +94,7 @@ function reasonSection(id) {
       note(
         "This is ",
         link(rule, "a listed rule"),
-        `, which ${plural(rule.support, "training input")} match.`,
+        `, which matches ${plural(rule.support, "training input")}.`,
       ),
     isWord &&
       note("This is its whole word. ", el("code", "nialg.verify.decision"), " finds a wider rule."),

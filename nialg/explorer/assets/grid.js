@@ -54,8 +54,8 @@ function gridNeurons() {
     const own = (ids) => grouped(ids.filter((n) => neurons[n].layer === layer));
     const found = own(order);
     const { length } = grouped(layerOf(layer));
-    const detail =
-      (found.length < length ? `${count(found.length)} of ` : "") + plural(length, "neuron");
+    const all = plural(length, layer ? "neuron" : "value");
+    const detail = found.length < length ? `${count(found.length)} of ${all}` : all;
     const named = !data.sites && neurons[FIRST[layer]].name !== null;
     const tag = data.graded ? "div.ladders" : named ? "div.chips.worded" : "div.cells";
     const cells = paged(tag, "grid", found, draw, first);

@@ -83,6 +83,7 @@ function outcome(id) {
       CLASSLESS ? "." : ", and in no other.",
     );
   }
+  const more = unlisted > 0 ? [`${count(unlisted)} more`] : [];
   const failed = [!covered && "coverage", rivals.length && "purity"].filter(Boolean);
   return el(
     "p.outcome.refuted",
@@ -95,8 +96,7 @@ function outcome(id) {
     ],
     rivals.length > 0 && [
       `Its word is ${covered ? "also " : ""}in the code of ${CLASS} `,
-      separated(rivals.map(({ y }) => classLink(y))),
-      unlisted > 0 && ` and ${count(unlisted)} more`,
+      listed([...rivals.map(({ y }) => classLink(y)), ...more]),
       aboutTheorem ? ", so the converse in Theorem 3.2 fails here." : ".",
     ],
   );
@@ -116,9 +116,8 @@ function wayToTheCode(id) {
   if (!flips.length) return beside(el("p.flips", "It has the same word as ", witness));
   const turn = (state, label) => {
     const side = flips.filter((n) => fires(id, n) === state);
-    const links = side.slice(0, LONG).map(neuronLink);
-    const left = side.length > LONG && ` and ${count(side.length - LONG)} more`;
-    return side.length > 0 && el("p.flips", el("span.titles", label), " ", separated(links), left);
+    const links = paged("span.names", `flips${state}`, side, neuronLink, 12);
+    return side.length > 0 && el("div.flips", el("span.titles", label), " ", links);
   };
   return beside(
     el("p.flips", `Flip ${plural(flips.length, BIT)} to reach the word of `, witness),
@@ -169,7 +168,7 @@ function idealTable(id, detail) {
     rows.forEach((row, k) => row.setAttribute("aria-pressed", near[k].y === chosen));
     amend({ class: chosen, "relations.shown": "" });
     detail.redraw();
-    detail.querySelector("h3").scrollIntoView({ block: "nearest" });
+    detail.scrollIntoView({ block: "nearest" });
   }
   const rows = near.map(({ y, member, distance }) =>
     el(
@@ -191,7 +190,7 @@ function idealTable(id, detail) {
       el("span", capital(CLASS)),
       el("span", "Vanishes"),
       el("span", "Flips to reach its code"),
-      el("span.figure", `Relations broken (degree\u00a0≤\u00a0${data.complete})`),
+      el("span.figure", `Relations broken, to degree\u00a0${data.complete}`),
     ),
     rows,
     note(

@@ -52,7 +52,7 @@ function paged(tag, key, items, draw, first = 6) {
     return nodes;
   }
   extend(Math.max(first, Number(view.settings[`${key}.shown`]) || 0));
-  return [list, buttons];
+  return [list, !buttons.hidden && buttons];
 }
 
 // A list as a table. Each of its `columns` is [title, cell], and `lead` heads the first column.

@@ -97,6 +97,8 @@ function buildHeader() {
   if (data.graded) put(byId("spelling"), "An input puts each neuron between two of its thresholds");
   put(
     byId("reading"),
+    data.proofs &&
+      "A word is also a box of values. If the last layer gives one class on the whole box, that class is proved for every input with the word. ",
     data.pool === "each" && "Here each position (a token or a pixel) counts as one input. ",
     CLASSLESS && "Here there are no classes, so all the inputs make one code.",
     data.by === "label" && "Here each code holds the training inputs of one label",
@@ -105,37 +107,26 @@ function buildHeader() {
         ? "; there are no predictions."
         : ", and an input is checked against the label that the model predicts for it."),
   );
-  const witnesses = {
-    Coverage: () => totalOf("uncovered") > 0 && link(firstOf("uncovered"), "See them"),
-    Purity: () =>
-      separated(
-        [
-          totalOf("shared") > 0 && link(firstOf("shared"), "See them"),
-          CLASHES.length > 0 && link(firstClash(), "See the training inputs"),
-          totalOf("clashing") > 0 && link(firstOf("clashing"), "See the test inputs that clash"),
-        ].filter(Boolean),
-      ),
-  };
   put(byId("results"), results());
-  put(
-    byId("verdicts"),
-    [...data.verdicts.slice(3), ...data.verdicts.slice(0, 3)].map(
-      ({ topic, question, status, answer, evidence }) =>
-        el(
-          `article.card.verdict.${status}.${topic.toLowerCase()}`,
-          el("h2", question),
-          el("p.answer", el("b", answer), el("small", topic)),
-          el(
-            "p",
-            evidence,
-            " ",
-            status === "refuted" && witnesses[topic](),
-            topic === "Proof" &&
-              totalOf("decided") > 0 &&
-              link(firstOf("decided"), "See their reasons"),
-          ),
-        ),
-    ),
+  put(byId("verdicts"), [...data.verdicts.slice(3), ...data.verdicts.slice(0, 3)].map(verdictCard));
+}
+
+function verdictCard({ topic, question, status, answer, evidence }) {
+  const see = (kind, text) => totalOf(kind) > 0 && link(firstOf(kind), text);
+  const links = {
+    Proof: see("decided", "See their reasons"),
+    Coverage: see("uncovered", "See the inputs outside"),
+    Purity: [
+      see("shared", "See the inputs in another code"),
+      CLASHES.length > 0 && link(firstClash(), "See the training inputs"),
+      see("clashing", "See the test inputs that clash"),
+    ],
+  };
+  return el(
+    `article.card.verdict.${status}.${topic.toLowerCase()}`,
+    el("h2", question),
+    el("p.answer", el("b", answer), el("small", topic)),
+    el("p.names", evidence, " ", (status === "refuted" || topic === "Proof") && links[topic]),
   );
 }
 

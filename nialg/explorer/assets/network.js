@@ -255,7 +255,14 @@ function lightingOf({ kind, id, place, settings }) {
   }
   if (kind === "compare") {
     const level = (n) => Math.abs(gapOf(n, id, place));
-    return { ...lit, level, meaning: "how much its two rates differ", chosen: [id, place] };
+    return {
+      ...lit,
+      level,
+      meaning: "how much its two rates differ",
+      chosen: [id, place],
+      values: meanOf(`class/${id}`),
+      caption: `mean input of the first ${CLASS}`,
+    };
   }
   const { literals } = ROWS_OF[kind]?.(id)[place] ?? {};
   const own = new Map(literals?.map((literal) => [neuronOf(literal), literal > 0]));

@@ -52,7 +52,7 @@ function neuronLists({ id }) {
 function neuronSequence(current) {
   const found = GRID ? foundNeurons(current) : [];
   const ids = found.includes(current.id) ? found : range(neurons.length);
-  const title = ids.length < neurons.length ? "neurons that match the search" : "neurons";
+  const title = ids.length < neurons.length ? `${BIT}s that match the search` : `${BIT}s`;
   return { title, items: ids.map((n) => ({ kind: "neuron", id: n })) };
 }
 
@@ -220,7 +220,7 @@ function classPanel({ id }) {
     each.words
       ? [
           data.proofs && provedSection(id),
-          data.rules && section("Rules that recognise it", ruleSection(id)),
+          data.rules && section("Observed rules", ruleSection(id)),
           section("Relations among its neurons", relationSection(id)),
           data.input &&
             !CLASSLESS &&

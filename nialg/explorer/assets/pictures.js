@@ -75,9 +75,11 @@ function featureTable(columns) {
     isSigned
       ? el("span.value", signedMeter(values[k] / deviation(k) / (scale || 1)), signed(values[k]))
       : el("span.value", meter(place(values[k], k), "plain"), decimal(values[k]));
+  const figures = columns.flatMap(({ values }) => order.slice(0, 50).map((k) => signed(values[k])));
+  const width = largest(figures.map(({ length }) => length));
   return el(
     "div.features",
-    { style: `--columns: ${columns.length}` },
+    { style: `--columns: ${columns.length}; --figure: ${width + 1}ch` },
     data.preprocessing && note(el("b", MARKED), preparation()),
     el(
       "div.feature.titles",

@@ -28,7 +28,7 @@ function phrased(literals, name) {
 
 function relationText({ literals, significant }) {
   const { sentence } = phrased(literals, neuronWords);
-  const products = [shownName, neuronName].map((name) => phrased(literals, (n) => name(n)).product);
+  const products = [shownName, neuronName].map((name) => phrased(literals, name).product);
   return [sentence, ...products, significant ? "significant" : ""].join(" ");
 }
 
@@ -151,8 +151,8 @@ function relationPanel({ id: y, place }) {
       el("span.formula", product),
       " on the code of ",
       link({ kind: "class", id: y }, classTitle(y)),
-      ". Its neurons: ",
-      separated(literals.map((literal) => neuronLink(neuronOf(literal)))),
+      `. Its ${BIT}s: `,
+      listed(literals.map(neuronOf).map(neuronLink)),
     ]),
     facts(
       [

@@ -6,10 +6,7 @@ const LONG = 40; // and in a panel, until the reader asks for all
 // With `linked`, each neuron is a link. Past `most` intervals, the others are only counted.
 function condition(literals, linked = false, most = BRIEF) {
   if (data.graded && literals.length) return intervalCondition(literals, linked, most);
-  return stateCondition(literals, linked ? neuronLink : neuronLabel);
-}
-
-function stateCondition(literals, spell) {
+  const spell = linked ? neuronLink : neuronLabel;
   const clause = (sign, one, several) => {
     const side = literals.filter((literal) => literal * sign > 0).map(neuronOf);
     return side.length > 0 && [listed(side.map(spell)), side.length > 1 ? several : one];
@@ -66,9 +63,6 @@ const ruleList = (title, items, withClass = false) => ({
   search: searchedRules,
 });
 
-const ruleText = ({ literals }) =>
-  stateCondition(literals, neuronWords).flat(Infinity).filter(Boolean).join("");
-
 function matchingRules(id) {
   const rules = PRESENT.flatMap((y) =>
     allRulesOf(y).filter(({ literals }) => matches(id, literals)),
@@ -93,7 +87,7 @@ const provedRules = (y) => ({
 
 const ruleTable = (list) =>
   listing(list, {
-    lead: "No training input is an exception",
+    lead: `No ${list.key === "proved" ? "" : "training "}input is an exception`,
     first: 3,
     label: ({ id, literals, kind }) =>
       el(

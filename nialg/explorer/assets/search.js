@@ -59,31 +59,25 @@ const STATE_WORDS = { fire: 1, fires: 1, silent: -1 };
 const FILLERS = ["if", "and", "is", "are"];
 
 // "h7 >= 2.1" asks for that bound on that neuron, even within a two-sided interval.
-function searchedIntervals(rules, terms) {
+function intervalTest(terms) {
   const parts =
     terms
       .join(" ")
       .replace(/^if /, "")
       .match(/(\S+ <=? )?\S+ [<>]=? \S+|\S+/g) ?? [];
   const checks = parts.filter((part) => part !== "and").map(termTest);
-  return rules.filter(({ literals, kind }) => {
+  return ({ literals, kind }) => {
     const forms = intervalsOf(literals).flatMap((interval) =>
       interval.lower === undefined ? [interval] : [interval, { lower: interval.lower }],
     );
-    const spelled = forms.map((form) => termsOf(intervalText(form).join("")).join(" "));
-    const text = [...spelled, kind === "proved" ? "proved" : "only observed"].join(" | ");
+    const spelled = [...forms.map((form) => intervalText(form).join("")), STANDING[kind]];
+    const text = spelled.map((part) => termsOf(part).join(" ")).join(" | ");
     return checks.every((check) => check(text));
-  });
+  };
 }
 
 // In a rule, "x24 fires" and "x24 silent" ask for the neuron in that state.
-function searchedRules(rules, query) {
-  const { y, terms } = parsed(query);
-  if (data.graded)
-    return searchedIntervals(
-      rules.filter(({ id }) => (y ?? id) === id),
-      terms,
-    );
+function stateTest(terms) {
   const clauses = [{ terms: [] }];
   for (const term of terms.filter((each) => !FILLERS.includes(each))) {
     if (!Object.hasOwn(STATE_WORDS, term)) clauses.at(-1).terms.push(term);
@@ -93,13 +87,19 @@ function searchedRules(rules, query) {
   if (clauses.length === 2 && !clauses[0].terms.length) clauses[0].terms = clauses.pop().terms;
   const checks = clauses.map(({ terms: own, sign }) => {
     const wanted = hasAll(own);
-    return (rule) => {
-      if (!sign) return wanted(typed(ruleText(rule)));
-      const side = rule.literals.filter((literal) => literal * sign > 0);
-      return side.length > 0 && wanted(typed(side.map(neuronOf).map(neuronWords).join(" ")));
+    return ({ literals, kind }) => {
+      const side = literals.filter((literal) => !sign || literal * sign > 0);
+      const text = [...side.map(neuronOf).map(neuronWords), STANDING[kind]].join(" ");
+      return (!sign || side.length > 0) && wanted(typed(text));
     };
   });
-  return rules.filter((rule) => (y ?? rule.id) === rule.id && checks.every((check) => check(rule)));
+  return (rule) => checks.every((check) => check(rule));
+}
+
+function searchedRules(rules, query) {
+  const { y, terms } = parsed(query);
+  const wanted = data.graded ? intervalTest(terms) : stateTest(terms);
+  return rules.filter((rule) => (y ?? rule.id) === rule.id && wanted(rule));
 }
 
 // A whole sentence or product finds just that relation, and not the others on the same neurons.
@@ -109,7 +109,7 @@ function searchedRelations(relations, query) {
   const asked = terms.filter((term) => term !== "significant").join(" ");
   const isWhole = ({ literals }) =>
     [shownName, neuronName].some((name) => {
-      const { sentence, product } = phrased(literals, (n) => name(n));
+      const { sentence, product } = phrased(literals, name);
       return [sentence, product, `${sentence} ${product}`].some(
         (text) => termsOf(text).join(" ") === asked,
       );

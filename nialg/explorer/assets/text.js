@@ -56,9 +56,12 @@ const neuronName = (n) =>
     ? `${ownerName(n)} ${ABOVE} ${cutOf(n)}`
     : (neurons[n].name ?? (symbolOf(n) || placeOf(neurons[n])));
 
-// With just one site, a neuron's index there is name enough.
-const shownName = (n, name = neuronName(n)) =>
-  data.sites?.length === 1 && !data.graded ? name.slice(Math.max(0, name.lastIndexOf("["))) : name;
+function shownName(n) {
+  const name = neuronName(n);
+  if (data.graded) return `[${name}]`; // or a relation would read "1−h7 ≥ 2.1 = 0"
+  // With just one site, a neuron's index there is name enough.
+  return data.sites?.length === 1 ? name.slice(Math.max(0, name.lastIndexOf("["))) : name;
+}
 // What a search finds a neuron by.
 const neuronWords = (n) => `${neuronName(n)} ${symbolOf(n)}`;
 
@@ -68,12 +71,12 @@ function neuronLabel(n) {
   return el("bdi", { title: neuronWords(n) }, shownName(n));
 }
 
-const separated = (items) => items.map((item, k) => [k > 0 && ", ", item]);
-const listed = (items) => [
-  separated(items.slice(0, -1)),
-  items.length > 1 && " and ",
-  items.at(-1),
-];
+// "a, b and c". A line may end between two items, but neither within one nor before its comma.
+const listed = (items) =>
+  items.map((item, k) => {
+    const left = items.length - 1 - k;
+    return [el("span.whole", item, left > 1 && ","), left > 1 ? " " : left > 0 && " and "];
+  });
 const className = (y) => el("bdi.name", data.by === "all" ? "all inputs" : classes[y].name);
 
 // Where there is little room, a long beginning that all the classes' names share is left out.

@@ -134,6 +134,7 @@ function tradeoffTable(rules) {
 
 function revealTradeoff() {
   byId("tradeoff").scrollIntoView({ block: "start" });
+  byId("tradeoff").querySelector(".pair > div")?.scrollIntoView({ block: "nearest" });
   byId("tradeoff").querySelector(".rules [aria-pressed=true]").focus();
 }
 
@@ -152,7 +153,7 @@ function drawTradeoff() {
         ? `Layers ${rule.layers.join(", ")}`
         : el("bdi", layerName(rule.layers[0])),
       " ",
-      el("small", plural(rule.neurons, "neuron")),
+      el("small", plural(rule.neurons, BIT)),
     ],
   ]);
   put(
