@@ -107,7 +107,7 @@ def _owners(train: Capture, by: str, words: Packed) -> Indices:
     asked = {word.tobytes() for word in words}
     groups = class_numbers(train[having], by)
     first: dict[tuple[bytes, int], int] = {}
-    for index, y in zip(having, groups, strict=True):
+    for index, y in zip(having.tolist(), groups.tolist(), strict=True):
         first.setdefault((train.packed[index].tobytes(), y), index)
     return np.array([index for (word, _), index in first.items() if word in asked], np.intp)
 

@@ -220,9 +220,9 @@ def with_bit_names(sample: Sample, *, show_inputs: bool) -> Sample:
 
     def renamed(seen: Capture) -> Capture:
         thresholds = seen.thresholds
-        if thresholds is None or seen.neuron_names is None:
+        if thresholds is None:
             return seen
-        own = list(seen.neuron_names)
+        own = list(seen.neuron_names or map(grading.head_name, range(len(thresholds))))
         columns = sample.layout and sample.layout.names
         if columns and 0 in seen.layers and len(set(columns)) == len(columns):
             own[: len(columns)] = columns

@@ -39,10 +39,14 @@ def opening(page):
 
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
-        tab.goto(page.absolute().as_uri())
-        tab.locator("#panel h2").wait_for()
-        return f"opens in {time.perf_counter() - start:.2f} s"
+        times = []
+        for _ in range(3):
+            tab.goto("about:blank")
+            start = time.perf_counter()
+            tab.goto(page.absolute().as_uri())
+            tab.locator("#panel h2").wait_for()
+            times.append(time.perf_counter() - start)
+        return f"opens in {times[0]:.2f} s, and at best in {min(times):.2f} s"
 
 
 def command(*arguments, **environment):
@@ -68,6 +72,8 @@ def mnist(page):
     measure("MNIST, first run", command(*arguments), page)  # which may compile kernels
     measure("MNIST, no inputs", command(*arguments), page)
     measure("MNIST", command(*arguments, "--show-inputs"), page)
+    graded = "--show-inputs", "--at", "@head", "--levels", 16
+    measure("MNIST, proved", command(*arguments, *graded), page)
 
 
 def resnet(page):

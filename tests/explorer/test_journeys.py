@@ -206,7 +206,8 @@ def test_sentences_and_tokens_stay_text(visit, reviews):
     tab = visit(explore(reviews.model, reviews.inputs, **options).html)
     for _ in widths(tab):
         go(tab, "#neuron/x1")
-        firing = np.flatnonzero(seen.words[:, 0])[:5]
+        firing = np.flatnonzero(seen.words[:, 0])
+        firing = firing[np.unique(firing // 4, return_index=True)[1]][:5]  # one from each sentence
         gallery = section(tab, "] fires")
         assert texts(gallery.locator(".sentence")) == [reviews.sentences[k // 4] for k in firing]
         assert texts(gallery.locator("mark")) == tokens[firing].tolist()

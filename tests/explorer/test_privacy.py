@@ -2,6 +2,7 @@
 
 import pickle
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -145,7 +146,7 @@ def test_the_page_is_complete_and_says_how_to_get_pictures(visit, case, page, sa
 @pytest.mark.parametrize("saved", [False, True], ids=["model", "capture"])
 def test_thresholds_are_values_of_inputs_and_so_only_numbered(network, saved):
     seen = nialg.capture(network, ROWS, at="@head", levels=4)
-    arguments = [seen] if saved else [network, ROWS]
+    arguments = [replace(seen, names=None)] if saved else [network, ROWS]
     options = {} if saved else {"at": "@head", "levels": 4}
     shown, hidden = (explore(*arguments, **options, show_inputs=show) for show in (True, False))
     names = [[neuron["name"] for neuron in document(p.html)["neurons"]] for p in (shown, hidden)]

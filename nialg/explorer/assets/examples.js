@@ -36,12 +36,23 @@ function sentenceOf(id, room = Infinity) {
 
 const isShown = (id) => examples.drawn[id] > 0 || examples.text?.[id] >= 0;
 
-// Some of `total` inputs, of which those with a picture or a sentence come first.
+// Those with a picture or a sentence come first. Texts take turns, or one would fill a list.
+function inTurn(ids) {
+  const taken = {};
+  const turnOf = (id) => {
+    const source = examples.sources?.[id] ?? id;
+    return (taken[source] = (taken[source] ?? 0) + 1);
+  };
+  const turns = new Map(ids.map((id) => [id, turnOf(id)]));
+  return [...ids].sort((a, b) => isShown(b) - isShown(a) || turns.get(a) - turns.get(b));
+}
+
+// Some of `total` inputs.
 const inputList = (key, which, ids, total = ids.length, sample = `${TESTED} inputs`) => ({
   key,
   title: [sample, which],
   heading: [capital(sample), which],
-  items: [...ids].sort((a, b) => isShown(b) - isShown(a)).map(asView),
+  items: inTurn(ids).map(asView),
   total,
 });
 
