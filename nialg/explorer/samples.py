@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nialg.arrays import as_array, as_numbers, check_columns
+from nialg.arrays import Floats, as_array, as_numbers, check_columns
+from nialg.codes.words import Bits
 from nialg.errors import InputError
 from nialg.explorer.layout import Layout, Shape, checked_names, choose_layout, shape_of_columns
 from nialg.explorer.texts import Sentences
@@ -26,6 +27,7 @@ from nialg.networks.neurons import Layers
 
 _SIDE = 40  # the most pixels along an image's side, unless weights are drawn over it
 _BATCH = 64  # inputs that are copied or made smaller at once, since each may take megabytes
+_FEW = 32  # on fewer inputs a bit may cut a value by chance, so only a plain copy counts
 
 
 class Sample(NamedTuple):
@@ -258,7 +260,9 @@ def refuse_spelled_inputs(sample: Sample) -> None:
         cause = "layer 0 is the input itself. Leave it out of layers= (--layers)"
     elif seen.pool in ("none", "each"):
         cause = f"pool {seen.pool!r} traces them position by position. Choose another pool"
-    elif head is not None and any(_copies(seen[: len(head)], k, head) for k in seen.layers):
+    elif head is not None and any(
+        _copies(seen[: len(head)].select_layers(k), head) for k in seen.layers
+    ):
         cause = "a layer copies them, value by value. Read only later sites with at= (--at)"
     else:
         return
@@ -268,25 +272,27 @@ def refuse_spelled_inputs(sample: Sample) -> None:
     )
 
 
-def _copies(seen: Capture, layer: int, inputs: NDArray[Any]) -> bool:
-    """Tell whether a layer's bits are the inputs cut at one level, as those of a Flatten are."""
-    bits = seen.select_layers(layer).words
-    values = inputs.reshape(len(inputs), -1)
-    if seen.thresholds is not None:
-        return _grades(seen.select_layers(layer), values)
-    # Every neuron cuts a lone value at some level, which is no copy.
-    if bits.shape != values.shape or bits.shape[1] == 1 or bits.all() or not bits.any():
-        return False
-    return np.array_equal(bits, values >= values[bits].min())
+def _copies(seen: Capture, inputs: NDArray[Any]) -> bool:
+    """Tell whether a layer's bits are cuts of the inputs' values, as those of a Flatten are.
 
-
-def _grades(seen: Capture, values: NDArray[Any]) -> bool:
-    """Tell whether each neuron of a graded layer rises with one value of the inputs, in order."""
-    thresholds = seen.thresholds or ()
-    if len(thresholds) != values.shape[1] or len(thresholds) == 1:
-        return False
+    The values may have been put in another order, or each scaled in its own way.
+    """
     bits = seen.words
-    columns = values[:, grading.owners(thresholds)].astype(np.float64)
-    highest_below = np.where(bits, -np.inf, columns).max(axis=0)
-    lowest_above = np.where(bits, columns, np.inf).min(axis=0)
-    return bool((highest_below < lowest_above).all() and (bits != bits[0]).any())
+    values = inputs.reshape(len(inputs), -1).astype(np.float64)
+    thresholds = seen.thresholds or ((0.0,),) * seen.width
+    # Every neuron cuts a lone value at some level, which is no copy.
+    if len(thresholds) != values.shape[1] or len(thresholds) == 1 or bits.all() or not bits.any():
+        return False
+    if seen.thresholds is None and len(bits) < _FEW:
+        return np.array_equal(bits, values >= values[bits].min())
+    varying = np.flatnonzero((bits != bits[0]).any(axis=0))
+    one_each = varying[np.unique(grading.owners(thresholds)[varying], return_index=True)[1]]
+    cuts = np.array([_cut_by(bits[:, k], values) for k in one_each[:_BATCH]])
+    return bool(len(cuts) and cuts.any(axis=1).all() and cuts.any(axis=0).sum() >= len(cuts))
+
+
+def _cut_by(fires: Bits, values: Floats) -> Bits:
+    """Mark the columns whose higher values are just those where a bit fires, or is silent."""
+    on = values[fires]
+    off = values[~fires]
+    return np.asarray((on.min(axis=0) > off.max(axis=0)) | (on.max(axis=0) < off.min(axis=0)))

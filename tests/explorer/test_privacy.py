@@ -116,6 +116,16 @@ def test_a_layer_that_copies_the_inputs_is_refused():
         explore(network, answers)
 
 
+@pytest.mark.parametrize("options", [{}, {"at": "@head", "levels": 4}], ids=["on/off", "graded"])
+def test_a_copy_in_another_order_and_scale_is_refused(options):
+    last = np.ones((1, 3)), [-30]
+    shuffle = np.array([[0, 0, 2], [-1, 0, 0], [0, 3, 0]])
+    with pytest.raises(InputError, match="a layer copies them"):
+        explore(Network([(shuffle, -shuffle @ [40, 50, 60]), last]), ROWS, **options)
+    mixing = np.array([[1, -1, 1], [1, 1, -1], [-1, 1, 1]])
+    assert explore(Network([(mixing, [-55] * 3), last]), ROWS, **options).report.holds
+
+
 @pytest.mark.parametrize("pool", ["none", "each"])
 def test_words_that_trace_an_image_are_refused(pool):
     from torch import nn
