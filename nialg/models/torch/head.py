@@ -2,6 +2,9 @@
 
 Every batch that is read at "@head" is followed, so no value is ever taken on trust from a sample.
 What is known of a tensor is kept under its storage, which its views share.
+
+A module that reads values of the input in Python may run other operators on another input. So it
+must end before the last layer runs, and nothing is known of the tensors that it leaves.
 """
 
 import math
@@ -22,7 +25,7 @@ from nialg.models.torch import kinds
 from nialg.models.torch.steps import Exits
 from nialg.models.torch.trace import storage, tensors
 
-_NEVER_NEGATIVE = {"relu", "sigmoid", "hardsigmoid", "softplus", "softmax", "abs", "exp"}
+_NEVER_NEGATIVE = {"relu", "sigmoid", "hardsigmoid", "softmax", "abs", "exp"}
 # The result is never negative if the first argument is not.
 _KEEP_SIGN = {"clone", "to_copy", "mean", "sum", "amax", "index", "index_select", "gather", "cat"}
 _KEEP_SIGN |= {"max", *(f"{kind}_pool{axes}d" for kind in ("avg", "adaptive_avg") for axes in "23")}
@@ -95,7 +98,10 @@ class HeadWatch(TorchDispatchMode):
         """Return the layer that the scores come from, and its input as inputs x neurons."""
         if not candidates or candidates[0].ndim != 2:
             raise no_head("the model returns no class scores with one row for each input")
-        found = [self._source(scores) for scores in candidates]
+        # Features may come with the scores. The number of classes then tells the two apart.
+        widths = {scores.shape[-1] for scores in candidates if self._whole(scores)}
+        rivals = [scores for scores in candidates if scores.shape[-1] in widths] or candidates
+        found = [self._source(scores) for scores in rivals]
         if any(other.h is not found[0].h for other in found):
             raise no_head('the model returns several scores: let it return a dict with "logits"')
         affine = max(found, key=lambda each: bool(each.squashing))
@@ -129,10 +135,17 @@ class HeadWatch(TorchDispatchMode):
             self._calls.append(_Call())
 
     def _leave(self, _: nn.Module, args: Any, result: Any) -> None:
-        # What a module has read concerns its caller only if it answers with a plain value.
-        if not self._paused and self._calls.pop().reads:
-            plain = any(isinstance(leaf, int | float | str) for leaf in tree_leaves(result))
-            self._calls[-1].reads |= plain
+        if self._paused or not self._calls.pop().reads:
+            return
+        self._non_negative.clear()
+        # Its caller may learn what it has read from a number, a None, a layer or a shape.
+        self._calls[-1].reads |= not all(map(self._is_batch, tree_leaves(result)))
+
+    def _is_batch(self, value: Any) -> bool:
+        """Tell whether this holds the values of each input, as a transformer's cache does too."""
+        if self._is_live(value):
+            return value.is_nested or self._count in value.shape
+        return type(value).__module__ == "transformers.cache_utils"
 
     def _read(self, tensor: torch.Tensor) -> None:
         if not self._paused and self._is_live(tensor):
@@ -191,6 +204,8 @@ class HeadWatch(TorchDispatchMode):
         if operator == "convolution" and _covers_its_input(*args):
             roundoff = _product_roundoff(args[0], convolution=True)
             return self._layer(args[0], args[1], args[2], roundoff)
+        if operator in ("add", "mul") and not self._is_live(args[0]):
+            args = args[::-1]
         if not args or (affine := self._whole(args[0])) is None:
             return None
         if operator in ("clone", "to_copy"):
@@ -246,7 +261,7 @@ class HeadWatch(TorchDispatchMode):
             return _is_dense(value) and storage(value) in self._non_negative
 
         if operator == "softplus":
-            return known(args[1:2])  # a negative beta turns it over
+            return known(args[1:])  # a negative beta or threshold lets negative values through
         if operator in ("clamp", "clamp_min", "hardtanh"):
             bounds = [bound for bound in args[1:] if bound is not None]
             return len(args) > 1 and args[1] is not None and known(bounds)
