@@ -14,7 +14,9 @@ Role: TypeAlias = Literal["input", "relu", "positive head", "head", "other"]
 
 _BINS = 32  # of the histogram that estimates a neuron's density
 _ROOM = 0.25  # of a neuron's spread, left beyond its extremes for inputs that were not seen
-_SILENT = 1e-3  # of the usual spread: a ReLU below it counts as silent
+_TAIL = 0.1  # the room is no wider than the stretch that holds this share of the values
+_MANY = 100  # values, from which on that stretch is known well enough
+_SILENT = 1e-3  # of its spread, or the usual one if that is less: a ReLU below it counts as silent
 
 
 def choose_thresholds(values: Floats, levels: int, role: Role, strict: bool) -> Thresholds:
@@ -72,11 +74,16 @@ def _enclosing(
     spread = max(column[-1] - low, usual)
     if positive:
         column = column[column > 0]
-    top = _rounded(column.max(initial=low) + _ROOM * spread, spread)
+    rooms = np.full(2, _ROOM * spread)
+    if len(column) >= _MANY:  # values that crowd at an end, as a tanh's do, need little room there
+        tails = np.abs(column[[0, -1]] - np.quantile(column, [_TAIL, 1 - _TAIL]))
+        rooms = np.clip(tails, spread / 100, rooms)
+    top = _rounded(column.max(initial=low) + rooms[1], spread)
     if not positive:
-        ends = [_rounded(low - _ROOM * spread, spread), top]
+        ends = [_rounded(low - rooms[0], spread), top]
     else:
-        ends = [0.0 if strict else float(f"{_SILENT * usual:.0e}"), top]
+        silent = _SILENT * (min(column[-1], usual) if len(column) else usual)
+        ends = [0.0 if strict else float(f"{silent:.0e}"), top]
     if levels == 1:
         return ends[:1] if positive else [_rounded(float(np.median(column)), spread)]
     if not len(column):

@@ -173,4 +173,4 @@ def test_one_command_proves_rules(nialg):
     for flags in ["--box", "box.json"], ["--proved", "--precision", 0.9]:
         assert nialg(*model, "x.npy", *flags)[0] == 2
     assert nialg(*model, "x.npy", "--proved", "--certificate", "x.npy")[0] == 2
-    assert nialg(*model, "x.npy", "--proved", "--levels", 1)[0] == 3
+    assert nialg(*model, "new.npy", "--proved", "--levels", 1)[0] == 3

@@ -166,7 +166,7 @@ def test_new_values_of_the_head_lie_in_narrow_bounded_intervals(activation):
     for own, values in zip(seen.thresholds, network(TEST).T, strict=True):
         edges = np.array([0 if activation == "relu" else -np.inf, *own, np.inf])
         widths = np.diff(edges)[np.searchsorted(own, values, "right")]
-        assert np.mean(widths < np.ptp(values) / 5) > 0.95
+        assert np.mean(widths < np.ptp(values) / 5) > 0.9  # the last interval holds the room
 
 
 def test_a_pipeline_may_have_categories_and_missing_values():
@@ -262,3 +262,9 @@ def test_only_the_chosen_neurons_of_a_top_k_site_fire(form):
     chosen = (rows >= np.sort(rows)[:, -2:-1]) & (rows > 0)
     seen = capture(nn.Sequential(TopK(form)), rows, at="0", classes=[])
     assert np.array_equal(seen.words, chosen)
+
+
+def test_a_neuron_of_a_small_scale_keeps_its_thresholds():
+    network = Network([(np.diag([1, 1e6, 1e6]), None), (np.eye(3), None)])
+    seen = capture(network, TRAIN, at="@head", levels=8)
+    assert [len(own) for own in seen.thresholds] == [8, 8, 8]

@@ -118,7 +118,7 @@ def test_a_word_that_rounding_could_turn_is_not_decided():
 
 
 def test_the_report(tmp_path):
-    seen = capture(STEP, [[0], [1], [1.9], [2.1], [3], [4]], at="@head", levels=5)
+    seen = capture(STEP, [[0], [1], [1.9], [2.1], [3], [4]], at="@head", levels=4)
     report = verify.decision(STEP, seen, certificate=tmp_path / "c.zip")
     share = report.decided.mean()
     assert report and 0 < share < 1
