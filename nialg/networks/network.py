@@ -49,8 +49,7 @@ class Network(Value):
             is refused, and flat rows are accepted.
         input_names: The name of each input. A data frame is checked against them.
         logits: Whether the outputs are those before a final softmax, sigmoid or tanh, which was
-            left out when the model was read. It is "sigmoid" if that is known to be the one; a
-            saved network keeps only True.
+            left out when the model was read. It is "sigmoid" if that is known to be the one.
         unknown: What the network's file left open, for `check_provable`. `load_network` sets it.
 
     Attributes:

@@ -55,7 +55,7 @@ def save_network(network: Network, path: FilePath) -> None:
         "input_range": bounds or None,
         "input_shape": network.input_shape,
         "input_names": network.input_names,
-        "logits": bool(network.logits),
+        "logits": network.logits,
         "unknown": network.unknown,
     }
     write_atomically(path, json.dumps(document).encode() + b"\n")
@@ -81,9 +81,11 @@ def from_document(document: object) -> Network:
         isinstance(layer, dict) and layer.keys() == {"weights", "bias"} for layer in layers
     ):
         raise InputError('"layers" must list objects with "weights" and "bias"')
-    for name in "lowest_wins", "logits":
-        if not isinstance(document.get(name, False), bool):
-            raise InputError(f'"{name}" must be true or false')
+    if not isinstance(document["lowest_wins"], bool):
+        raise InputError('"lowest_wins" must be true or false')
+    logits = document.get("logits", False)
+    if not (isinstance(logits, bool) or logits == "sigmoid"):
+        raise InputError('"logits" must be true or false, or "sigmoid"')
     if (bounds := document.get("input_range")) is not None:
         with reading('"input_range"'):
             lower, upper = bounds
@@ -100,6 +102,6 @@ def from_document(document: object) -> Network:
         input_range=bounds,
         input_shape=document.get("input_shape"),
         input_names=document.get("input_names"),
-        logits=document.get("logits", False),
+        logits=logits,
         unknown=document.get("unknown", ()),
     )

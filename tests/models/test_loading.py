@@ -424,7 +424,7 @@ def test_format_3_keeps_the_names_and_what_is_unknown(tmp_path):
     sample = Path(__file__).with_name("named_format_3.json")
     network = load_network(sample)
     assert network == Network([([[1, 2], [3, 4]], [0.5, 0])])
-    assert network.input_names == ("age", "height") and network.logits
+    assert network.input_names == ("age", "height") and network.logits == "sigmoid"
     assert network.unknown == ("units", "winner", "costs", "ending")
     save_network(network, path := tmp_path / "m.json")
     assert path.read_text() == sample.read_text()
