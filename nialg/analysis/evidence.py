@@ -18,9 +18,9 @@ from nialg.errors import InputError
 from nialg.networks.values import Value
 from nialg.printing import Table
 from nialg.public import public
+from nialg.rules import phrases
 from nialg.rules.counting import Counts, Factors, sides_of
 from nialg.rules.origin import Origin
-from nialg.rules.phrases import counted
 
 _SHOWN = 12  # relations that a printed table lists
 _NO_P_VALUES = (
@@ -172,7 +172,7 @@ class Evidence(Value):
         return [
             {
                 "relation": str(relation),
-                "in_words": relation.in_words(),
+                "in_words": phrases.relation(relation, self.origin),
                 "on": list(relation.on),
                 "off": list(relation.off),
                 "degree": relation.degree,
@@ -221,12 +221,12 @@ class Evidence(Value):
 
     def _table(self, listed: int | None, level: float) -> Table:
         passing = significant_rows(self, level)
-        allowed = counted(self.exceptions, "exception")
+        allowed = phrases.counted(self.exceptions, "exception")
         verdict = f"{passing.sum():,} significant at level {level} (*)"
         summary = (
-            f"{counted(len(self), 'relation')} up to degree {self.max_degree}, with "
+            f"{phrases.counted(len(self), 'relation')} up to degree {self.max_degree}, with "
             f"{f'at most {allowed}' if self.exceptions else 'no exception'} in "
-            f"{counted(self.inputs, 'word')}; "
+            f"{phrases.counted(self.inputs, 'word')}; "
             f"{verdict if self._has_p_values else _NO_P_VALUES}."
         )
         held_out = [] if self.held_out_breaks is None else [f"in {self.held_out_inputs:,} held out"]

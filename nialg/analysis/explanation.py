@@ -65,12 +65,12 @@ class Explanation:
     def __repr__(self) -> str:
         lines = [f"Input {self.index} has class {one_line(self.predicted)}."]
         if self.rules is not None:
-            rules = [rule.in_words() for rule in self.rules[:_SHOWN]]
+            rules = [f"{rule.standing}: {rule.in_words()}" for rule in self.rules[:_SHOWN]]
             lines += _listed("It matches", len(self.rules), "rule", rules)
         passing = significant_rows(self.broken)
         relations = [
-            relation.in_words() + (" (significant)" if passing[k] else "")
-            for k, relation in enumerate(self.broken[:_SHOWN])
+            row["in_words"] + (" (significant)" if passing[k] else "")
+            for k, row in enumerate(self.broken[:_SHOWN].to_records())
         ]
         lines += _listed("It breaks", len(self.broken), "relation", relations)
         if self.flips is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nialg.algebra.polynomial import PseudoMonomial
 from nialg.algebra.text.names import spelled
 from nialg.networks import grading
 from nialg.rules.origin import Origin
@@ -49,6 +50,13 @@ def premise(on: Sequence[int], off: Sequence[int], origin: Origin, most: int | N
     if most is not None and len(clauses) > most:
         clauses[most:] = [f"{counted(len(clauses) - most, 'more interval')}"]
     return " and ".join(clauses) or "always"
+
+
+def relation(product: PseudoMonomial, origin: Origin | None) -> str:
+    """Say what a relation claims of the words of this origin."""
+    if origin is None or origin.thresholds is None:
+        return product.in_words()
+    return f"no input has {premise(product.on, product.off, origin)}"
 
 
 def neurons(numbers: Sequence[int], names: Sequence[str] | None) -> str:

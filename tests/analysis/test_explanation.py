@@ -35,7 +35,7 @@ def test_in_words():
     assert repr(explain(test, 0, train, rules=find_rules(train, max_rules=1))).splitlines() == [
         "Input 0 has class cat.",
         "It matches 1 rule:",
-        "  if fur fires, the class is cat",
+        "  only observed: if fur fires, the class is cat",
         "It breaks 1 relation:",
         "  fin never fires",
         "To reach its class's code, at training input 0, flip 1 neuron: fin.",

@@ -199,3 +199,10 @@ def test_graded_words_give_only_the_widest_relations_between_neurons(exceptions)
     found = find_relations(seen, max_degree=3, exceptions=exceptions)
     assert {(r.on, r.off) for r in found} == expected
     assert 0 < len(found) < len(plain)
+
+
+def test_a_graded_relation_reads_as_intervals():
+    network = nialg.Network([(np.eye(2), None)] * 2, input_names=["width", "height"])
+    seen = nialg.capture(network, [[0, 0], [1, 1], [0, 1]], layers=0, levels=1)
+    (row,) = find_relations(seen).to_records()
+    assert row["in_words"] == "no input has width >= 0.5 and height < 0.5"
