@@ -1,5 +1,6 @@
 """`nialg rules`: which neurons decide the class."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -148,7 +149,7 @@ def run(
     return status
 
 
-def _refuse(options: dict[str, object], purpose: str) -> None:
+def _refuse(options: Mapping[str, object], purpose: str) -> None:
     for flag, value in options.items():
         if value is not None:
             raise InputError(f"{flag} is for {purpose}")

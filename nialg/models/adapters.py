@@ -7,11 +7,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from nialg.errors import InputError
+from nialg.models.batches import blank_batch
 from nialg.models.network_model import NetworkModel
-from nialg.models.protocol import AnyModel, Model
-from nialg.models.scikit import from_sklearn, is_sklearn
+from nialg.models.protocol import AnyModel, Head, Model
+from nialg.models.scikit.model import from_sklearn, is_sklearn
 from nialg.networks.classes import Label, class_names
 from nialg.networks.network import Network
+from nialg.networks.provenance import Provenance, check_same_model
 
 
 def is_model(model: object) -> bool:
@@ -48,6 +50,17 @@ def as_network(model: Any, *, exact: bool = False) -> Network | None:
     With `exact`, refuse a model whose weights the conversion may round.
     """
     return as_model(model).network(exact=exact) if is_model(model) else None
+
+
+def head_of(model: AnyModel, batch_form: str | None, words: Provenance | None = None) -> Head:
+    """Return a model's last dense layer. Refuse the model if `words` came from another."""
+    adapter = as_model(model)
+    head = adapter.head(None if batch_form is None else blank_batch(batch_form))
+    if words is not None:
+        earlier = adapter.earlier_fingerprints()
+        ours = {"fingerprint": adapter.fingerprint(), "earlier_fingerprints": earlier}
+        check_same_model(words, ours)
+    return head
 
 
 def renamed(network: Network, names: Iterable[Label] | None) -> Network:

@@ -8,7 +8,7 @@ from nialg.errors import InputError
 from nialg.models.adapters import as_network, is_model
 from nialg.models.nnet import from_nnet
 from nialg.models.protocol import AnyModel
-from nialg.models.scikit import is_sklearn
+from nialg.models.scikit.model import is_sklearn
 from nialg.models.torch.checkpoints import build_module, find_state_dict
 from nialg.models.torch.state_dicts import from_state_dict
 from nialg.networks.activations import Activations, per_layer

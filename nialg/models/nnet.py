@@ -12,8 +12,8 @@ import numpy as np
 
 from nialg.arrays import Floats
 from nialg.errors import InputError
+from nialg.models.chain import Chain
 from nialg.networks.activations import Activation
-from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 
 

@@ -239,9 +239,7 @@ class Capture(Value):
     @property
     def neuron_names(self) -> tuple[str, ...] | None:
         """The neurons' own names, one for each entry of `thresholds`; if not graded, `names`."""
-        if self.names is None or self.thresholds is None:
-            return self.names
-        return grading.own_names(self.names, self.thresholds)
+        return self.names and grading.own_names(self.names, self.thresholds)
 
     @property
     def at_head(self) -> bool:

@@ -2,9 +2,7 @@
 
 import io
 import json
-import math
 import os
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -106,6 +104,11 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         _require(bool(condition), part)
     classes, width = classes_among([], header["classes"]), neuron_count(sum(widths))
     names = None if header.get("names") is None else neuron_names(header["names"], width)
+    thresholds = None
+    if header.get("thresholds") is not None:
+        rows = _listed(header, "thresholds", list)
+        with about("the capture file is damaged"):
+            thresholds = grading.checked(rows, widths, names, header["strict"])
     _require({"words", "ties"} <= set(arrays) and arrays["words"].ndim == 2, "words")
     count = len(arrays["words"])
     limits.enforce("MAX_WORDS", count, "words", "use a smaller capture")
@@ -129,7 +132,7 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "layers": layers,
         "sites": sites or None,
         "names": names,
-        "thresholds": _thresholds(header, widths, names),
+        "thresholds": thresholds,
         "skip_tokens": _listed(header, "skip_tokens", int),
         "_axis": header.get("axis"),
         "_batch_form": header.get("batch_form"),
@@ -145,24 +148,6 @@ def _fields(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> dict[str
         "_site_layers": site_layers or None,
         "_earlier_fingerprints": earlier,
     }
-
-
-def _thresholds(
-    header: dict[str, Any], widths: tuple[int, ...], names: tuple[str, ...] | None
-) -> grading.Thresholds | None:
-    """Check the thresholds of graded words against the layers and the names of the bits."""
-    if header.get("thresholds") is None:
-        return None
-    thresholds = tuple(map(tuple, _listed(header, "thresholds", list)))
-    numbers = [threshold for own in thresholds for threshold in own]
-    _require(all(type(t) is float and math.isfinite(t) for t in numbers), "thresholds")
-    _require(all(list(own) == sorted(set(own)) for own in thresholds), "thresholds")
-    ends = set(accumulate(map(len, thresholds)))
-    _require(len(numbers) == sum(widths) and ends >= set(accumulate(widths)), "thresholds")
-    own_names = grading.own_names(names or [""] * len(numbers), thresholds)
-    spelt = grading.bit_names(own_names, thresholds, strict=header["strict"])
-    _require(names == spelt, "thresholds or names")
-    return thresholds
 
 
 def _listed(header: dict[str, Any], key: str, kind: type) -> tuple[Any, ...]:

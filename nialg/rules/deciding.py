@@ -1,7 +1,6 @@
 """Which graded words decide their class. The statement is in proofs/graded_words.py."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,20 +8,18 @@ from numpy.typing import NDArray
 from nialg import limits
 from nialg.codes.words import Bits
 from nialg.errors import DisagreementError, InputError
-from nialg.models.adapters import as_model
-from nialg.models.batches import blank_batch
-from nialg.models.head import head_of
-from nialg.models.protocol import AnyModel, Head
+from nialg.models.adapters import as_model, head_of
+from nialg.models.protocol import AnyModel
+from nialg.networks import grading
 from nialg.networks.capture import Capture
-from nialg.networks.classes import Label, decide
-from nialg.networks.grading import HEAD
-from nialg.networks.provenance import check_same_model
+from nialg.networks.classes import Label, class_names, decide
 from nialg.rules.intervals import Grid, Steps
 from nialg.rules.margins import Judge, Margins
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule, Rules
+from nialg.rules.rules import Rule, Rules, as_proved
 
 _ROWS = 4096  # words whose scores are computed at once
+_COARSE = 0.05  # an error of this share of a score's terms costs more than few levels do
 
 
 class Decider:
@@ -36,16 +33,23 @@ class Decider:
 
     def __init__(self, model: AnyModel, seen: Capture) -> None:
         check_predictions(seen)
-        head = head_of(model, seen)
         self.origin = Origin.of(seen)
         self.classes = seen.classes
-        self.judge = _judge(head, self.origin, seen.classes)
+        self.judge = _judge(model, self.origin, seen.classes)
         self.steps = self.judge.grid.of_words(seen)
         self.winners = self._winners_inside()
         self.decided: Bits = np.zeros(len(seen), bool)
         for margins, members in self.by_class():
             self.decided[members] = margins.proved(self.steps[members])
         self._compare(seen)
+
+    @property
+    def advice(self) -> str:
+        """What to do if too few words are decided."""
+        head = self.judge.head
+        if head.roundoff * len(head.weights[0]) < _COARSE:
+            return "try more levels"
+        return "the last layer's own rounding takes up the margin, so run the model in float32"
 
     def by_class(self) -> Iterator[tuple[Margins, NDArray[np.intp]]]:
         """Yield the margins of each class that may win somewhere, and the indices of its words."""
@@ -57,7 +61,7 @@ class Decider:
         if not self.judge.proves(winner, steps):
             raise DisagreementError("the checker rejects a rule that floating point accepted")
         on, off = self.judge.grid.bits(steps)
-        return Rule(on, off, self.classes[winner], self.origin, proved=True)
+        return as_proved(Rule(on, off, self.classes[winner], self.origin))
 
     @np.errstate(all="ignore")
     def _winners_inside(self) -> NDArray[np.intp]:
@@ -87,33 +91,34 @@ class Decider:
         raise DisagreementError(problem)
 
 
-def _judge(head: Head, origin: Origin, classes: tuple[Label, ...]) -> Judge:
+def _judge(model: AnyModel, origin: Origin, classes: tuple[Label, ...]) -> Judge:
+    """Return the judge of some words. Refuse those of another site, or of another model."""
+    if origin.sites != (grading.HEAD,):
+        raise InputError(
+            'these words are not those of the head: capture them with at="@head" and levels= '
+            "(--at @head --levels 16)"
+        )
+    adapter = as_model(model)
+    head = head_of(adapter, origin.batch_form, vars(origin))
     grid = Grid.of(origin)
     if (len(classes), grid.neurons) != (max(len(head.bias), 2), head.weights.shape[1]):
         raise InputError("these words have other neurons or classes than this model's head")
+    class_names(classes, adapter.classes, len(head.bias))  # which refuses the model's, reordered
+    if origin.neuron_names != tuple(map(grading.head_name, range(grid.neurons))):
+        raise InputError("these words do not name the head's values h1, h2, ..., in that order")
     return Judge(head, grid, origin.strict)
 
 
 def proved_again(model: AnyModel, rules: Rules) -> list[Rule]:
     """Return each rule, marked as proved for every input if the model's own head proves it."""
-    origin = rules.origin
-    if origin.sites != (HEAD,):
-        raise InputError('only rules about "@head" can be proved for every input')
-    adapter = as_model(model)
-    head = adapter.head(blank_batch(origin.batch_form or "[]"))
-    ours = {
-        "fingerprint": adapter.fingerprint(),
-        "earlier_fingerprints": adapter.earlier_fingerprints(),
-    }
-    check_same_model(vars(origin), ours)
-    judge = _judge(head, origin, rules.classes)
+    judge = _judge(model, rules.origin, rules.classes)
     marked = []
     for rule in rules:
         steps = judge.grid.of_rule(rule.on, rule.off)
         lower, upper = np.split(steps, 2)
         is_empty = (lower + upper < judge.grid.last[: len(lower)]).any()
         proved = not is_empty and judge.proves(rules.classes.index(rule.predicted), steps)
-        marked.append(replace(rule, proved=proved))
+        marked.append(as_proved(rule) if proved else rule)
     return marked
 
 

@@ -19,6 +19,7 @@ from nialg.networks.capture import Capture
 from nialg.rules.origin import Origin
 
 Steps: TypeAlias = NDArray[np.int16]
+Sides: TypeAlias = NDArray[np.intp]
 
 _ROWS = 4096  # words unpacked at once
 

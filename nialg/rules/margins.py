@@ -15,7 +15,7 @@ from nialg.arrays import Floats
 from nialg.checker import check_head
 from nialg.codes.words import Bits
 from nialg.models.protocol import Head
-from nialg.rules.intervals import Grid, Steps
+from nialg.rules.intervals import Grid, Sides, Steps
 
 # A slack is a sum of under 2^17 rounded terms, so it is off by under 2^-36 of their magnitudes.
 _TOLERANCE = 2.0**-34
@@ -111,7 +111,7 @@ class Margins:
         return np.where(endless, -np.inf, self.lead - cost)
 
     @np.errstate(all="ignore")
-    def costs(self, sides: Steps, steps: Steps) -> Floats:
+    def costs(self, sides: Sides, steps: Steps | Sides) -> Floats:
         """Return the cost of each of these sides at its step, against each rival."""
         reach = self._judge.reach[sides, steps][..., None]
         rate = np.where(reach > 0, self.outward[sides], self.inward[sides])
@@ -137,12 +137,12 @@ class Margins:
         """
         steps = proved.copy()
         self._move(steps, np.flatnonzero(steps < self.grid.last), drop=True)
-        sides = np.flatnonzero(steps < self.grid.last)
+        sides: Sides = np.flatnonzero(steps < self.grid.last)
         while len(sides):
             sides = self._move(steps, sides, drop=False)
         return steps
 
-    def _move(self, steps: Steps, sides: Steps, *, drop: bool) -> Steps:
+    def _move(self, steps: Steps, sides: Sides, *, drop: bool) -> Sides:
         """Move each side out if the proof allows it. Return those that may move again."""
         limits.checkpoint()
         targets = self.grid.last[sides] if drop else steps[sides] + 1

@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import islice, zip_longest
 
 from nialg.algebra.ring import BooleanRing
+from nialg.arrays import check_columns
 from nialg.errors import InputError
-from nialg.models.adapters import as_model
 from nialg.networks.capture import Capture, provenance
-from nialg.networks.grading import units_of_layers
+from nialg.networks.grading import HEAD, head_name, own_names, units_of_layers
 from nialg.networks.network import Network
-from nialg.networks.neurons import choose_layers
+from nialg.networks.neurons import Neuron, choose_layers
 from nialg.networks.provenance import check_same_model, check_same_words, hidden_layers
 from nialg.public import public
 
@@ -63,6 +64,11 @@ class Origin:
         """The number of neurons in a word."""
         return sum(self.widths)
 
+    @property
+    def neuron_names(self) -> tuple[str, ...] | None:
+        """The neurons' own names, one for each entry of `thresholds`; if not graded, `names`."""
+        return self.names and own_names(self.names, self.thresholds)
+
     @cached_property
     def ring(self) -> BooleanRing:
         """The ring with one variable for each neuron, under its name."""
@@ -99,6 +105,21 @@ class Origin:
                 f"the rules are about layers with {units} neurons, but the network's layers "
                 f"{layers} have {widths}"
             )
-        fingerprint = as_model(model).fingerprint()
-        check_same_model(words, {"fingerprint": fingerprint, "earlier_fingerprints": ()})
+        check_same_model(words, {"fingerprint": model._fingerprint, "earlier_fingerprints": ()})
+        if self.thresholds:
+            self._check_names(model, chosen)
         return layers
+
+    def _check_names(self, model: Network, layers: tuple[int, ...]) -> None:
+        """Refuse graded neurons under other names than the network's, as in an edited file."""
+        names = iter(self.neuron_names or ())
+        for layer, site in zip_longest(layers, self.sites or ()):
+            units = range(model.sizes[layer])
+            given = [*islice(names, len(units))]
+            if given == [str(Neuron(layer, unit)) for unit in units]:
+                continue
+            is_head = layer == len(model.activations) and given == [*map(head_name, units)]
+            if not layer:
+                check_columns(model.input_names, given, "the network")
+            elif site in (None, HEAD) and not is_head:
+                raise InputError(f"these words do not name the neurons of layer {layer} in order")

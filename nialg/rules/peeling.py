@@ -49,9 +49,9 @@ class _Peeler:
 
     def __init__(self, margins: Margins) -> None:
         self._margins = margins
-        sides, steps = np.indices(margins.grid.reach.shape, sparse=True)
+        sides, steps = map(np.arange, margins.grid.reach.shape)
         # No decided word reaches a step of endless cost, so the search never reads one.
-        self._costs: Floats = np.nan_to_num(margins.costs(sides, steps), posinf=0)
+        self._costs: Floats = np.nan_to_num(margins.costs(sides[:, None], steps), posinf=0)
 
     def together(self, words: Steps, count: int) -> list[Steps]:
         """Place some boxes together, and make each a rule for the words that the others leave."""
@@ -86,7 +86,7 @@ class _Peeler:
             limits.checkpoint()
             size = tally[0].sum()
             lost = size - tally.cumsum(axis=1)  # if a side moves in to that step
-            box = (lost == 0).argmax(axis=1).astype(np.int16)
+            box: Steps = (lost == 0).argmax(axis=1).astype(np.int16)
             excess = np.maximum(self._costs[sides, box].sum(axis=0) - self._margins.lead, 0)
             possible = (lost > 0) & (lost < size)
             if not (excess.any() and possible.any()):

@@ -51,7 +51,7 @@ def placed(costs: Floats, lead: Floats, words: Steps, count: int) -> Floats:
 
 def _centres(points: Floats, count: int) -> Floats:
     """Spread some centres among the points, by k-means."""
-    centres = points[np.linspace(0, len(points) - 1, count).astype(int)]
+    centres: Floats = points[np.linspace(0, len(points) - 1, count).astype(int)]
     for _ in range(_MEANS):
         nearest = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
         members = np.eye(count)[nearest]
@@ -68,8 +68,9 @@ def _gradient(words: Floats, boxes: Floats) -> Floats:
     odds = 1 / (1e-3 + words @ boxes.T)
     inside = odds / (1 + odds)
     missed = (1 - inside).prod(axis=1, keepdims=True)
-    gradient = ((missed * inside * odds).T @ words) * boxes
-    return np.nan_to_num(gradient / np.sqrt((gradient**2).mean(axis=1, keepdims=True)))
+    gradient: Floats = ((missed * inside * odds).T @ words) * boxes
+    gradient /= np.sqrt((gradient**2).mean(axis=1, keepdims=True))
+    return np.nan_to_num(gradient)
 
 
 def _projected(

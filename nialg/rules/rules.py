@@ -59,7 +59,8 @@ class Rule:
         exceptions: How many of those have another class.
         held_out_support: How many held-out inputs match it, or None if there were none to try.
         held_out_exceptions: How many of those have another class.
-        proved: Whether the rule was proved, and not only observed. Equality ignores it.
+        proved: Whether the rule was proved, and not only observed. Only a proof sets it, so a
+            rule that you make or change is only observed. Equality ignores it.
         box: The inputs for which it was proved, or None for every input. Equality ignores it.
 
     Examples:
@@ -78,8 +79,8 @@ class Rule:
     exceptions: int = 0
     held_out_support: int | None = None
     held_out_exceptions: int | None = None
-    proved: bool = field(default=False, compare=False)
-    box: Box | None = field(default=None, compare=False)
+    proved: bool = field(default=False, init=False, compare=False)
+    box: Box | None = field(default=None, init=False, compare=False)
 
     @property
     def standing(self) -> str:
@@ -130,6 +131,19 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule, {self.standing}: {self._sentence(_INTERVALS)}>"
+
+
+def as_proved(rule: Rule, box: Box | None = None) -> Rule:
+    """Return a rule as one that is proved: on a box, or for every input."""
+    marked = replace(rule)
+    vars(marked).update(proved=True, box=box)
+    return marked
+
+
+def recounted(rule: Rule, **counts: Any) -> Rule:
+    """Return a rule with other counts. Unlike `replace`, this keeps its standing."""
+    changed = replace(rule, **counts)
+    return as_proved(changed, rule.box) if rule.proved else changed
 
 
 def _precision(support: int | None, exceptions: int | None) -> float | None:
@@ -265,7 +279,7 @@ class Rules(Sequence[Rule]):
         check_capture(held_out, self.origin, self.classes, self.by)
         counts, score = measure(self, WordSets(held_out), held_out.class_of(self.by))
         tested = (
-            replace(rule, held_out_support=support, held_out_exceptions=exceptions)
+            recounted(rule, held_out_support=support, held_out_exceptions=exceptions)
             for rule, (support, exceptions) in zip(self, counts, strict=True)
         )
         return replace(self, _rules=tuple(tested), held_out=score)
@@ -281,7 +295,7 @@ class Rules(Sequence[Rule]):
             only observed, since a proof is about one model.
         """
         origin = replace(self.origin, fingerprint=None, earlier_fingerprints=(), preprocessing=None)
-        rules = tuple(replace(rule, origin=origin, proved=False, box=None) for rule in self)
+        rules = tuple(replace(rule, origin=origin) for rule in self)
         return replace(self, _rules=rules, origin=origin)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -407,7 +421,7 @@ def ranked(rules: Sequence[Rule], train: Capture, by: str, held_out: Capture | N
     """Measure rules that were found on `train`, and list each class's by decreasing support."""
     counts, score = measure(rules, WordSets(train), train.class_of(by))
     counted = (
-        replace(rule, support=support, exceptions=exceptions)
+        recounted(rule, support=support, exceptions=exceptions)
         for rule, (support, exceptions) in zip(rules, counts, strict=True)
     )
     place = {y: k for k, y in enumerate(train.classes)}

@@ -1,9 +1,7 @@
 """Reading the file that `Rules.save` writes, with every field checked."""
 
-import math
 from collections.abc import Collection
 from dataclasses import fields
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from nialg.algebra.text.names import checked
@@ -94,25 +92,9 @@ def _origin(entry: dict[str, Any]) -> Origin:
             settled[name] = _list(entry, name, kind)
     checked(settled["names"] or ())
     if settled.get("thresholds") is not None:
-        settled["thresholds"] = _thresholds(settled)
+        rows = _list(entry, "thresholds", list)
+        settled["thresholds"] = grading.checked(rows, widths, settled["names"], entry["strict"])
     return Origin(**settled)
-
-
-def _thresholds(origin: dict[str, Any]) -> grading.Thresholds:
-    """Check the thresholds of graded words against the layers and the names of the bits."""
-    rows = _list(origin, "thresholds", list)
-    if not all(type(t) is float and math.isfinite(t) for row in rows for t in row):
-        raise InputError('"thresholds" must hold finite numbers, each with a decimal point')
-    if any(row != sorted(set(row)) for row in rows):
-        raise InputError('each neuron\'s "thresholds" must be increasing')
-    thresholds = tuple(map(tuple, rows))
-    ends = list(accumulate(map(len, thresholds), initial=0))
-    if ends[-1] != sum(origin["widths"]) or not set(ends) >= set(accumulate(origin["widths"])):
-        raise InputError('"widths" must count the "thresholds" of each layer')
-    own_names = grading.own_names(origin["names"] or [""] * ends[-1], thresholds)
-    if origin["names"] != grading.bit_names(own_names, thresholds, strict=origin["strict"]):
-        raise InputError('"names" must spell the "thresholds"')
-    return thresholds
 
 
 def _rule(entry: dict[str, Any], classes: tuple[Label, ...], origin: Origin) -> Rule:

@@ -1,6 +1,6 @@
 """Theorem 3.2 for graded words: which words decide their class, for every input that has them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -17,7 +17,7 @@ from nialg.public import public
 from nialg.rules.deciding import Decider
 from nialg.rules.intervals import matches
 from nialg.rules.margins import Margins
-from nialg.rules.rules import Rule
+from nialg.rules.rules import Rule, recounted
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import check_writable
 from nialg.verify.report import Report, Route
@@ -62,7 +62,7 @@ class DecisionReport(Report):
         winner = int(decider.winners[index])
         steps = Margins(decider.judge, winner).widened(decider.steps[index])
         support = int(matches(decider.steps, steps).sum())
-        return replace(decider.rule(winner, steps), support=support)
+        return recounted(decider.rule(winner, steps), support=support)
 
     def statement(self) -> str:
         if self.required is None:
@@ -92,6 +92,10 @@ def decision(
     A graded word at "@head" is a box of the values that the last dense layer takes. It is decided
     if one class wins on the whole box. The proof is exact, and allows for that layer's own
     rounding. It holds for every input whose scores do not overflow.
+
+    A torch model's last layer is found by following the operators of each batch. A forward that may
+    choose another by the input's values is refused. One that chooses by the input's shape, or by an
+    attribute that a part of it sets, is taken to choose as it did on these inputs.
 
     Args:
         model: The model that was captured.
@@ -125,7 +129,7 @@ def decision(
     try:
         with limits.time_limit(timeout):
             decider = Decider(model, test)
-            note = _shortfall(decider.decided, required)
+            note = _shortfall(decider, required)
             if certificate is not None and not note:
                 _certify(decider, certificate)
     except UndecidedError as error:
@@ -147,11 +151,11 @@ def decision(
     )
 
 
-def _shortfall(decided: Bits, required: float | None) -> str:
-    if not decided.any():
-        return "no word decides its class: try more levels"
-    if required is not None and decided.mean() < required:
-        return "too few words decide their class: try more levels"
+def _shortfall(decider: Decider, required: float | None) -> str:
+    if not decider.decided.any():
+        return f"no word decides its class: {decider.advice}"
+    if required is not None and decider.decided.mean() < required:
+        return f"too few words decide their class: {decider.advice}"
     return ""
 
 

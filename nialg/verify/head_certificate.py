@@ -4,8 +4,7 @@ import zipfile
 from contextlib import suppress
 
 from nialg.checker import check_head
-from nialg.models.adapters import as_model
-from nialg.models.batches import blank_batch
+from nialg.models.adapters import head_of
 from nialg.models.protocol import AnyModel
 from nialg.rules.margins import as_checked
 from nialg.storage.reading import FilePath
@@ -15,11 +14,11 @@ SAME_HEAD = "the head is that of the given model, and allows for its rounding"
 
 def other_head(path: FilePath, theirs: check_head.Head, model: AnyModel) -> str:
     """Say how the head of a readable certificate differs from a model's, if it does."""
-    feed = None
+    batch_form = None
     # A model shows its structure as it runs, and a certificate may say what batch it takes.
     with zipfile.ZipFile(path) as archive, suppress(KeyError):
-        feed = blank_batch(archive.read(check_head.BATCH).decode(errors="replace"))
-    ours = as_checked(as_model(model).head(feed))
+        batch_form = archive.read(check_head.BATCH).decode(errors="replace")
+    ours = as_checked(head_of(model, batch_form))
     differences = {
         "has other weights": ours.weights != theirs.weights,
         "has another bias": ours.bias != theirs.bias,

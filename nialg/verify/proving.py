@@ -144,7 +144,7 @@ def _from_head(
 ) -> list[Rule]:
     decider = Decider(model, train)
     if not decider.decided.any():
-        raise UndecidedError("no word decides its class, so no rule is proved: try more levels")
+        raise UndecidedError(f"no word decides its class, so no rule is proved: {decider.advice}")
     found = []
     for margins, members in decider.by_class():
         words = decider.steps[members[decider.decided[members]]]

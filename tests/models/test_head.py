@@ -9,8 +9,8 @@ from sklearn.neural_network import MLPClassifier
 from torch import nn
 from torch.nn import functional
 
-from nialg import InputError, Network, capture, read_capture
-from nialg.models.head import head_of, head_values
+from nialg import InputError, Network, Origin, capture, read_capture, verify
+from nialg.models import adapters
 
 RANDOM = np.random.default_rng(0)
 ROWS = RANDOM.normal(size=(40, 4)).astype(np.float32)
@@ -32,6 +32,16 @@ class Ending(nn.Module):
 
 def at_head(model, inputs=ROWS, **options):
     return capture(model, inputs, at="@head", levels=4, **options)
+
+
+def head_of(model, seen):
+    origin = Origin.of(seen)
+    return adapters.head_of(model, origin.batch_form, vars(origin))
+
+
+def holds_the_words_of(values, seen):
+    bits = [column >= t for column, own in zip(values.T, seen.thresholds, strict=True) for t in own]
+    return np.array_equal(seen.words.T, bits)
 
 
 def overwriting(last, h):
@@ -58,6 +68,7 @@ def negating_one_value(last, h):
         (lambda last, h: {"logits": last(h[:, None])[:, 0]}, False),
         (lambda last, h: h @ last.weight.T + last.bias, False),
         (lambda last, h: last(h) / 2, False),
+        (lambda last, h: torch.tensor([0.5]).exp() * last(h), False),
         (lambda last, h: last(h).softmax(1), True),
         (lambda last, h: functional.log_softmax(last(h), -1).double(), True),
         (
@@ -80,12 +91,18 @@ def test_a_torch_head_is_the_last_layer(finish, squashed, tmp_path):
     assert head.roundoff >= 2**-24
     assert (head.resolution > 2**-20) == squashed
     values = model.body(torch.tensor(ROWS)).detach().numpy()
-    assert np.array_equal(head_values(model, ROWS), values)
+    assert holds_the_words_of(values.astype(float), seen)
     assert np.array_equal(seen.predicted, (values @ head.weights.T + head.bias).argmax(1))
 
 
 @pytest.mark.parametrize(
-    "finish", [negating_one_value, lambda last, h: last(h - 1e-9), lambda last, h: last(h.neg())]
+    "finish",
+    [
+        negating_one_value,
+        lambda last, h: last(h - 1e-9),
+        lambda last, h: last(h.neg()),
+        lambda last, h: last(functional.softplus(h - 1, threshold=-5)),
+    ],
 )
 def test_a_sign_is_known_only_from_the_structure(finish):
     model = Ending(finish)
@@ -129,6 +146,64 @@ def test_a_module_may_look_at_its_input_if_it_ends_before_the_head():
     assert head_of(model, seen.select_layers(2)).weights.shape == (1, 5)
 
 
+class Looking(nn.Module):
+    """A part of a model that answers in one way on usual inputs, and in another on large ones."""
+
+    def __init__(self, answer):
+        super().__init__()
+        self.answer = answer
+
+    def forward(self, h):
+        return self.answer(h, bool(h.max() < 1e9))
+
+
+def editing_outside_torch(h, _):
+    h.numpy()[:] -= 1
+    return h
+
+
+@pytest.mark.parametrize("answer", [lambda h, usual: h if usual else -h, editing_outside_torch])
+def test_a_module_that_looks_at_its_input_leaves_no_sign_known(answer):
+    model = Ending(lambda last, h: last(h))
+    model.body.append(Looking(answer))
+    assert not head_of(model, at_head(model)).non_negative
+
+
+OTHER = nn.Linear(5, 3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "finish"),
+    [
+        (lambda h, usual: None if usual else OTHER(h), lambda last, h, told: told or last(h)),
+        (lambda h, usual: OTHER if usual else nn.Identity(), lambda last, h, told: told(h)),
+        (lambda h, usual: OTHER.weight * usual, lambda last, h, told: h @ told.T),
+        (lambda h, usual: h[h > 1e9], lambda last, h, told: -last(h) if len(told) else last(h)),
+    ],
+)
+def test_a_module_may_not_tell_its_caller_which_layer_to_use(answer, finish):
+    model = Ending(lambda last, told: finish(last, *told))
+    model.body.append(Looking(lambda h, usual: (h, answer(h, usual))))
+    with pytest.raises(InputError, match="reads values of the input"):
+        at_head(model)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_features_may_come_with_the_scores(order):
+    model = Ending(lambda last, h: (last(h), h)[::order])
+    assert verify.decision(model, at_head(model, classes=["a", "b", "c"]))
+    with pytest.raises(InputError, match="other neurons or classes"):
+        verify.decision(model, at_head(model, classes=range(5)))
+    with pytest.raises(InputError, match="come from add"):
+        at_head(Ending(lambda last, h: (last(h), last(h) + h[:, :3])[::order]))
+
+
+def test_half_precision_is_named_when_it_leaves_no_margin():
+    model = nn.Sequential(nn.Linear(4, 300), nn.ReLU(), nn.Linear(300, 2)).bfloat16()
+    report = verify.decision(model, at_head(model))
+    assert report.status == "undecided" and "run the model in float32" in report.note
+
+
 def test_a_chain_in_torch_has_the_words_of_its_network_and_its_own_precision():
     network = Network([(RANDOM.integers(-9, 9, size), None) for size in [(5, 4), (3, 5)]])
     model = network.to_torch().float()
@@ -137,8 +212,6 @@ def test_a_chain_in_torch_has_the_words_of_its_network_and_its_own_precision():
     assert (head_of(network, seen).roundoff, head_of(model, seen).roundoff) == (0, 2**-24)
     with pytest.raises(InputError, match="different models"):
         head_of(network.replace(lowest_wins=True), seen)
-    with pytest.raises(InputError, match="not those of the head"):
-        head_of(network, capture(network, ROWS, levels=3))
     with pytest.raises(InputError, match="never negative"):
         capture(network, ROWS, at="@head")
 
@@ -156,8 +229,10 @@ def test_a_transformer_has_a_head():
     assert head.non_negative
     assert np.array_equal(head.weights, model.classifier.weight.detach())
     named = capture(model, inputs, at="classifier@input", levels=1)
-    values = head_values(model, inputs)
-    assert np.array_equal(named.words, values >= np.ravel(named.thresholds))
+    taken = []
+    model.classifier.register_forward_pre_hook(lambda _, args: taken.append(args[0].detach()))
+    model.eval()(**inputs)
+    assert all(holds_the_words_of(taken[0].double().numpy(), each) for each in (seen, named))
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
@@ -208,12 +283,13 @@ def graph(path, activation, ending):
 )
 def test_the_head_of_a_graph(activation, ending, weights, tmp_path):
     path = graph(tmp_path / "model.onnx", activation, ending)
-    head = head_of(path, at_head(path))
+    seen = at_head(path)
+    head = head_of(path, seen)
     assert np.array_equal(head.weights, weights)
     assert np.array_equal(head.bias, WEIGHTS["b"])
     assert head.non_negative == (activation != "Neg")
     function = {"Relu": lambda z: z.clip(0), "Abs": abs, "Neg": np.negative}[activation]
-    assert np.allclose(head_values(path, ROWS), function(ROWS @ WEIGHTS["A"]), atol=1e-5)
+    assert holds_the_words_of(function(ROWS @ WEIGHTS["A"]), seen)
     assert np.allclose(*(capture(path, ROWS, at=at).words for at in ("h@input", "z")))
 
 

@@ -40,7 +40,7 @@ def test_thresholds_that_do_not_fit_the_bits_are_refused(thresholds, tmp_path):
     with np.load(GRADED) as saved:
         text = json.dumps(json.loads(saved["nialg_capture"].item()) | {"thresholds": thresholds})
         np.savez(tmp_path / "odd.npz", **{**saved, "nialg_capture": text})
-    with pytest.raises(InputError, match="damaged, in its thresholds"):
+    with pytest.raises(InputError, match=r"damaged.*thresholds"):
         read_capture(tmp_path / "odd.npz")
 
 

@@ -1,4 +1,6 @@
 import json
+import pickle
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -63,7 +65,7 @@ def test_rules_on_a_box_against_a_grid(words, tmp_path):
     assert nialg.check_certificate(path, model=NET)
     assert not nialg.check_certificate(path, model=NET.replace(lowest_wins=True))
     shorter = [
-        replace(rule, **{side: tuple(set(getattr(rule, side)) - {i})}, proved=False, box=None)
+        replace(rule, **{side: tuple(set(getattr(rule, side)) - {i})})
         for rule in rules
         for side in ("on", "off")
         for i in getattr(rule, side)
@@ -124,6 +126,44 @@ def test_a_file_is_not_believed_without_a_proof(box, tmp_path):
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match="rule 1 is proved, and it is not"):
         read_rules(path, model=NET)
+
+
+@pytest.mark.parametrize(
+    ("words", "box", "one", "other"),
+    [
+        ({"at": "@head"}, None, "h1", "h2"),
+        ({"at": "@head"}, BOX, "h1", "h2"),
+        ({"layers": [1]}, BOX, "unit 0", "unit 1"),
+        ({"layers": [0]}, BOX, "width", "height"),
+        ({"at": "@head"}, None, "cat", "dog"),
+    ],
+)
+def test_a_file_with_two_names_exchanged_is_not_proved(words, box, one, other, tmp_path):
+    network = NET.replace(input_names=["width", "height"], classes=["cat", "dog", "emu"])
+    train = capture(network, INPUTS[:12], levels=4, **words)
+    path = tmp_path / "rules.json"
+    prove_rules(network, train, box=box, max_rules=1).save(path)
+    assert read_rules(path, model=network).proved
+    swap = {one: other, other: one}
+    path.write_text(re.sub(f'({one}|{other})(?= >=|",)', lambda m: swap[m[0]], path.read_text()))
+    with pytest.raises(InputError, match="order"):
+        read_rules(path, model=network)
+
+
+def test_graded_relations_are_not_taken_for_those_of_as_many_neurons():
+    # Both neurons always fire on the box, so read as theirs the relations would hold.
+    network = Network([(np.eye(2), [5, 5]), (np.eye(2), None)])
+    found = nialg.find_relations(capture(network, [[0, 0], [1, 1]], layers=[0], levels=1))
+    with pytest.raises(InputError, match="about graded words"):
+        verify.relations(network, Box([0, 0], [1, 1]), found)
+
+
+def test_only_a_proof_makes_a_rule_proved(train):
+    rules = prove_rules(NET, train, max_rules=1)
+    assert pickle.loads(pickle.dumps(rules)).proved and rules.tested_on(train).proved
+    assert replace(rules[0], on=(), off=()).standing == "only observed"
+    with pytest.raises(TypeError, match="proved"):
+        nialg.Rule((), (), 0, rules.origin, proved=True)
 
 
 def test_no_rule_is_no_result(train):

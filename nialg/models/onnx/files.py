@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 
 from nialg.errors import InputError
+from nialg.models.chain import Chain
 from nialg.models.onnx.exports import (
     drop_label,
     flatten_before_gemms,
@@ -20,7 +21,6 @@ from nialg.models.onnx.graph import Step, find_steps, fold
 from nialg.models.onnx.model import OnnxModel
 from nialg.models.onnx.operators import COPIES, SHAPE_VALUES, SQUASHES, inputs_of
 from nialg.models.onnx.session import Runner, runner
-from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 from nialg.storage.reading import FilePath, about, enforce_memory, locate, read_bytes, reading
 from nialg.storage.writing import note_read

@@ -12,9 +12,9 @@ import onnx
 
 from nialg.arrays import Floats
 from nialg.errors import InputError
+from nialg.models.chain import Chain
 from nialg.models.onnx.operators import ARITHMETIC, COPIES, NETWORK_ACTIVATIONS, SQUASHES
 from nialg.networks.activations import Activation
-from nialg.networks.chain import Chain
 from nialg.storage.reading import about
 
 _AFFINE = {"Gemm", "MatMul", "Conv", "BatchNormalization", "Neg", *ARITHMETIC}

@@ -12,10 +12,10 @@ from torch.overrides import TorchFunctionMode
 
 from nialg.arrays import as_array
 from nialg.errors import InputError
+from nialg.models.chain import Chain
 from nialg.models.torch import kinds
 from nialg.models.torch.trace import Trace, storage, tensors
 from nialg.networks.activations import Activation
-from nialg.networks.chain import Chain
 from nialg.networks.network import Network
 
 _RESHAPES = {"view", "unsafe_view", "reshape", "squeeze", "unsqueeze", "clone", "detach", "alias"}

@@ -10,8 +10,8 @@ from torch import nn
 
 from nialg.errors import InputError, LimitError
 from nialg.models.capture import capture
+from nialg.models.chain import Chain
 from nialg.models.loading import load_network, save_network
-from nialg.networks.chain import Chain
 from nialg.storage.writing import protecting_inputs, write_atomically
 
 GENERATOR = np.random.default_rng(0)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg.errors import InputError
+from nialg.models.chain import Chain
 from nialg.models.network_model import NetworkModel
-from nialg.models.pipeline import Table, steps_of
 from nialg.models.protocol import Feed, Head, Receive, Scores, no_head, rounded_head
+from nialg.models.scikit.pipeline import Table, steps_of
 from nialg.networks.activations import Activation
-from nialg.networks.chain import Chain
 from nialg.networks.grading import HEAD
 from nialg.networks.network import Network
 from nialg.networks.values import digest

@@ -1,0 +1,1 @@
+"""Reading an MLPClassifier, alone or at the end of a Pipeline."""
