@@ -21,7 +21,7 @@ from nialg.regions.problem import Problem, Signs, piecewise_linear
 from nialg.regions.search import Progress
 from nialg.regions.witness import Witness
 from nialg.rules.origin import Origin
-from nialg.rules.rules import Rule
+from nialg.rules.rules import Rule, as_proved
 from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import FilePath
 from nialg.verify.box.claim import Claim, Tools
@@ -178,7 +178,7 @@ def _as_found(rule: Rule, box: Box, verdict: Verdict) -> Rule:
     """Mark a rule that holds as proved on the box, unless it is proved for every input."""
     if verdict.status != "holds" or (rule.proved and rule.box is None):
         return rule
-    return replace(rule, proved=True, box=box)
+    return as_proved(rule, box)
 
 
 @dataclass(unsafe_hash=True)
