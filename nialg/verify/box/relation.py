@@ -19,6 +19,7 @@ from nialg.errors import InputError
 from nialg.models.protocol import AnyModel
 from nialg.networks.box import Box
 from nialg.networks.classes import Label
+from nialg.networks.grading import is_bit_name
 from nialg.networks.neurons import Layers
 from nialg.public import public
 from nialg.regions.problem import Problem, Signs
@@ -260,6 +261,11 @@ def _claims(
     problem = Problem(network, box, about="words", **options)
     ring = BooleanRing(len(problem.kept))
     for count, given in enumerate(polynomials, 1):
+        if isinstance(given, Polynomial) and any(map(is_bit_name, given.ring.names[:1])):
+            raise InputError(
+                "a relation on a box is about on/off neurons, and this one is about graded words: "
+                "find the relations without levels=, or check graded rules with verify.rule"
+            )
         short = isinstance(given, str) and len(given) <= _SHORT_TEXT
         f = Context().run(ring, given) if short else ring(given)  # a new context has no deadline
         yield Vanishes(problem, f.factored() or f)
