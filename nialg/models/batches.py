@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from numbers import Real
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -88,9 +89,19 @@ def chunks(
 def _batches_of(dataset: Any, torch: Any) -> Iterator[Any]:
     """Yield a torch Dataset in batches, in its own order."""
 
+    def stackable(item: Any) -> Any:
+        """Make each list of numbers an array, as torch would stack lists along the wrong axis."""
+        if isinstance(item, Mapping):
+            return {key: stackable(value) for key, value in item.items()}
+        if not isinstance(item, list | tuple):
+            return item
+        parts = [*map(stackable, item)]
+        is_numbers = isinstance(item, list) and all(isinstance(x, list | Real) for x in item)
+        return np.array(parts) if is_numbers and len({*map(np.shape, parts)}) == 1 else parts
+
     def collate(items: list[Any]) -> Any:
         try:
-            return torch.utils.data.default_collate(items)
+            return torch.utils.data.default_collate([*map(stackable, items)])
         except (RuntimeError, TypeError) as error:
             raise InputError(
                 f"the Dataset's items do not stack into a batch ({error!s:.200}): let it give "

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from nialg import limits
 from nialg.codes.words import whole_number
 from nialg.errors import InputError
 from nialg.models.pooling import POOLS
@@ -76,6 +77,7 @@ class Options:
             classes=_listed(self.classes),
             batch_size=None if size is None else whole_number(size, "batch_size", 1),
         )
+        limits.enforce("MAX_NEURONS", options.levels or 0, "levels", "choose fewer (--levels)")
         return options if self.like is None else options._as_like()
 
     def _as_like(self) -> "Options":

@@ -114,6 +114,8 @@ def test_bad_options_are_refused(monkeypatch):
     with pytest.raises(InputError, match="thresholds for 9 neurons"):
         capture(Network([(np.eye(3), None)] * 3), TEST, like=train)
     monkeypatch.setattr(limits, "MAX_NEURONS", 20)
+    with pytest.raises(LimitError, match="21 levels"):  # before any threshold is chosen
+        capture(NET, TRAIN, at="@head", levels=21)
     with pytest.raises(LimitError, match="fewer levels"):
         capture(NET, TRAIN, levels=9)
 
@@ -268,3 +270,10 @@ def test_a_neuron_of_a_small_scale_keeps_its_thresholds():
     network = Network([(np.diag([1, 1e6, 1e6]), None), (np.eye(3), None)])
     seen = capture(network, TRAIN, at="@head", levels=8)
     assert [len(own) for own in seen.thresholds] == [8, 8, 8]
+
+
+@pytest.mark.parametrize("item", [lambda row: row, lambda row: (row, 0), lambda row: [row, 0]])
+def test_a_dataset_may_give_its_inputs_as_lists(item):
+    rows = TRAIN[:3]  # as many inputs as columns, so that a transposed batch would fit
+    dataset = torch.utils.data.Subset([*map(item, rows.tolist())], range(3))
+    assert np.array_equal(capture(NET, dataset).words, capture(NET, rows).words)
