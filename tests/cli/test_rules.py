@@ -167,6 +167,9 @@ def test_one_command_proves_rules(nialg):
     for flags, standing in ([], "only observed"), (["--proved"], "proved for every input"):
         status, out, _ = nialg(*model, "new.npy", "--rules", "r.json", "--json", *flags)
         assert (status, {rule["standing"] for rule in json.loads(out)["rules"]}) == (0, {standing})
+    status, out, _ = nialg("capture", "step.json", "new.npy", "--like", "r.json", "-o", "new.npz")
+    assert (status, "Neurons: h1, graded by " in out) == (0, True)
+    assert nialg("rules", "new.npz", "--rules", "r.json")[0] == 0
     graded = "--layers", 0, "--levels", 3
     status, out, _ = nialg(*model, "x.npy", "--proved", "--box", "box.json", *graded)
     assert (status, "proved on a box" in out, "input 0 >= 2" in out) == (0, True, True)

@@ -18,12 +18,13 @@ from nialg.models.options import Options
 from nialg.models.protocol import Model
 from nialg.networks.capture import Capture, aligned, read_capture
 from nialg.networks.capture_file import is_capture
+from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import about
 from nialg.storage.writing import check_writable
 
 Like = Annotated[
     Path | None,
-    option("Read the words as this saved capture did, with its thresholds.", panel="Words"),
+    option("Read the words as this saved capture or these rules did.", panel="Words"),
 ]
 
 
@@ -126,7 +127,7 @@ class CaptureOptions:
         if self.like:
             refuse("--like, which says how the words are read", self.words)
             refuse("--like, which says how the words are read", self.sites)
-            like = read_capture(self.like)
+            like = read_capture(self.like) if is_capture(self.like) else read_saved(self.like).rules
         found = []
         if model:
             columns = getattr(datasets[0], "columns", None)
