@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nialg import Capture, InputError, Network, capture, find_rules, read_capture
+from nialg import Capture, InputError, Network, Origin, capture, find_rules, read_capture, verify
 from nialg.networks.capture_file import is_capture
 
 SAMPLE = Path(__file__).with_name("capture-1.npz")
@@ -31,6 +31,15 @@ def test_a_file_of_version_2_opens_whole():
     assert (seen.pool, seen.input_indices.tolist()) == ("each", [0, 1, 2, 3])
     assert seen == capture(XOR, SQUARE, like=seen)
     assert find_rules(seen).origin.site_layers == (1,)
+
+
+def test_files_of_version_2_keep_how_their_model_was_run():
+    tokens = read_capture(SAMPLE.with_name("capture-2-tokens.npz"))
+    assert (tokens.skip_tokens, tokens._axis) == ((0,), -1)
+    assert (tokens.input_indices.tolist(), tokens.positions.tolist()) == ([0, 0, 1], [1, 2, 1])
+    head = read_capture(SAMPLE.with_name("capture-2-head.npz"))
+    assert Origin.of(head).batch_form == '[[null, [2, 1], "int64", 0]]'
+    assert verify.decision(Network([([[1]], None), ([[1]], [-2])]), head).decided.all()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nialg import Capture, InputError, Network, capture, find_rules, prove_rules, read_rules
+from nialg import Box, Capture, InputError, Network, capture, find_rules, prove_rules, read_rules
 from tests.oracles import xor_network
 
 SAMPLE = Path(__file__).with_name("rules_format_1.json")
@@ -81,3 +81,13 @@ def test_graded_rules_keep_their_intervals(tmp_path):
         path.write_text(GRADED.read_text().replace(old, new))
         with pytest.raises(InputError, match="thresholds"):
             read_rules(path)
+
+
+def test_stored_rules_keep_their_box_and_their_skipped_tokens():
+    network = Network([([[1]], None), ([[1]], [-2])])
+    on_box = read_rules(GRADED.with_name("rules_format_2_box.json"), model=network)
+    assert [(rule.in_words(), rule.box) for rule in on_box] == [
+        ("if input 0 < 2, the class is 0", Box([0], [9])),
+        ("if input 0 >= 2, the class is 1", Box([0], [9])),
+    ]
+    assert read_rules(GRADED.with_name("rules_format_2_tokens.json")).origin.skip_tokens == (0,)
