@@ -12,7 +12,7 @@ from nialg.networks.grading import Thresholds
 # never to be negative, or of either sign), or anything else.
 Role: TypeAlias = Literal["input", "relu", "positive head", "head", "other"]
 
-_BINS = 32  # of the histogram that estimates a neuron's density
+_BINS = 32  # of the histogram that estimates a neuron's density, if it has enough values
 _ROOM = 0.25  # of a neuron's spread, left beyond its extremes for inputs that were not seen
 _TAIL = 0.1  # the room is no wider than the stretch that holds this share of the values
 _MANY = 100  # values, from which on that stretch is known well enough
@@ -90,7 +90,7 @@ def _enclosing(
         return ends
     # The mean width of a value's interval is least if the thresholds are as dense as the square
     # root of the values' density (Panter and Dite, 1951).
-    edges = np.linspace(low, column[-1], _BINS + 1)
+    edges = np.linspace(low, column[-1], min(_BINS, math.isqrt(len(column))) + 1)
     shares = np.sqrt(np.histogram(column, edges)[0]).cumsum()
     wanted = shares[-1] * np.arange(1, levels - 1) / (levels - 1)
     inner = np.interp(wanted, [0, *shares], edges)
