@@ -181,7 +181,7 @@ def sentences(certificate: Certificate) -> list[str]:
         lines[0] += ", which are taken never to be negative"
     first = {rule.winner: rule for rule in reversed(certificate.rules)}
     for winner, count in sorted(Counter(rule.winner for rule in certificate.rules).items()):
-        others = f", and likewise for {count - 1} more rules of that class" if count > 1 else ""
+        others = f", and likewise for each of that class's {count} rules" if count > 1 else ""
         lines.append(sentence(first[winner]) + others)
     return lines
 

@@ -134,6 +134,6 @@ def _graded(model: AnyModel, test: Capture) -> None:
         "   Such a word is a box of the values h1, h2, ... that the last layer takes.",
         f"   For {share(report.decided.sum(), len(test))} of the new images, one class wins on "
         "that whole box.",
-        f"   So each has a rule that says why, {shortest.standing}. Here is one:",
+        f"   Each of those has a rule that says why, {shortest.standing}, such as:",
         *(line.replace("_", " ") for line in lines),
     )

@@ -86,7 +86,7 @@ class _Grader:
 
     def capture(self, reading: Reading) -> Capture:
         """Return a batch's capture, with graded words in place of its on/off words."""
-        near = reading.seen._near_ties
+        near = reading.near
         bits = []
         ties = []
         for layer, (owners, cuts) in zip(reading.layers, self._bits, strict=True):

@@ -11,7 +11,7 @@ from nialg.errors import InputError
 from nialg.models.batches import numbers_of
 from nialg.models.protocol import INPUT, Feed, Head, Model, Receive, Scores, Tap
 from nialg.networks.grading import HEAD
-from nialg.networks.network import Network, evaluator
+from nialg.networks.network import Network, evaluator, fingerprint_of
 from nialg.networks.rounding import Signal
 from nialg.networks.unknowns import require_known
 
@@ -94,7 +94,7 @@ class NetworkModel(Model):
         return layers
 
     def fingerprint(self) -> str:
-        return self._network._fingerprint
+        return fingerprint_of(self._network)
 
     def network(self, *, exact: bool = False) -> Network | None:
         if exact and self._refusal_of_proofs:

@@ -64,6 +64,7 @@ class Reading(NamedTuple):
     batch: Batch
     seen: Capture
     layers: list[Layer]
+    near: Bits | None  # as in the capture: whether rounding may have decided an input's class
 
 
 class SiteReader:
@@ -172,7 +173,7 @@ class SiteReader:
             self._own_names = [*map(partial(self._layer_names, batch), chosen, self._layout)]
         pairs = zip(parts, self._own_names, strict=False)
         layers = [part.layer._replace(names=own) for part, own in pairs if part.layer]
-        return Reading(batch, seen, layers)
+        return Reading(batch, seen, layers, None if plain else near)
 
     def _layer_names(
         self, batch: Batch, layer: int, site: tuple[str, tuple[int, ...]]

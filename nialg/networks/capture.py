@@ -445,9 +445,8 @@ def read_capture(path: FilePath) -> Capture:
 def provenance(seen: Capture) -> dict[str, Any]:
     """Return how a capture's words were made, as the fields of `nialg.Origin`."""
     public = ("layers", "strict", "fingerprint", "names", "sites", "pool", "preprocessing")
-    private = ("widths", "site_layers", "earlier_fingerprints")
-    used = [name for name in ("thresholds", "skip_tokens") if getattr(seen, name)]
-    fields = {name: getattr(seen, name) for name in (*public, *used)}
+    private = ("widths", "site_layers", "earlier_fingerprints", "batch_form")
+    fields = {name: getattr(seen, name) for name in (*public, "thresholds", "skip_tokens")}
     return fields | {name: getattr(seen, f"_{name}") for name in private}
 
 

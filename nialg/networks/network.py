@@ -290,6 +290,11 @@ def evaluator(network: Network) -> Evaluator:
     return network._evaluator
 
 
+def fingerprint_of(network: Network) -> str:
+    """Return a digest of what gives a network its words and classes."""
+    return network._fingerprint
+
+
 def same_order(shape: Sequence[int], other: Sequence[int]) -> bool:
     """Tell whether one shape only merges or splits axes of the other, which moves no value."""
     ours, theirs = ({*np.cumprod((1, *axes))} for axes in (shape, other))

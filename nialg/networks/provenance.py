@@ -22,17 +22,17 @@ def hidden_layers(words: Provenance) -> tuple[int, ...] | None:
 
 def check_same_words(training: Provenance, other: Provenance) -> None:
     """Refuse words whose bits do not mean what those of the training words do."""
-    if training.get("thresholds") != other.get("thresholds"):
+    if training["thresholds"] != other["thresholds"]:
         raise InputError(
             "the words differ in their thresholds: capture these inputs with like= set to the "
             "training capture or to the rules (--like)"
         )
-    if tuple(training.get("skip_tokens", ())) != tuple(other.get("skip_tokens", ())):
+    if training["skip_tokens"] != other["skip_tokens"]:
         raise InputError("the words differ in skip_tokens. Capture both in the same way")
     aspects = ["layers", "widths", "strict", "pool", "sites", "names"]
     layers = hidden_layers(training)
     own_names = any(words["names"] and not words["sites"] for words in (training, other))
-    own_names &= not training.get("thresholds")
+    own_names &= not training["thresholds"]
     if layers and layers == hidden_layers(other) and not own_names:
         aspects = ["widths", "strict"]  # a hidden layer is the same by whichever site it is read
     for aspect in aspects:

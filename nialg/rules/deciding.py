@@ -96,7 +96,7 @@ def _judge(model: AnyModel, origin: Origin, classes: tuple[Label, ...]) -> Judge
     if origin.sites != (grading.HEAD,):
         raise InputError(
             'these words are not those of the head: capture them with at="@head" and levels= '
-            "(--at @head --levels 16)"
+            "(--at @head --levels 16). Rules about other words can be proved only on a box"
         )
     adapter = as_model(model)
     head = head_of(adapter, origin.batch_form, vars(origin))

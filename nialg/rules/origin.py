@@ -1,6 +1,6 @@
 """What the variables of a rule or a relation stand for."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -9,7 +9,7 @@ from nialg.arrays import check_columns
 from nialg.errors import InputError
 from nialg.networks.capture import Capture, provenance
 from nialg.networks.grading import HEAD, head_name, own_names, units_of_layers
-from nialg.networks.network import Network
+from nialg.networks.network import Network, fingerprint_of
 from nialg.networks.neurons import Neuron, choose_layers
 from nialg.networks.provenance import check_same_model, check_same_words, hidden_layers
 from nialg.public import public
@@ -57,7 +57,7 @@ class Origin:
         Args:
             seen: The capture.
         """
-        return Origin(**provenance(seen), batch_form=seen._batch_form)
+        return Origin(**provenance(seen))
 
     @property
     def neurons(self) -> int:
@@ -80,7 +80,7 @@ class Origin:
         Args:
             other: The origin of the other words.
         """
-        check_same_words(asdict(self), asdict(other))
+        check_same_words(vars(self), vars(other))
 
     def check_model(self, model: Network) -> tuple[int, ...]:
         """Refuse a network unless these words are its own, as far as is known.
@@ -91,7 +91,7 @@ class Origin:
         Returns:
             The network's layers that make up a word.
         """
-        words = asdict(self)
+        words = vars(self)
         if (layers := hidden_layers(words)) is None:
             raise InputError(
                 "these rules are about sites chosen with --at (at=) that are not the hidden layers "
@@ -105,7 +105,7 @@ class Origin:
                 f"the rules are about layers with {units} neurons, but the network's layers "
                 f"{layers} have {widths}"
             )
-        check_same_model(words, {"fingerprint": model._fingerprint, "earlier_fingerprints": ()})
+        check_same_model(words, {"fingerprint": fingerprint_of(model), "earlier_fingerprints": ()})
         if self.thresholds:
             self._check_names(model, chosen)
         return layers

@@ -26,7 +26,7 @@ def intervals(on: Sequence[int], off: Sequence[int], origin: Origin) -> list[str
     thresholds = origin.thresholds or ()
     owners = grading.owners(thresholds)
     values = grading.flat(thresholds)
-    names = grading.own_names(origin.names or (), thresholds)
+    names = origin.neuron_names or ()
     # Of several bits of one neuron, the tightest implies the others.
     lower = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(on)}
     upper = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(off, reverse=True)}
