@@ -95,8 +95,8 @@ def least(slope: int, error: int, low: int | None, high: int | None) -> int | No
     """The least value of slope * h - error * |h| on an interval. None if there is no least."""
     if (low is None and slope + error > 0) or (high is None and slope - error < 0):
         return None
-    ends = [h for h in (low, high) if h is not None]
-    return min((slope * h - error * abs(h) for h in ends), default=0)
+    at_ends = [slope * h - error * abs(h) for h in (low, high) if h is not None]
+    return min(at_ends, default=0)
 
 
 class Contest:

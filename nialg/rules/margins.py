@@ -20,6 +20,7 @@ from nialg.rules.intervals import Grid, Sides, Steps
 # A slack is a sum of under 2^17 rounded terms, so it is off by under 2^-36 of their magnitudes.
 _TOLERANCE = 2.0**-34
 _UNDERFLOW = 1e-290
+_ALL = slice(None)
 _BLOCK = 1 << 20  # entries of one of numpy's temporary arrays
 
 
@@ -111,10 +112,10 @@ class Margins:
         return np.where(endless, -np.inf, self.lead - cost)
 
     @np.errstate(all="ignore")
-    def costs(self, sides: Sides, steps: Steps | Sides) -> Floats:
+    def costs(self, sides: Sides, steps: Steps | Sides, rivals: Bits | slice = _ALL) -> Floats:
         """Return the cost of each of these sides at its step, against each rival."""
         reach = self._judge.reach[sides, steps][..., None]
-        rate = np.where(reach > 0, self.outward[sides], self.inward[sides])
+        rate = np.where(reach > 0, self.outward[:, rivals][sides], self.inward[:, rivals][sides])
         return np.where(rate == 0, 0.0, rate * reach)
 
     def proved(self, rows: Steps) -> Bits:

@@ -23,12 +23,12 @@ _ALLOWANCES = (0.3, 0.6, 1.0, 2.0)  # how many steps outside a placed box the pe
 
 def wide_rules(margins: Margins, words: Steps, most: int | None) -> list[Steps]:
     """Return up to `most` proved rules that match many of a class's decided words."""
-    peeler = _Peeler(margins)
     least = LEAST_GAIN * len(words) if most is None else 0
     words = words[np.lexsort(words.T)]  # so that the order of the inputs does not matter
     found: list[Steps] = []
     while len(words) and len(found) != most:
-        if len(words) >= _CROWD * words.shape[1] and len(margins.lead) <= _FEW_RIVALS:
+        peeler = _Peeler(margins, words)
+        if len(words) >= _CROWD * words.shape[1] and len(peeler.lead) <= _FEW_RIVALS:
             room = _TOGETHER if most is None else min(_TOGETHER, most - len(found))
             rules = peeler.together(words, room)
         else:
@@ -45,17 +45,22 @@ def wide_rules(margins: Margins, words: Steps, most: int | None) -> list[Steps]:
 
 
 class _Peeler:
-    """The search for one class."""
+    """The search for rules among some words of one class.
 
-    def __init__(self, margins: Margins) -> None:
+    Rivals that lose on the box around all the words play no part. `lead` is against the others.
+    """
+
+    def __init__(self, margins: Margins, words: Steps) -> None:
         self._margins = margins
+        close = ~(margins.slack(words.max(axis=0)) > 0)
+        self.lead = margins.lead[close]
         sides, steps = map(np.arange, margins.grid.reach.shape)
         # No decided word reaches a step of endless cost, so the search never reads one.
-        self._costs: Floats = np.nan_to_num(margins.costs(sides[:, None], steps), posinf=0)
+        self._costs: Floats = np.nan_to_num(margins.costs(sides[:, None], steps, close), posinf=0)
 
     def together(self, words: Steps, count: int) -> list[Steps]:
         """Place some boxes together, and make each a rule for the words that the others leave."""
-        boxes = placed(self._costs, self._margins.lead, words, count)
+        boxes = placed(self._costs, self.lead, words, count)
         held: Bits = np.array([matches(words, box + _ALLOWANCES[0]) for box in boxes])
         rules = []
         for k, box in enumerate(boxes):
@@ -87,7 +92,7 @@ class _Peeler:
             size = tally[0].sum()
             lost = size - tally.cumsum(axis=1)  # if a side moves in to that step
             box: Steps = (lost == 0).argmax(axis=1).astype(np.int16)
-            excess = np.maximum(self._costs[sides, box].sum(axis=0) - self._margins.lead, 0)
+            excess = np.maximum(self._costs[sides, box].sum(axis=0) - self.lead, 0)
             possible = (lost > 0) & (lost < size)
             if not (excess.any() and possible.any()):
                 return box

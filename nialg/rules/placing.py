@@ -26,12 +26,9 @@ def placed(costs: Floats, lead: Floats, words: Steps, count: int) -> Floats:
     """Return `count` rows of fractional steps. `costs` is sides x steps x rivals."""
     top = words.max(axis=0)
     sides = np.arange(len(top))
-    # No side need pass its last word. Rivals that lose on the box around all words play no part.
+    # No side need pass its last word.
     steps = np.minimum(np.arange(costs.shape[1] + 1), top[:, None])
     costs = costs[sides[:, None], steps]
-    close = costs[:, -1].sum(axis=0) >= lead
-    costs = costs[:, :, close]
-    lead = lead[close]
 
     boxes = _centres(words.astype(float), count)
     velocity = np.zeros_like(boxes)

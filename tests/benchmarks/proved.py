@@ -199,7 +199,7 @@ def cancer():
     old, new, old_labels, _ = train_test_split(table, labels, random_state=0)
     box = nialg.Box(table.min(), table.max())
     print("Breast cancer, on/off rules on the data's box")
-    for hidden in (16,), (8, 8), (16, 8), (16, 16), (10, 10, 10):
+    for hidden in (16,), (8, 8), (16, 8):
         pipeline = make_pipeline(StandardScaler(), MLPClassifier(hidden, random_state=0))
         with warnings.catch_warnings(action="ignore"):  # that 200 epochs do not converge
             network = nialg.load_network(pipeline.fit(old, old_labels))
