@@ -21,8 +21,8 @@ def describe(train: Capture, test: Capture | None = None) -> str:
 def describe_neurons(seen: Capture) -> str:
     """Give the range of the variables in each layer, with their names or their units."""
     if seen.thresholds and (names := seen.neuron_names):
-        ends = " .. ".join(dict.fromkeys([names[0], names[-1]]))
-        return one_line(f"Neurons: {ends}, graded by {counted(seen.width, 'threshold')} in all")
+        span = " .. ".join(dict.fromkeys([names[0], names[-1]]))
+        return one_line(f"Neurons: {span}, graded by {counted(seen.width, 'threshold')} in all")
     spans = []
     for layer, group in groupby(enumerate(seen.neurons, 1), lambda pair: pair[1].layer):
         first, *rest = (number for number, _ in group)

@@ -2,6 +2,7 @@
 
 Run as: python -m tests.benchmarks.proved [mnist] [observed] [distilbert] [resnet] [onnx] [cancer]
 
+The part resnet needs timm.
 Thresholds and rules come from the training inputs alone. A large model runs only once: what its
 last layer takes is kept in the temporary folder, and that layer then stands for the model.
 tests/verify/test_decision.py has more attacks, and tests/cli/test_rules.py the one command.
