@@ -34,7 +34,7 @@ class Code:
 
     A code iterates as sorted strings. Codes on the same neurons combine and compare as sets do.
     `in` also takes a word as the set of its firing neurons, such as `{1, 3}` or `"13"`. A code that
-    was typed in set notation prints in it, and so do the codes that are made from it.
+    was typed in set notation or made from fields prints in it, as do the codes made from that one.
 
     Args:
         words: Strings of 0 and 1, rows of 0 and 1, an array or a tensor. Repeats are dropped.
@@ -117,12 +117,14 @@ class Code:
             UndecidedError: If the time runs out.
 
         Examples:
-            >>> Code.from_fields([(0, 2), (1, 3), (3, 4)]).to_sets()
-            '12, 1, 2, 3, {}'
+            >>> Code.from_fields([(0, 2), (1, 3), (3, 4)])
+            Code.from_sets('12, 1, 2, 3, {}')
         """
         with limits.time_limit(timeout):
             shapes = receptive_fields.read(fields)
-            return cls.from_sets(receptive_fields.words(shapes), neurons=len(shapes))
+            code = cls.from_sets(receptive_fields.words(shapes), neurons=len(shapes))
+        code._typed_as_sets = True  # as `draw_fields` labels the regions
+        return code
 
     @classmethod
     def full(cls, neurons: int) -> "Code":
@@ -525,10 +527,6 @@ class Code:
         return iter(as_strings(self.to_array()))
 
     def __contains__(self, word: Word) -> bool:
-        # No text has two readings: as sets, 0 and a repeated 1 are refused. And "1" is a string of
-        # bits only on one neuron, where it is also the set {1}.
-        if isinstance(word, str) and (word.strip("01") or (word == "1" and self._neurons)):
-            word = notation.parse_word(word, self._neurons)
         return bool(self.contains(as_row(word, self._neurons)[None])[0])
 
     def __or__(self, other: "Code") -> "Code":

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from nialg import limits
 from nialg.arrays import as_array
+from nialg.codes import notation
 from nialg.errors import InputError
 
 Bits: TypeAlias = NDArray[np.bool_]
@@ -108,7 +109,11 @@ def as_rows(words: Words, neurons: int | None = None) -> Bits:
 
 
 def as_row(word: Word, neurons: int) -> Bits:
-    """Convert one word to a boolean vector."""
+    """Convert one word to a boolean vector. It may be in set notation, as "13" is."""
+    # No text has two readings: as sets, 0 and a repeated 1 are refused. And "1" is a string of
+    # bits only on one neuron, where it is also the set {1}.
+    if isinstance(word, str) and (word.strip("01") or (word == "1" and neurons)):
+        word = notation.parse_word(word, neurons)
     return np.ravel(as_rows([word], neurons))
 
 
@@ -139,7 +144,7 @@ def _digits(word: Any, position: int, neurons: int | None) -> NDArray[Any]:
         if stray := word.lstrip("01"):
             raise InputError(
                 f"word {position} has {stray[0]!r} at neuron {len(word) - len(stray) + 1}; "
-                "only 0 and 1 are allowed"
+                "only 0 and 1 are allowed. For set notation, use Code.from_sets('12, 13')"
             )
         return np.frombuffer(word.encode(), np.uint8) - ord("0")
     try:

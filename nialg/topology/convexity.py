@@ -99,7 +99,7 @@ class Convexity:
 
     def __repr__(self) -> str:
         lists = {
-            "Mandatory words": self.mandatory,
+            "Mandatory": self.mandatory,
             "Local obstructions": self.obstructions,
             "Missing intersections of maximal words": self.missing_intersections,
             **({"Faces with an undecided link": self.undecided} if self.undecided else {}),
@@ -198,7 +198,7 @@ def _decide(
     """Apply the first theorem that fits. `missing` is the part of `_classify` that is no word."""
     neurons = found.code.neurons
     if found.obstructions:
-        word = notation.word_text(found.obstructions[0], neurons)
+        word = notation.listing(found.obstructions[:1])
         return replace(
             found,
             status="not convex",
@@ -240,8 +240,8 @@ def _decide(
         return replace(found, reason=_UNKNOWN.format("no wheel"))
     first, last, rim, *others = (monomials.indices(face, neurons) for face in wheel)
     middle = tuple(sorted(others))
-    start, end, within = (notation.word_text(face, neurons) for face in (first, last, rim))
-    crossed = " or ".join(notation.word_text(spoke, neurons) for spoke in middle)
+    start, end, within = (notation.listing([face]) for face in (first, last, rim))
+    crossed = " or ".join(notation.listing([spoke]) for spoke in middle)
     return replace(
         found,
         status="not convex",

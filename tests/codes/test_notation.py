@@ -86,6 +86,16 @@ def test_a_code_prints_as_it_was_typed(text):
     assert repr(Code(code)) == f"Code({list(code)})" and len({code, Code(code)}) == 1
 
 
+def test_set_notation_serves_wherever_one_word_is_asked_for():
+    ring = nialg.BooleanRing(3)
+    assert [ring("x1*(1-x3)")(word) for word in ("12", "13", "{}")] == [1, 0, 0]
+    assert ring.formula("x2")("12") and ring.characteristic_polynomial("3")("001")
+    unknown = nialg.generic_code(3)
+    assert unknown.has("12") == unknown.has("110")
+    with pytest.raises(nialg.InputError, match="from_sets"):
+        nialg.neural_ideal("12, 13")
+
+
 def test_a_word_in_set_notation_can_be_looked_up():
     code = Code.from_sets("12, 13, 1, {}")
     assert all(word in code for word in ["12", "31", "1", "{1, 2}", "{}", "∅", "110"])
