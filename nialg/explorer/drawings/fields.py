@@ -56,7 +56,7 @@ def draw_fields(fields: Iterable[Field], *, ax: Axes | None = None) -> Axes:
         values: list[Exact] = [value for x_y in chain(shapes.space or (), *shapes) for value in x_y]
     else:
         values = list(chain(*shapes))
-    if any(_LARGEST < abs(value) != np.inf for value in values):
+    if any(_LARGEST < max(value, -value) < np.inf for value in values):
         raise LimitError(f"coordinates past {_LARGEST} cannot be drawn: scale the fields down")
     if isinstance(shapes, Realisation):
         ax = axes_or_new(ax, (6, 5))
@@ -130,9 +130,8 @@ def _draw_polygons(ax: Axes, fields: Realisation) -> None:
         style = {"fill": False, "edgecolor": "black", "linestyle": "--", "zorder": 3}
         ax.add_patch(patch(np.array(fields.space, float), label="space", **style))
     depth = np.array([_depth(grid, polygon) for polygon in fields])
-    if fields.space is not None:
-        depth = np.minimum(depth, _depth(grid, fields.space))
-    _label_regions(ax, grid, depth, polygons.regions(fields))
+    space = np.inf if fields.space is None else _depth(grid, fields.space)
+    _label_regions(ax, grid, np.minimum(depth, space), polygons.regions(fields), space)
 
 
 def _depth(grid: Floats, polygon: Polygon, insets: Sequence[float] | None = None) -> Floats:
@@ -152,19 +151,35 @@ def _grid(extremes: Floats) -> Floats:
     return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
 
 
+def _middle(grid: Floats, room: Floats) -> Floats:
+    """Return the most central of the points with nearly the most room. A strip has many."""
+    roomy = grid[room > 0.9 * room.max()]
+    middle: Floats = roomy[np.linalg.norm(roomy - roomy.mean(axis=0), axis=1).argmin()]
+    return middle
+
+
 def _label_regions(
-    ax: Axes, grid: Floats, depth: Floats, regions: Mapping[Face, Point | tuple[int, int]]
+    ax: Axes,
+    grid: Floats,
+    depth: Floats,
+    regions: Mapping[Face, Point | tuple[int, int]],
+    space: Floats | float = np.inf,
 ) -> None:
-    """Label each region at its roomiest point. `depth` is how far each point is in each field."""
+    """Label each region at its roomiest point.
+
+    `depth` is how far each point is inside each field, and `space` inside the stimulus space.
+    """
     low = grid[0]
     high = grid[-1]
     size = (high - low).max() * 6 / 7  # without the margins
     room = np.minimum(abs(depth).min(axis=0), np.minimum(grid - low, high - grid).min(axis=1))
+    room = np.minimum(room, np.abs(space))
     words = (1 << np.arange(len(depth))) @ (depth > 0)
     cramped = []
     for word, near in regions.items():
-        own = np.where(words == sum(1 << neuron - 1 for neuron in word), room, 0)
-        x, y = grid[own.argmax()] if own.max() > size / _GRID else np.array(near, float)
+        is_own = (words == sum(1 << neuron - 1 for neuron in word)) & (space > 0)
+        own = np.where(is_own, room, 0)
+        x, y = _middle(grid, own) if own.max() > size / _GRID else np.array(near, float)
         if own.max() > size * (1 + len(word)) / 250:
             ax.text(x, y, _label(word), ha="center", va="center", fontsize=9)
             # Keep the labels that come later away from this one.

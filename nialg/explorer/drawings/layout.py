@@ -1,6 +1,7 @@
 """Where the vertices of a complex stand in its drawing."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from nialg.arrays import Floats
 from nialg.extras import require
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating[Any, Any]]
 
 _MOST_POINTS_BY_DISTANCE = 400  # past it, the Kamada-Kawai layout takes seconds
 _CLEARANCE = 0.25  # between a vertex and a face that it is not in, where edges are about 1 long
@@ -84,7 +85,7 @@ class _Flaws:
         self.is_off_edge = (self.edges[:, :, None] != np.arange(vertices)).all(axis=1)
 
     def lengths(self, runs: Points) -> Floats:
-        lengths: Floats = abs(runs[..., self.edges[:, 0]] - runs[..., self.edges[:, 1]])
+        lengths: Floats = np.abs(runs[..., self.edges[:, 0]] - runs[..., self.edges[:, 1]])
         return lengths
 
     def overlaps(self, runs: Points) -> Floats:

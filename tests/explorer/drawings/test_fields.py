@@ -48,6 +48,14 @@ def test_a_realisation_has_room_for_each_label(text):
         assert label.get_text() == (word or "∅")
 
 
+def test_labels_stand_in_the_middle_of_a_strip_and_within_the_space():
+    strip, space = ([(0, 0), (9, 0), (9, top), (0, top)] for top in (1, 1.5))
+    ax = draw_fields(nialg.Realisation([strip], space), ax=Figure().subplots())
+    places = {label.get_text(): label.get_position() for label in ax.texts}
+    assert places["1"] == pytest.approx((4.5, 0.5), abs=0.1)
+    assert places["∅"] == pytest.approx((4.5, 1.25), abs=0.1)
+
+
 def test_a_word_that_occurs_only_on_an_edge_gets_a_pointer():
     halves = [[(x, 0), (x + 1, 0), (x + 1, 1), (x, 1)] for x in (0, 1)]
     ax = draw_fields([*halves, [(0, 0), (2, 0), (2, 1), (0, 1)]], ax=Figure().subplots())
