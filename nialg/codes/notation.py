@@ -67,8 +67,13 @@ def parse_word(text: str, neurons: int) -> set[int]:
 
 def word_text(word: Iterable[int], neurons: int) -> str:
     """Write a word as 123, or as {1, 2, 13} if there are too many neurons for that."""
-    numbers = [str(number) for number in sorted(word)]
-    return f"{{{', '.join(numbers)}}}" if neurons > _DIGITS or not numbers else "".join(numbers)
+    numbers = sorted(word)
+    return braced(numbers) if neurons > _DIGITS or not numbers else "".join(map(str, numbers))
+
+
+def braced(word: Sequence[int]) -> str:
+    """Write a sorted word as {1, 2, 13}, which nobody takes for a number."""
+    return f"{{{', '.join(map(str, word))}}}"
 
 
 def listing(words: Iterable[Iterable[int]], neurons: int = _DIGITS + 1) -> str:

@@ -1,8 +1,10 @@
 """Whether a code is that of convex open sets, by theorems or by a search for polygons."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -25,6 +27,7 @@ _UNKNOWN = (
     "and intervals do not realise it."
 )
 _WORK = 75_000_000  # of the search for polygons: a quarter of a million moves on five neurons
+_face = lru_cache(maxsize=1024)(monomials.indices)  # a search among codes meets few faces, often
 
 
 @public("nialg")
@@ -104,9 +107,8 @@ class Convexity:
             "Missing intersections of maximal words": self.missing_intersections,
             **({"Faces with an undecided link": self.undecided} if self.undecided else {}),
         }
-        lines = (f"  {name}: {_listing(words)}" for name, words in lists.items())
-        reason = textwrap.fill(self.reason, 88, initial_indent="  ", subsequent_indent="  ")
-        return "\n".join([f"Convexity: {self.status}", reason, *lines])
+        lines = [self.reason, *(f"{name}: {_listing(words)}" for name, words in lists.items())]
+        return "\n".join([f"Convexity: {self.status}", *map(_wrapped, lines)])
 
 
 def convexity(code: Code | Words, *, timeout: float | None = None) -> Convexity:
@@ -159,23 +161,26 @@ def _by_polygons(found: Convexity) -> Convexity:
 def by_theorems(code: Code | Words) -> Convexity:
     """Do all that `convexity` does, except to search for polygons."""
     code = Code.from_sets(code) if isinstance(code, str) else as_code(code)
+    neurons = code.neurons
 
     def faces(masks: Iterable[int]) -> list[Face]:
-        return sorted(monomials.indices(mask, code.neurons) for mask in masks if mask)
+        return sorted([_face(mask, neurons) for mask in masks if mask])
 
     words = set(monomials.from_rows(code.to_array()))
-    facets, is_mandatory = _classify(words, code.neurons)
+    facets, is_mandatory = _classify(words, neurons)
     missing = {face: is_mandatory[face] for face in is_mandatory.keys() - words}
-    found = Convexity(
+    verdict = _decide(words, facets, missing, neurons)
+    return Convexity(
         code,
-        "unknown",
-        "",
-        mandatory=faces(face for face, answer in is_mandatory.items() if answer),
-        obstructions=faces(face for face, answer in missing.items() if answer),
+        verdict.status,
+        verdict.reason,
+        mandatory=faces([face for face, answer in is_mandatory.items() if answer]),
+        obstructions=faces([face for face, answer in missing.items() if answer]),
         missing_intersections=faces(missing),
-        undecided=faces(face for face, answer in is_mandatory.items() if answer is None),
+        undecided=faces([face for face, answer in is_mandatory.items() if answer is None]),
+        wheel=verdict.wheel,
+        intervals=verdict.intervals,
     )
-    return _decide(found, words, facets, missing)
 
 
 def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool | None]]:
@@ -192,63 +197,64 @@ def _classify(words: set[int], neurons: int) -> tuple[list[int], dict[int, bool 
     )
 
 
+class _Verdict(NamedTuple):
+    status: Status
+    reason: str
+    wheel: Wheel | None = None
+    intervals: tuple[tuple[int, int], ...] | None = None
+
+
 def _decide(
-    found: Convexity, words: set[int], facets: list[int], missing: dict[int, bool | None]
-) -> Convexity:
+    words: set[int], facets: list[int], missing: dict[int, bool | None], neurons: int
+) -> _Verdict:
     """Apply the first theorem that fits. `missing` is the part of `_classify` that is no word."""
-    neurons = found.code.neurons
-    if found.obstructions:
-        word = notation.listing(found.obstructions[:1])
-        return replace(
-            found,
-            status="not convex",
-            reason=f"There is a local obstruction: the link of {word} is not contractible, so "
-            f"every convex code with these maximal words has the word {word}, which this one "
-            "lacks.",
+    if obstructions := [_face(mask, neurons) for mask in missing if mask and missing[mask]]:
+        word = notation.braced(min(obstructions))
+        return _Verdict(
+            "not convex",
+            f"There is a local obstruction: the link of {word} is not contractible, so every "
+            f"convex code with these maximal words has the word {word}, which this one lacks.",
         )
     if missing.get(0):
-        return replace(
-            found,
-            status="not convex",
-            reason="The code lacks the empty word, so its fields would cover the convex stimulus "
-            "space. But its complex is not contractible. To allow stimuli that lie outside every "
-            "field, add the word {}.",
+        return _Verdict(
+            "not convex",
+            "The code lacks the empty word, so its fields would cover the convex stimulus space. "
+            "But its complex is not contractible. To allow stimuli that lie outside every field, "
+            "add the word {}.",
         )
     if not missing:
-        return replace(
-            found,
-            status="convex",
-            reason="It has every nonempty intersection of its maximal words.",
-        )
+        return _Verdict("convex", "It has every nonempty intersection of its maximal words.")
     # This settles three maximal words too: a missing word's link is a path, which orders them.
     order = intervals.consecutive_order(facets)
     if order and (overlaps := {one & other for one, other in pairwise(order)}) <= words:
         if words == {0, *order, *overlaps}:
             reason = "Intervals on a line give exactly this code."
-            return replace(found, status="convex", reason=reason, intervals=_spans(order, neurons))
-        return replace(
-            found,
-            status="convex",
-            reason="On a segment, intervals give its maximal words and no word that it lacks, "
-            "and adding words that are not maximal keeps a code convex.",
+            return _Verdict("convex", reason, intervals=_spans(order, neurons))
+        return _Verdict(
+            "convex",
+            "On a segment, intervals give its maximal words and no word that it lacks, and adding "
+            "words that are not maximal keeps a code convex.",
         )
+    return _by_wheel(words, facets, neurons)
+
+
+def _by_wheel(words: set[int], facets: list[int], neurons: int) -> _Verdict:
     try:
         wheel = wheels.find(words, facets)
     except LimitError:
-        return replace(found, reason=_UNKNOWN.format("the code is too large to search for a wheel"))
+        return _Verdict("unknown", _UNKNOWN.format("the code is too large to search for a wheel"))
     if wheel is None:
-        return replace(found, reason=_UNKNOWN.format("no wheel"))
-    first, last, rim, *others = (monomials.indices(face, neurons) for face in wheel)
+        return _Verdict("unknown", _UNKNOWN.format("no wheel"))
+    first, last, rim, *others = (_face(mask, neurons) for mask in wheel)
     middle = tuple(sorted(others))
-    start, end, within = (notation.listing([face]) for face in (first, last, rim))
-    crossed = " or ".join(notation.listing([spoke]) for spoke in middle)
-    return replace(
-        found,
-        status="not convex",
-        reason=f"There is a wheel: within the region of {within}, a segment from the region of "
-        f"{start} to that of {end} must cross that of {crossed}. These three overlap only in a "
-        "common hub, so if they were convex and open the segment would meet the hub, which "
-        f"{within} does not.",
+    start, end, within = map(notation.braced, (first, last, rim))
+    crossed = " or ".join(map(notation.braced, middle))
+    return _Verdict(
+        "not convex",
+        f"There is a wheel: within the region of {within}, a segment from the region of {start} "
+        f"to that of {end} must cross that of {crossed}. These three overlap only in a common "
+        "hub, so if they were convex and open the segment would meet the hub, which the region "
+        f"of {within} does not.",
         wheel=Wheel(first, middle, last, rim),
     )
 
@@ -260,6 +266,14 @@ def _spans(order: list[int], neurons: int) -> tuple[tuple[int, int], ...]:
         for neuron in monomials.indices(facet, neurons):
             spans[neuron] = spans.get(neuron, (k, k))[0], k + 1
     return tuple(spans.get(neuron, (0, 0)) for neuron in range(1, neurons + 1))
+
+
+def _wrapped(text: str) -> str:
+    """Indent a paragraph and break it into lines, but not within the braces of a word."""
+    unbroken = re.sub(r"(?<=\d,) (?=\d)", "_", text)
+    return textwrap.fill(unbroken, 88, initial_indent="  ", subsequent_indent="  ").replace(
+        "_", " "
+    )
 
 
 def _listing(words: list[Face]) -> str:
