@@ -23,6 +23,7 @@ STYLE = """
 .output { margin: -12px 0 24px; padding: 4px 12px; border-left: 3px solid #1f5fa8; overflow: auto }
 .rst-content .output pre { padding: 0; border: 0; white-space: pre-wrap; font-size: 12px }
 .rst-content .output > :last-child { margin-bottom: 0 }
+.rst-content pre code { white-space: pre-wrap }
 math { font-size: 110% }
 math[display="block"] { margin: 12px 0; overflow: auto hidden }
 @media print { pre, blockquote, img { break-inside: avoid } h2 { break-after: avoid } }
@@ -106,6 +107,10 @@ def answer_sheet(path):
 
 def typeset(text):
     """Replace the formulas between dollar signs by MathML."""
-    return FORMULA.sub(
-        lambda found: convert(found[2], display="block" if found[1] == "$$" else "inline"), text
-    )
+    return FORMULA.sub(as_mathml, text)
+
+
+def as_mathml(formula):
+    dollars, latex = formula.groups()
+    mathml = convert(latex, display="block" if dollars == "$$" else "inline")
+    return f"<span>{mathml}</span>"  # or Markdown ends the paragraph at a line that starts with it
