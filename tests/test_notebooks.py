@@ -67,7 +67,7 @@ def test_a_lesson_shows_its_outputs_and_tells_right_from_wrong(path):
 
     for old, new in zip(stored, notebook.cells, strict=False):
         assert not any(output.get("name") == "stderr" for output in new.get("outputs", ()))
-        if "varies" not in old.metadata.get("tags", ()):  # as training does, with the processor
+        if "varies" not in old.metadata.get("tags", ()):  # as training and a solver's witness may
             assert shown(old) == shown(new), f"out of date: {__doc__}"
     assert any("a figure" in shown(cell) for cell in stored)
 
