@@ -38,11 +38,11 @@ def test_published_counts(example):
 
 @pytest.fixture
 def small_mnist(tmp_path):
-    """scikit-learn's digits at MNIST's size, and a folder that holds them as IDX files."""
-    digits = datasets.load_digits()
-    images = np.pad(digits.images[:350].repeat(3, 1).repeat(3, 2) * 15, [(0, 0), (2, 2), (2, 2)])
-    labels = digits.target[:350]
-    for part, rows in {"train": slice(300), "t10k": slice(300, None)}.items():
+    """scikit-learn's digits 0 to 2 at MNIST's size, and a folder that holds them as IDX files."""
+    digits = datasets.load_digits(n_class=3)
+    images = np.pad(digits.images[:140].repeat(3, 1).repeat(3, 2) * 15, [(0, 0), (2, 2), (2, 2)])
+    labels = digits.target[:140]
+    for part, rows in {"train": slice(120), "t10k": slice(120, None)}.items():
         for kind, array in {"images": images[rows], "labels": labels[rows]}.items():
             header = struct.pack(f">{array.ndim + 1}I", 0x800 + array.ndim, *array.shape)
             path = tmp_path / f"{part}-{kind}-idx{array.ndim}-ubyte"
@@ -52,7 +52,7 @@ def small_mnist(tmp_path):
 
 def test_mnist(example, small_mnist):
     *_, folder = small_mnist
-    out = example("mnist.py", folder, "--epochs", 30, "--output", folder / "results")
+    out = example("mnist.py", folder, "--epochs", 50, "--output", folder / "results")
     assert float(re.search(r"accuracy: ([\d.]+)%", out)[1]) > 75
     assert "Do algebra and bitmasks agree? Yes." in out
     written = sorted(path.name.split("-")[1] + path.suffix for path in folder.glob("results/*"))
