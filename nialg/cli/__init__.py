@@ -23,7 +23,10 @@ from nialg.kernels import compiling
 _STATUS = {"holds": 0, "refuted": 1, "undecided": 3}
 _BAD_INPUT, _BUG, _INTERRUPTED = 2, 4, 130
 _COMPILING = "note: compiling for this machine, which takes some seconds and is kept for later runs"
-_HANDED_OVER = "note: the compiling is being finished in the background, so a later run is quicker"
+_CUT_SHORT = (
+    "note: the time ran out while compiling. Run the command once with a --timeout of a minute or "
+    "more, and later runs will not wait for the compiler"
+)
 
 
 def invoke(arguments: Sequence[str]) -> int:
@@ -71,9 +74,9 @@ def main() -> None:
     announce = cache(lambda: say(_COMPILING))
     compiling.listeners.append(announce)
     status = invoke(sys.argv[1:])
-    handed_over = status != _INTERRUPTED and compiling.hand_over()
-    if handed_over and announce.cache_info().currsize:  # otherwise it may only have been loading
-        say(_HANDED_OVER)
+    cut_short = compiling.is_under_way() and announce.cache_info().currsize  # not merely loading
+    if cut_short and status != _INTERRUPTED:
+        say(_CUT_SHORT)
     gc.freeze()
     try:
         sys.stdout.flush()
@@ -81,6 +84,6 @@ def main() -> None:
     except OSError:
         os._exit(status)  # an ordinary exit would flush again, and change the status to 120
     out_of_time = status == _STATUS["undecided"] and threading.active_count() > 1
-    if status == _INTERRUPTED or out_of_time or handed_over:
+    if status == _INTERRUPTED or out_of_time or cut_short:
         os._exit(status)  # an ordinary exit would wait for the worker threads and the compiler
     sys.exit(status)

@@ -56,28 +56,23 @@ def enable_caching(dispatcher: Any) -> None:
     """Cache a numba function on disk if a folder is writable, and compile it within time limits."""
     with suppress(RuntimeError):
         dispatcher._cache = _Cache(dispatcher.py_func)
-    compiling.kernels[_name(dispatcher)] = dispatcher
-    dispatcher.compile = partial(_compile, dispatcher, dispatcher.compile)
+    dispatcher.compile = partial(_compile, dispatcher.compile)
     dispatcher._compiler.compile = partial(_build, dispatcher._compiler.compile)
     # This looks through every installed package for extensions. The compiler does so again.
     dispatcher._compilation_chain_init_hook = lambda: None
 
 
-def _name(dispatcher: Any) -> str:
-    return f"{dispatcher.py_func.__module__}.{dispatcher.py_func.__qualname__}"
-
-
-def _compile(dispatcher: Any, load_or_build: Callable[[Any], Any], signature: Any) -> Any:
+def _compile(load_or_build: Callable[[Any], Any], signature: Any) -> Any:
     """Make a kernel ready for some types of argument."""
     if global_compiler_lock.is_locked():  # by this thread, which compiles a caller of the kernel
         return load_or_build(signature)
-    order = compiling.Order(_name(dispatcher), signature, dispatcher._cache.cache_path)
-    return compiling.carry_out(order, partial(load_or_build, signature))
+    return compiling.within_time_limit(partial(load_or_build, signature))
 
 
 def _build(build: Callable[..., Any], *signature: Any) -> Any:
     """Compile a kernel that the cache lacks."""
-    compiling.announce()
+    for listener in compiling.listeners:
+        listener()
     return build(*signature)
 
 

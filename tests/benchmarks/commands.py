@@ -1,7 +1,7 @@
 """Whole processes: start-up, the demo, and `nialg verify` on each MNIST network.
 
 Run as: python -m tests.benchmarks.commands [PART ...]
-The parts are start, demo, mnist, networks, cold, filling and warm.
+The parts are start, demo, mnist, networks, cold and warm.
 `warm` runs beside the checkout of another release, if NIALG_RELEASE names one.
 """
 
@@ -84,19 +84,6 @@ def cold(timeout=2):
         print(f"{name:24} --timeout {timeout}: status {status} after {wall:.1f} s", flush=True)
 
 
-def filling(timeout=3):
-    """Runs that are too short to compile the search of a box, until it is in the cache."""
-    cache = Path("filling").resolve()
-    began = time.perf_counter()
-    for runs in range(1, 21):
-        attempt((*EASY, "--timeout", timeout), cache)
-        time.sleep(5)
-        if any(cache.rglob("*branching*.nbc")):
-            print(f"cached after {runs} runs, in {time.perf_counter() - began:.0f} s")
-            return
-    sys.exit("the cache never filled")
-
-
 def warm():
     """The least times of short commands, after a first run has filled the cache."""
     Path("xor.txt").write_text("1010\n0110\n")
@@ -137,7 +124,7 @@ def networks():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, demo, mnist, networks, cold, filling, warm)}
+    parts = {part.__name__: part for part in (start, demo, mnist, networks, cold, warm)}
     with TemporaryDirectory() as folder, chdir(folder):
         for name in sys.argv[1:] or ["start", "demo", "networks"]:
             parts[name]()

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import time
 from threading import Event
 
 import pytest
@@ -35,7 +34,7 @@ def test_an_error_reaches_the_caller():
         compiling.imported("nialg.kernels.missing")
 
 
-# A command whose time is up while its own compiler is stuck, so only another process can finish.
+# A command whose time is up while its own compiler is stuck.
 STUCK = """
 import sys, threading
 import numpy as np
@@ -58,13 +57,9 @@ cli.main()
 """
 
 
-def test_a_command_says_that_it_compiles_and_leaves_a_warm_cache(tmp_path):
+def test_a_command_says_that_it_compiles_and_does_not_wait(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-c", STUCK]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stdout) == (3, "")
-    assert "note: compiling" in done.stderr and "in the background" in done.stderr
-    with limits.time_limit(200):
-        while not any(tmp_path.rglob("*sum_rows*.nbc")):
-            limits.checkpoint()
-            time.sleep(0.1)
+    assert "note: compiling" in done.stderr and "ran out while compiling" in done.stderr
