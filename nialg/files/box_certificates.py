@@ -22,6 +22,9 @@ from nialg.regions.search import Progress, Proof, Search
 from nialg.storage.reading import FilePath
 from nialg.storage.writing import check_writable, write_atomically
 
+# An empty member that says the model ends in a sigmoid, which the claims have undone.
+SIGMOID = "sigmoid"
+
 
 class Certificate:
     """The claims that have been proved about one network. With no path, it keeps nothing."""
@@ -64,6 +67,8 @@ class Certificate:
             "integers": [[f"{n:x}" for n in proof.integers] for proof in self._proofs],
         }
         members = {"manifest.json": json.dumps(manifest).encode()}
+        if self._problem.network.logits == "sigmoid":
+            members[SIGMOID] = b""
         arrays = {f"layers/{k}.npy": layer for k, layer in enumerate(net.maps, 1)}
         arrays |= {f"proofs/{k}.npy": proof.steps for k, proof in enumerate(self._proofs)}
         for name, array in arrays.items():

@@ -14,7 +14,7 @@ from nialg import limits
 from nialg.algebra.text.wording import shorten
 from nialg.checker import check, check_box, check_claim, check_head
 from nialg.errors import InputError
-from nialg.files.box_certificates import as_checked, flaw_in, written
+from nialg.files.box_certificates import SIGMOID, as_checked, flaw_in, written
 from nialg.files.boxes import read_specification
 from nialg.files.properties import fitted
 from nialg.models.protocol import AnyModel
@@ -191,24 +191,28 @@ def _check_on_box(request: _Request) -> CertificateReport:
     caveats = list(check_box.NOT_ESTABLISHED)
     flaw = ""
     asked = None if property is None else read_specification(property)
-    if model is not None:
-        network = piecewise_linear(model)
+    network = None if model is None else piecewise_linear(model)
+    if network is not None:
         for claim in certificate.claims:
             network.check_provable(about(claim))
         own, added = without_thresholds(certificate.net, network)
-        flaw = _other_network(own, network)
-        if property is not None and asked is not None and (asked.related or not flaw):
-            searched, asked, _ = fitted(property, asked, network)
-            flaw = _other_network(certificate.net, searched)
+        flaw = "" if asked and asked.related else _other_network(own, network)
         established.append(_same_network(network) + added)
         caveats.remove(check_box.WHICH_NETWORK)
         caveats.remove(check_box.WHICH_NAMES)
-    if asked is not None:
-        if asked.related and model is not None:
+    if property is not None and asked is not None:
+        sigmoid = SIGMOID in _members(path)
+        if network is None:
+            flaw = _unlike_alone(certificate, property, asked, sigmoid)
+        elif not flaw:
+            searched, to_prove, _ = fitted(property, asked, network)
+            flaw = _other_network(certificate.net, searched)
+            flaw = flaw or _other_property(certificate.claims, to_prove)
+        if asked.related:
             names = ", ".join(f"X_{index}" for index in asked.related)
-            established.append(f"the last outputs Y_j are added to it, and equal {names}")
-        flaw = flaw or _other_property(certificate.claims, asked)
-        established.append(f"the claims are those of the property {one_line(property)}")
+            established.append(f"the last outputs Y_j are added to the network, and equal {names}")
+        subject = ", for a model that ends in a sigmoid" if sigmoid and network is None else ""
+        established.append(f"the claims are those of the property {one_line(property)}{subject}")
         caveats.remove(check_box.WHICH_PROPERTY)
     established += [claim.sentence for claim in certificate.claims]
     return _report(established, flaw or flaw_in(certificate, progress), caveats)
@@ -242,6 +246,29 @@ def _other_network(theirs: check_box.Network, network: Network) -> str:
     }
     found = [what for what, differs in differences.items() if differs]
     return f"it is about another network, which differs in its {found[0]}" if found else ""
+
+
+def _unlike_alone(
+    certificate: check_box.Certificate, path: FilePath, asked: Specification, sigmoid: bool
+) -> str:
+    """Say how a certificate differs from a property, taking its own network for the model.
+
+    That network must hand on just the inputs that the property relates, as its last outputs.
+    """
+    net = certificate.net
+    end = -len(asked.related) or None
+    layers = [
+        (layer[:end, 1 : end if k else None], layer[:end, 0]) for k, layer in enumerate(net.maps)
+    ]
+    try:
+        own = Network(layers, logits="sigmoid" if sigmoid else False)
+        searched, to_prove, _ = fitted(path, asked, own)
+    except InputError:
+        unfit = "it is about another property, and this one does not fit its network"
+        return _other_property(certificate.claims, asked) or unfit
+    hands_on = all(map(np.array_equal, as_checked(searched, net.strict).maps, net.maps))
+    others = "" if hands_on else "it is about another property, which does not relate these inputs"
+    return _other_property(certificate.claims, to_prove) or others
 
 
 def _other_property(claims: list[check_box.Claim], asked: Specification) -> str:

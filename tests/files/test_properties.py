@@ -51,13 +51,27 @@ def test_conditions_that_relate_inputs(ask, text, answer):
         assert (len(found.word), found.predicted) == (4, first >= second)
 
 
-def test_a_proof_for_related_inputs_is_none_for_others(ask, tmp_path):
-    assert ask(GAP, "(<= X_0 X_1) (> Y_0 0)")
-    for text in "(<= X_1 X_0) (> Y_0 0)", "(> Y_0 0)":
-        (tmp_path / "other").write_text(f"{HEAD} (assert (and {text}))")
-        assert not nialg.check_certificate(
-            tmp_path / "c.zip", model=GAP, property=tmp_path / "other"
-        )
+@pytest.mark.parametrize("with_model", [False, True])
+@pytest.mark.parametrize(
+    ("network", "proved", "other"),
+    [
+        (GAP, "(<= X_0 X_1) (> Y_0 0)", "(<= X_1 X_0) (> Y_0 0)"),
+        (GAP, "(<= X_0 X_1) (> Y_0 0)", "(> Y_0 0)"),
+        (GAP, "(> Y_0 (+ X_0 1))", "(> Y_0 (+ X_1 1))"),  # the same rows, but on another input
+        (SQUASHED, "(<= X_0 X_1) (> Y_0 0.5)", "(<= X_0 X_1) (> Y_0 0)"),  # 0.5 is sigmoid(0)
+        (SQUASHED, "(> Y_0 0.9)", "(> Y_0 0.8)"),
+    ],
+)
+def test_a_proof_of_one_property_is_none_of_another(
+    ask, tmp_path, network, proved, other, with_model
+):
+    proof = tmp_path / "proof.zip"
+    model = network if with_model else None
+    assert ask(network, proved)
+    (tmp_path / "c.zip").rename(proof)
+    assert nialg.check_certificate(proof, model=model, property=tmp_path / "p.vnnlib")
+    assert ask(network, other).answer == "sat"
+    assert not nialg.check_certificate(proof, model=model, property=tmp_path / "p.vnnlib")
 
 
 # The sigmoid of the largest output, 2, is 0.88079707797788244405972914130239679...
