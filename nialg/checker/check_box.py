@@ -3,7 +3,7 @@
     python check_box.py CERTIFICATE     exit status: 0 accepted, 1 rejected, 2 unreadable
 
 Each claim says that no input in a box meets certain cases, which are linear conditions on the
-outputs, unless its word excuses it. A proof splits the box, at inputs and at the signs of neurons,
+outputs, unless its word excuses it. A proof splits the box, at values of inputs and of neurons,
 into branches. In each branch it must rule out every case, or show that the word is excused.
 
 All bounds come from one inequality. Let z = W a + b be a layer's values, and a' = act(z). For any
@@ -32,7 +32,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 1 << 31  # of the members once unpacked, and of the branches that wait
 WHICH_NAMES = "what the classes are called: they are numbered from 0, in the order of the outputs"
 WHICH_NETWORK = "that the network is that of a given file (nialg check --model compares them)"
@@ -168,7 +168,7 @@ def relax(net: Network, branch: Branch, k: int) -> Relaxation:
         return branch.relaxations[k]
     slope = net.slopes[k]
     low, high = branch.ends[k]
-    z = np.array([low, high, 0 * low] if k else [low, high])
+    z = np.array([low, high, np.clip(0, low, high)] if k else [low, high])
     a = np.where(z > 0, z, slope * z)
 
     shares = np.zeros((2, 2, 1, len(low)))  # of the way from the slope below 0 to the slope 1
@@ -314,11 +314,15 @@ def whole_box(net: Network, proof: Proof) -> Branch:
 
 
 def part(branch: Branch, k: int, unit: int, value: float, side: int) -> Branch:
-    """The part of a branch above (side 1) or below (-1) an input's value, or a neuron's 0."""
-    half = Branch([*map(np.copy, branch.ends)], [*map(np.copy, branch.signs)], {*branch.cases}, {})
+    """The part of a branch in which a unit is above (side 1) or below (-1) a value."""
+    kept = {j: relaxation for j, relaxation in branch.relaxations.items() if j != k}
+    half = Branch(
+        [*map(np.copy, branch.ends)], [*map(np.copy, branch.signs)], {*branch.cases}, kept
+    )
     pick = np.maximum if side > 0 else np.minimum
-    half.ends[k][:, unit] = pick(half.ends[k][:, unit], 0 if k else value)
-    half.signs[k][unit] = side if k else 1
+    half.ends[k][:, unit] = pick(half.ends[k][:, unit], value)
+    if k and side * value >= 0:
+        half.signs[k][unit] = side
     return half
 
 
@@ -513,7 +517,7 @@ def read_network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
 def read_archive(archive: zipfile.ZipFile) -> Certificate:
     expect(sum(each.file_size for each in archive.infolist()) <= MAX_BYTES, "too large")
     manifest = json.loads(archive.read("manifest.json"), object_pairs_hook=unique)
-    expect(manifest["format"] == FORMAT, f"this checker reads format {FORMAT} only")
+    expect(manifest["format"] in (2, FORMAT), f"this checker reads formats 2 and {FORMAT} only")
     expect({k: type(v) for k, v in manifest.items()} == FIELDS, "unknown or missing fields")
     net = read_network(archive, manifest)
     claims = []
@@ -528,6 +532,8 @@ def read_archive(archive: zipfile.ZipFile) -> Certificate:
         for goal in goals:
             steps = matrix(archive, f"proofs/{len(proofs)}.npy")
             expect(steps.shape[1] == 3, "a step must have three numbers")
+            if manifest["format"] == 2:  # which splits a neuron at 0, whatever the number
+                steps[steps[:, 0] == SPLIT_NEURON, 2] = 0
             integers = [int(text, 16) for text in manifest["integers"][len(proofs)]]
             proofs.append(Proof(box, np.array(word, int) - 1, goal, steps, integers))
     expect(claims, "the certificate claims nothing")

@@ -29,6 +29,7 @@ _FEWEST = 32  # bounds in a batch, so that matrix products run at speed
 _FIRST_STEPS = 40
 _STEPS = 12  # for a node that starts from its parent's multipliers
 _RETRIES = 3  # further descents for a node that no split seems to help
+_ROUNDS = 16  # of the first narrowing; each further one has twice as many
 _EARLY = 0.1  # the share of the bound that a split must save, to be worth new bounds on neurons
 _SIMPLEX = 64  # with more open neurons, a linear program is the last resort
 
@@ -38,7 +39,8 @@ class _Branch(NamedTuple):
 
     array: Floats
     part: Part
-    narrow: bool  # whether it has had its first try, or will hardly do without narrower bounds
+    rounds: int | None = None  # with which to narrow those bounds first, if at all
+    bound: float = np.inf  # of its hardest case at its last try
 
 
 @dataclass(eq=False, slots=True)
@@ -66,7 +68,7 @@ class Batches:
 
     def __init__(self, space: Space, branches: list[tuple[Floats, Part]]) -> None:
         self._space = space
-        self._branches = [_Branch(array, part, False) for array, part in reversed(branches)]
+        self._branches = [_Branch(array, part) for array, part in reversed(branches)]
         self._nodes: list[_Node] = []
         self._flags = space.model.cases[:-1]
         longest = max(map(len, space.cases))
@@ -111,9 +113,11 @@ class Batches:
 
     def _begin(self) -> None:
         """Make the next branch the only node."""
-        self._branch = array, part, narrowing = self._branches[-1]
-        if narrowing:
-            self._note(part, *narrow(self._space, array))
+        self._branch = array, part, rounds, _ = self._branches[-1]
+        if rounds is not None:
+            proof = Part(parts=narrow(self._space, array, rounds))
+            if self._space.model.record:
+                self._note(part, proof.flattened())
         self._relaxation = self._space.relaxation(array)
         for _ in self._space.problem.spans:
             self._relaxation.extend()
@@ -179,17 +183,21 @@ class Batches:
         """Put a branch back to be narrowed, whole or in halves, if that seems worth its cost."""
         if len(self._relaxation.layers) < 2:
             return False
-        if not self._branch.narrow:
-            self._branches.append(_Branch(self._as_array(root), root.part, True))
+        _, _, rounds, before = self._branch
+        bound = abs(float(descent.most[column]))
+        # Only the middle layers have rounds. More are given while they halve the bound.
+        if rounds is None or (rounds and bound < before / 2 and len(self._relaxation.layers) > 2):
+            more = 2 * rounds if rounds else _ROUNDS
+            self._branches.append(_Branch(self._as_array(root), root.part, more, bound))
             return True
         place, saved = early_split(self._space, self._relaxation, descent.gains[:, column])
-        if not saved > _EARLY * abs(descent.most[column]):
+        if not saved > _EARLY * bound:
             return False
         for sign, part in self._sides(root, place):
             half = self._as_array(root)
             half[SIGN, 0] /= 2
             fix(half, place, sign * at.CUT)
-            self._branches.append(_Branch(half, part, True))
+            self._branches.append(_Branch(half, part, 0))
         return True
 
     def _go_on(self, hardest: dict[_Node, int], cuts: Cuts, descent: Descent) -> None:
@@ -225,7 +233,7 @@ class Batches:
         return sides
 
     def _note(self, part: Part, *stretches: ArrayLike) -> None:
-        if self._space.model.record and stretches:
+        if self._space.model.record:
             steps = np.vstack(stretches, dtype=float)
             part.parts.append(Part(steps))
             self._outcome.recorded += steps.nbytes

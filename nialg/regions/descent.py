@@ -61,6 +61,15 @@ class Descender:
         return np.append(self._slopes, np.full(conditions, 1 / conditions, np.float32))
 
     @np.errstate(all="ignore")
+    def values(self, points: Floats) -> Singles:
+        """Return the last layer's values at some inputs, which are columns."""
+        signal = _single((points - self.centre[:, None]) / (self.radius[:, None] + _SMALL))
+        for weights, bias, _, slope, _ in (*self.hidden, self.last):
+            z = weights @ signal + bias[:, None]
+            signal = np.where(z > 0, z, slope * z)
+        return signal
+
+    @np.errstate(all="ignore")
     def run(self, table: Floats, cuts: Cuts, free: Singles, steps: int) -> Descent:
         """Lower each bound on a weighted sum of conditions, which are rows over (1, last layer).
 

@@ -1,10 +1,11 @@
 """Narrower bounds on the neurons of a branch, and the splits that are made for their sake.
 
-A certificate can fix a neuron's sign by any multipliers, but narrows its bounds only with the usual
-lines. So better slopes are used here for the signs alone.
+Each end of an open neuron's range gets a small branch and bound of its own, whose worst leaf is
+the new end. A certificate splits the neuron there, and those leaves rule out the outer side.
 """
 
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,48 +15,163 @@ from nialg.kernels.regions import layout as at
 from nialg.kernels.regions.branching import fix
 from nialg.kernels.regions.layout import HIGH, LOW, SIGN, TINY
 from nialg.regions.descent import Descender, Singles
-from nialg.regions.relaxation import Relaxation
-from nialg.regions.space import Space
+from nialg.regions.relaxation import Cuts, Relaxation
+from nialg.regions.space import Part, Space
 
 _STEPS = 10
+_UNITS = 256  # neurons that share their rounds
+_SPLITS = 48  # in one round
+_NEAR = 0.7  # a leaf is split if it lies this far on the way from a known value to the worst leaf
+_VANISHING = 4  # how much more an end is worth if it may yet pass 0
+_WORTHWHILE = 0.01  # the least share of a range that is worth its steps in a proof
 
 
-def narrow(space: Space, branch: Floats) -> list[Floats]:
-    """Bound each layer anew, and fix the signs that better slopes settle. Return the steps."""
+class _Leaves(NamedTuple):
+    """The leaves of some trees. Each array has a column for each leaf."""
+
+    owners: NDArray[np.intp]  # the end whose tree it is in
+    parts: NDArray[Any]  # its Part of the proof
+    cuts: Cuts
+    free: Singles
+    most: Singles
+    rows: NDArray[np.intp]  # the neuron to split next, or -1
+
+
+def narrow(space: Space, branch: Floats, rounds: int) -> list[Part]:
+    """Bound each layer anew, with this many rounds of splits. Return the proof."""
     relaxation = space.relaxation(branch)
     relaxation.extend()  # the first layer's bounds are the best already
-    steps = []
-    for layer in range(2, len(space.problem.spans) + 1):
+    proof = []
+    last = len(space.problem.spans)
+    for layer in range(2, last + 1):
         relaxation.tighten()
-        steps.append(np.array([(at.BOUND, layer, 0.0)]))
-        for units in relaxation.open_units():
-            steps += _fix_signs(relaxation, branch, units)
+        proof.append(Part([(at.BOUND, layer, 0)]))
+        for units in relaxation.open_units(_UNITS):
+            proof += _Ends(space, relaxation, units).by_intervals()
+        for units in relaxation.open_units(_UNITS):
+            # The last layer's bounds narrow no others, so its splits can wait for the main search.
+            proof += _Ends(space, relaxation, units).by_search(rounds if layer < last else 0)
         relaxation.extend()
-    return steps
+    return proof
 
 
-def _fix_signs(relaxation: Relaxation, branch: Floats, units: NDArray[np.intp]) -> list[Floats]:
-    """Try to rule out the shorter side of some open neurons of the next layer."""
-    places = relaxation.next_places()[units]
-    sides = np.where(branch[HIGH, places] < -branch[LOW, places], 1, -1)
-    layer = relaxation.following(units)
-    descender = Descender(relaxation, layer)
-    m = np.diag(sides).astype(float)
-    table = np.vstack([0 * sides, m])[None]
-    cuts = np.zeros((len(relaxation.places), len(units)), np.int8)
-    start = np.tile(descender.start(1)[:, None], len(units))
-    descent = descender.run(table, cuts, start, _STEPS)
-    (hopeful,) = np.nonzero(descent.most < 0)
-    free = descent.free[:-1, hopeful]
-    most, multipliers = relaxation.confirm(layer, m[:, hopeful], free, cuts[:, hopeful])
-    steps = []
-    for column in np.flatnonzero(most < 0).tolist():
-        place = places[hopeful[column]]
-        side = sides[hopeful[column]]
-        fix(branch, place, -side * at.IMPLIED)
-        other_side = np.array([(at.SPLIT_NEURON, side * place, 0), (at.NEURON, place, side)], float)
-        steps += [other_side, multipliers(column), np.array([(at.CLOSE, -1, 0.0)])]
-    return steps
+class _Ends:
+    """Upper bounds on z for some open neurons of the next layer, and then on -z."""
+
+    def __init__(self, space: Space, relaxation: Relaxation, units: NDArray[np.intp]) -> None:
+        self._space = space
+        self._relaxation = relaxation
+        self._layer = relaxation.following(units)
+        self._units = np.tile(units, 2)
+        self._places = relaxation.next_places()[self._units]
+        self._sides = np.repeat([1, -1], len(units))
+        self._m = np.hstack([np.eye(len(units)), -np.eye(len(units))])
+        low, high = relaxation.branch[:SIGN, self._places]
+        self._bounds = np.where(self._sides > 0, high, -low)
+        self._widths = high - low + TINY
+
+    def by_intervals(self) -> list[Part]:
+        """Use the ranges of the layer before, which may be narrower than its lines show."""
+        relaxation = self._relaxation
+        rows = relaxation.layers[-1].rows
+        lines = relaxation.usual_lines()
+        lines.above[rows] = lines.below[rows] = 0
+        most = relaxation.ceiling(self._layer, self._m, lines).most
+        steps = np.array([(at.RELU, place, 0) for place in relaxation.places[rows]], float)
+        return self._adopt(most, [self._closing(end, steps) for end in range(len(most))])
+
+    def by_search(self, rounds: int) -> list[Part]:
+        """Optimise the multipliers, and in each round split the leaves that promise most."""
+        descender = Descender(self._relaxation, self._layer)
+        # The height of a ReLU's chord falls with an end by the square of this share. An upper end
+        # also bounds the activation itself.
+        shares = np.maximum(1 - self._bounds / self._widths, self._sides / 2)
+        outgoing, _ = self._space.problem.network.layers[len(self._relaxation.layers) + 1]
+        worth = np.abs(outgoing[:, self._units]).sum(axis=0) * shares**2
+        roots = np.array([Part() for _ in shares])
+        (owners,) = np.nonzero(shares > 1 / 3)
+        cuts = np.zeros((len(self._relaxation.places), len(owners)), np.int8)
+        free = np.tile(descender.start(1)[:, None], len(owners))
+        self._seen = np.zeros(len(shares))  # what some input attains, or 0
+        leaves = self._bound(descender, owners, roots[owners], cuts, free)
+        for _ in range(rounds):
+            chosen = self._promising(leaves, worth)
+            if not len(chosen):
+                break
+            halves = self._split(descender, _Leaves(*(each[..., chosen] for each in leaves)))
+            rest = (np.delete(each, chosen, -1) for each in leaves)
+            leaves = _Leaves(*map(np.hstack, zip(rest, halves, strict=True)))
+
+        m = self._m[:, leaves.owners]
+        most, steps = self._relaxation.confirm(self._layer, m, leaves.free[:-1], leaves.cuts)
+        for column, part in enumerate(leaves.parts if self._space.model.record else ()):
+            part.parts.append(self._closing(leaves.owners[column], steps(column)))
+        worst = np.full(len(shares), np.inf)
+        worst[owners] = -np.inf
+        np.maximum.at(worst, leaves.owners, most)
+        return self._adopt(worst, roots.tolist())
+
+    def _bound(
+        self,
+        descender: Descender,
+        owners: NDArray[np.intp],
+        parts: NDArray[Any],
+        cuts: Cuts,
+        free: Singles,
+    ) -> _Leaves:
+        """Estimate the bounds of new leaves, and note the values at the points that this gives."""
+        table = np.pad(self._m[:, owners], [(1, 0), (0, 0)])[None]
+        descent = descender.run(table, cuts, free, _STEPS)
+        z = descender.values(descent.points)
+        self._seen = np.fmax(self._seen, np.append(z.max(axis=1), -z.min(axis=1)))
+        # The row of zeros in front is chosen if no split gains anything.
+        rows = np.pad(descent.gains, [(1, 0), (0, 0)]).argmax(axis=0) - 1
+        return _Leaves(owners, parts, cuts, descent.free, descent.most, rows)
+
+    @np.errstate(all="ignore")
+    def _promising(self, leaves: _Leaves, worth: Floats) -> NDArray[np.intp]:
+        """Choose the leaves whose ends have most to gain for each split that they need."""
+        owners = leaves.owners
+        excess = leaves.most - self._seen[owners]
+        gaps = np.zeros(len(worth))
+        np.maximum.at(gaps, owners, excess)
+        near = (excess > _NEAR * gaps[owners]) & (leaves.rows >= 0)
+        gains = gaps * worth * np.where(self._seen > 0, 1, _VANISHING)
+        scores = near * (gains / np.bincount(owners, near, len(worth)))[owners]
+        best = np.argsort(-scores, kind="stable")[:_SPLITS]
+        return best[scores[best] > 0]
+
+    def _split(self, descender: Descender, parents: _Leaves) -> _Leaves:
+        """Return the two halves of each leaf."""
+        for part, row in zip(parents.parts, parents.rows, strict=True):
+            part.steps = [(at.SPLIT_NEURON, self._relaxation.places[row], 0)]
+            part.parts = [Part(), Part()]
+        parts = np.array([half for part in parents.parts for half in part.parts])
+        halves = _Leaves(*(np.repeat(each, 2, axis=-1) for each in parents))
+        split = halves.rows, np.arange(len(parts))
+        halves.cuts[split] = np.resize([1, -1], len(parts))
+        halves.free[split] = 0  # it was a slope, and becomes the split's multiplier
+        return self._bound(descender, halves.owners, parts, halves.cuts, halves.free)
+
+    def _closing(self, end: int, multipliers: Floats) -> Part:
+        """Return the steps that rule out a leaf beyond an end."""
+        own = Part([(at.NEURON, self._places[end], self._sides[end])])
+        return Part(parts=[own, Part(multipliers), Part([(at.CLOSE, -1, 0)])])
+
+    def _adopt(self, most: Floats, proofs: list[Part]) -> list[Part]:
+        """Move the ends that these upper bounds improve, and return the proof of that."""
+        branch = self._relaxation.branch
+        most = most + self._space.model.gamma * (self._widths + np.abs(most))  # for the checker
+        moved = []
+        for end in np.flatnonzero((most < 0) | (most < self._bounds - _WORTHWHILE * self._widths)):
+            place = self._places[end]
+            side = self._sides[end]
+            if branch[SIGN, place] < 0:
+                continue
+            branch[HIGH if side > 0 else LOW, place] = side * most[end]
+            branch[SIGN, place] = -side * at.IMPLIED if most[end] < 0 else 0
+            moved.append(Part([(at.SPLIT_NEURON, side * place, side * most[end])], [proofs[end]]))
+        return moved
 
 
 def early_split(space: Space, relaxation: Relaxation, gains: Singles) -> tuple[int, float]:

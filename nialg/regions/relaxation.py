@@ -119,6 +119,7 @@ class Relaxation:
         low, high, _ = self.state()
         low = np.where(cuts > 0, np.maximum(low, 0), low)
         high = np.where(cuts < 0, np.minimum(high, 0), high)
+        at_zero = np.where((low > 0) | (high < 0), -np.inf, 0)  # unless 0 is out of range
         followed = np.zeros((len(low), m.shape[1]), bool)
         multipliers = np.zeros(followed.shape)
         total = last.bias @ m
@@ -130,7 +131,7 @@ class Relaxation:
             multipliers[rows] = bent * np.where(bent < 0, lines.below[rows], lines.above[rows])
             m = slope * c + multipliers[rows] + lines.shifts[rows]
             ends = (c * np.where(z > 0, z, slope * z) - m * z for z in (low[rows], high[rows]))
-            total += np.maximum(np.maximum(*ends), 0).sum(axis=0) + bias @ m
+            total += np.maximum(np.maximum(*ends), at_zero[rows]).sum(axis=0) + bias @ m
             size += reach @ np.abs(m) + (np.abs(m) * np.maximum(-low[rows], high[rows])).sum(axis=0)
             c = weights.T @ m
         lower, upper = self.problem.outer
@@ -161,10 +162,10 @@ class Relaxation:
 
         return most, steps
 
-    def open_units(self) -> list[NDArray[np.intp]]:
+    def open_units(self, block: int = _BLOCK) -> list[NDArray[np.intp]]:
         """Return the next layer's open units, in blocks."""
         units = np.flatnonzero(self.branch[SIGN, self.next_places()] == 0)
-        return [units[start : start + _BLOCK] for start in range(0, len(units), _BLOCK)]
+        return [units[start : start + block] for start in range(0, len(units), block)]
 
     def tighten(self) -> None:
         """Narrow the next layer's open neurons just as a certificate's step "bound" does."""

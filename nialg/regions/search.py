@@ -288,11 +288,8 @@ class Search:
 
     def proof(self) -> Proof:
         """Return the recorded steps in order, with inputs and neurons numbered from 1."""
-        stack, stretches = [self._proof], []
-        while stack:
-            stretches.append(np.reshape((part := stack.pop()).steps, (-1, 3)))
-            stack += reversed(part.parts)
-        steps, space = np.concatenate(stretches, dtype=float), self._space
+        steps = self._proof.flattened()
+        space = self._space
         numbers = np.concatenate([[0], space.free + 1, np.arange(space.problem.hidden) + 1])
         named = np.isin(steps[:, 0], [at.SPLIT_INPUT, at.SPLIT_NEURON, at.NEURON, at.RELU])
         indices = steps[named, 1].astype(np.intp)

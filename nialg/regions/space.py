@@ -26,6 +26,7 @@ from nialg.regions.relaxation import Relaxation
 _COMPILED = "nialg.kernels.regions.compiled"
 # A certificate's checker rounds differently, so a recorded proof keeps this much more in hand.
 _RESERVE = 64
+_BRIEF = 1 << 25  # an effort that is over before anyone would stop it
 # The effort that a process interprets before it turns to numba: about a second.
 _patience = [1_500_000]
 
@@ -46,6 +47,16 @@ class Part:
 
     steps: ArrayLike = ()
     parts: list["Part"] = field(default_factory=list)
+
+    def flattened(self) -> Floats:
+        """Return all the steps in order."""
+        stack = [self]
+        stretches = []
+        while stack:
+            part = stack.pop()
+            stretches.append(np.reshape(part.steps, (-1, 3)))
+            stack += reversed(part.parts)
+        return np.concatenate(stretches, dtype=float)
 
 
 class Space:
@@ -154,7 +165,7 @@ def advance(model: Model, stack: Floats, budget: int) -> Turn:
         spare=np.zeros((7, size)),
     )
     work.stack[: len(stack)], work.counts[at.DEPTH] = stack, len(stack)
-    if _is_small(budget + _effort(model)):
+    if _is_small(budget + _effort(model, stack)):
         with np.errstate(all="ignore"):
             outcome = branching.run(model, work, budget)
         _patience[0] -= work.counts[at.EFFORT]
@@ -169,7 +180,7 @@ def advance(model: Model, stack: Floats, budget: int) -> Turn:
 
 def advance_here(model: Model, stack: Floats, budget: int) -> Turn:
     """Do the same at once, in a way that a time limit and Ctrl-C can stop."""
-    if _effort(model) < 1 << 25:
+    if _effort(model, stack) < (_BRIEF if budget else 8 * _BRIEF):  # bounds alone solve no program
         return advance(model, stack, budget)
     model, pool = model._replace(stop=np.zeros(1, np.int64)), ThreadPoolExecutor(1)
     try:
@@ -179,9 +190,11 @@ def advance_here(model: Model, stack: Floats, budget: int) -> Turn:
         pool.shutdown(wait=False)
 
 
-def _effort(model: Model) -> int:
+def _effort(model: Model, stack: Floats) -> int:
     """Estimate the effort of one visit."""
-    return int(model.starts[-1] - model.starts[0]) ** 2 * int(model.starts[-1]) // 2
+    inputs, *_, size = model.starts.tolist()
+    columns = inputs + int(np.count_nonzero(stack[:, SIGN, inputs:] == 0, axis=1).max())
+    return (size - inputs) ** 2 * columns // 2
 
 
 def _is_small(effort: int) -> bool:

@@ -82,7 +82,8 @@ def dual_bound(maps, slopes, branch, shifts, flat):
                 line = min(max(Fraction(1, 2) + 2 * (high + low) / (high - low), 0), 1)
             line *= not flat[k][j]
             m.append(c * (slope + (1 - slope) * line) + Fraction(shifts[k][j]) if k else 0)
-            values = {z: z if z > 0 else slope * z for z in [low, high, 0][: 3 if k else 2]}
+            points = [low, high, min(max(0, low), high)][: 3 if k else 2]
+            values = {z: z if z > 0 else slope * z for z in points}
             total += max(c * a - m[-1] * z for z, a in values.items())
             size += abs(later) @ abs(rows[:, 1 + j]) * max(map(abs, values.values()))
             size += abs(m[-1]) * max(map(abs, values))
@@ -237,6 +238,25 @@ def test_the_sides_of_a_split(flaw):
         ) == holds
 
 
+@pytest.mark.parametrize(("at", "holds"), [(0.5, False), (1, False), (1.25, True)])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_neuron_is_split_at_any_value(flaw, side, at, holds):
+    # The third neuron is |x| or -|x|. Beyond the split it is ruled out, and before it the output.
+    layers = [MIRROR[0], [[0, side, side]], [[0, side]]]
+    outside = [(SPLIT, 3 * side, at * side), (NEURON, 3, side), (CLOSE, -1, 0)]
+    proof = [*START, (BOUND, 3, 0), *outside, (NEURON, 3, -side), *SUM]
+    options = {"layers": layers, "slopes": [0, 1], "format": 3}
+    assert (not flaw(never(-1.5, 1), proof, **options)) == holds
+    assert flaw(never(-1, 1), proof, **options)
+
+
+@pytest.mark.parametrize(("side", "at"), [*product([1, -1], [-0.5, 0, 0.5])])
+def test_only_the_side_away_from_zero_has_a_sign(flaw, side, at):
+    claim = zero([[], [1]][::side])  # which is excused where the first neuron has the sign `side`
+    found = flaw(claim, [*START, (SPLIT, side, at), SKIP], format=3)
+    assert ("is open" if side * at >= 0 else "not excused") in found
+
+
 @pytest.mark.parametrize(("first", "second", "strict"), [*product([1, -1], [1, -1], [False, True])])
 def test_a_tie_is_closed_only_where_a_sign_is_strict(flaw, first, second, strict):
     claim = zero([[i for i, s in enumerate([first, second], 1) if s == side] for side in (1, -1)])
@@ -381,7 +401,7 @@ def test_multipliers_that_do_not_apply(flaw):
 @pytest.mark.parametrize(
     ("claim", "options", "message"),
     [
-        *(({}, {"format": number}, "format 2 only") for number in (1, 3)),
+        *(({}, {"format": number}, "formats 2 and 3 only") for number in (1, 4)),
         ({}, {"extra": 1}, "unknown or missing fields"),
         ({}, {"strict": 0}, "unknown or missing fields"),
         ({}, {"text": '{"format": 2, "format": 2}'}, "twice"),
@@ -458,6 +478,12 @@ def test_what_is_said_to_be_established(write):
         wide = said(zero(), layers=[[[0] * (n + 1)], [[0, 1]]], box=[["0"] * n, ["1/3"] * n])
         assert wide == f"in {' x '.join(['[0, 1/3]'] * 8)}{more}, every input has 0 = 0"
     assert said(zero(), box=[["-2/3"], ["10"]]).startswith("in [-2/3, 10], ")
+
+
+def test_the_sample_that_narrows_neurons():
+    certificate = check_box.read(SAMPLE.with_name("format_3.zip"))
+    kinds, _, numbers = certificate.proofs[0].steps.T
+    assert numbers[kinds == SPLIT].any() and not check_box.flaw_in(certificate)
 
 
 def test_the_sample_and_the_command(write, capsys, monkeypatch):

@@ -10,7 +10,7 @@ from scipy.optimize import LinearConstraint, milp
 import nialg
 from nialg import Box, Network, verify
 from nialg.kernels.regions.layout import SIGN
-from nialg.regions import batches, descent, space
+from nialg.regions import batches, descent, narrowing, space
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
 from nialg.rules.origin import Origin
@@ -96,14 +96,36 @@ def largest_output(network, radius):
     return output[0] - found.fun
 
 
-@pytest.mark.parametrize(("seed", "slope"), [*enumerate([0, 0, 0.2, -0.5, 2])])
-def test_deep_networks_against_a_milp(seed, slope, tmp_path):
+def deep(seed, slope, sizes=(16, 7, 6, 6, 1)):
     random = np.random.default_rng(seed)
     layers = [
-        (random.normal(size=(b, a)) / a**0.5, random.normal(size=b) / 4)
-        for a, b in pairwise([16, 7, 6, 6, 1])
+        (random.normal(size=(b, a)) / a**0.5, random.normal(size=b) / 4) for a, b in pairwise(sizes)
     ]
-    network = Network(layers, activation=f"leaky_relu:{slope}")
+    return Network(layers, activation=f"leaky_relu:{slope}")
+
+
+@pytest.mark.parametrize(("seed", "slope"), [*enumerate([0, 0, 0.2, -0.5])])
+def test_narrowed_bounds_against_a_milp(seed, slope, monkeypatch):
+    if seed == 1:
+        lie(monkeypatch, seed)
+    network = deep(seed, slope, [8, 6, 3, 3, 1])
+    made = space.Space(Problem(network, Box([-1] * 8, 1), about="words"), [()])
+    branch = made.root[0].copy()
+    narrowing.narrow(made, branch, 8)
+    second = slice(made.inputs + 6, made.inputs + 9)
+    assert seed == 1 or (branch[:SIGN, second] != made.root[0][:SIGN, second]).any()
+    weights, bias = network.layers[1]
+    for unit, (end, side) in product(range(3), enumerate([-1, 1])):
+        head = side * weights[[unit]], side * bias[[unit]]
+        top = largest_output(
+            Network([network.layers[0], head], activation=f"leaky_relu:{slope}"), 1
+        )
+        assert top <= side * branch[end, second][unit] + 1e-6
+
+
+@pytest.mark.parametrize(("seed", "slope"), [*enumerate([0, 0, 0.2, -0.5, 2])])
+def test_deep_networks_against_a_milp(seed, slope, tmp_path):
+    network = deep(seed, slope)
     top = largest_output(network, 0.25)
     path = tmp_path / "c.zip"
     above = verify.robust(
