@@ -222,7 +222,7 @@ def ceiling(net: Network, branch: Branch, rows: Array, depth: int, hints: Hints 
             size = size + np.abs(m) @ (layer.z_size + layers[k - 1].reach)
     # A sum of n products is off by under n 2^-52 times the sum of their magnitudes (Higham).
     terms = 2 * max(len(layer.a_size) for layer in layers) + 2 * len(layers) + 8
-    return np.asarray(total + terms * 2.0**-52 * size).reshape(-1, len(rows)).min(axis=0)
+    return np.asarray((total + terms * 2.0**-52 * size).reshape(-1, len(rows)).min(axis=0))
 
 
 def tighten(net: Network, branch: Branch, k: int, thorough: bool) -> None:

@@ -70,7 +70,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     # Importing torch or numba makes a million objects that live to the end. Searching them for
     # garbage again and again, and once more on the way out, costs a second.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     announce = cache(lambda: say(_COMPILING))
     compiling.listeners.append(announce)
     status = invoke(sys.argv[1:])

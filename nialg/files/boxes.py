@@ -6,14 +6,8 @@ import re
 from nialg.errors import InputError
 from nialg.files.vnnlib import exact_number, from_vnnlib, mentions_outputs, specification_from
 from nialg.networks.box import Box
-from nialg.networks.network import Network
-from nialg.regions.conditions import ALWAYS, Condition, Specification
-from nialg.storage.reading import (
-    FilePath,
-    as_json,
-    as_text,
-    opened,
-)
+from nialg.regions.conditions import ALWAYS, Specification
+from nialg.storage.reading import FilePath, as_json, as_text, opened
 
 
 def read_box(path: FilePath) -> Box:
@@ -66,25 +60,3 @@ def read_specification(path: FilePath) -> Specification:
             "To use it as a box, pass it to --box (nialg.read_box)"
         )
     return asked
-
-
-def check_specification(path: FilePath, asked: Specification, network: Network) -> None:
-    """Refuse a property whose outputs are not those of the network."""
-    if asked.outputs != network.sizes[-1]:
-        raise InputError(
-            f"{path} declares {asked.outputs} outputs, but the network has {network.sizes[-1]}"
-        )
-    conditions = (each for _, cases in asked.parts for case in cases for each in case)
-    if network.logits and not all(map(_depends_on_order_alone, conditions)):
-        raise InputError(
-            f"{path} has a condition on the values of the outputs, but the model ends in a "
-            "softmax, sigmoid or tanh, which nialg leaves out. Only comparisons such as "
-            "(<= Y_0 Y_1) can be checked, and for a sigmoid also (<= Y_0 0.5). For a property of "
-            "the values before it, export the model without it, or pass "
-            "network.replace(logits=False)"
-        )
-
-
-def _depends_on_order_alone(condition: Condition) -> bool:
-    weights = [weight for _, weight in condition.terms]
-    return not weights or (len(weights) == 2 and sum(weights) == condition.bias == 0)

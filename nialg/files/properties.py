@@ -1,7 +1,6 @@
 """Fitting a VNN-LIB property to a network, so that each condition is linear in the outputs."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,7 +9,6 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from nialg.errors import InputError
-from nialg.files.boxes import check_specification
 from nialg.networks.network import Network
 from nialg.regions.conditions import ALWAYS, Condition, Specification
 from nialg.storage.reading import FilePath
@@ -32,37 +30,39 @@ def fitted(path: FilePath, asked: Specification, network: Network) -> Fitted:
 
     A property that does not fit the network is refused.
     """
-    if asked.related:
-        network = _passing_inputs(path, asked, network)
-    forms = [asked, asked]
-    if network.logits == "sigmoid":
-        squashed = network.sizes[-1] - len(asked.related)
-        forms = [_mapped(asked, _before_sigmoid(squashed, wider)) for wider in (True, False)]
-    check_specification(path, _mapped(asked, _exempt(asked, network)), network)
-    return Fitted(network, *forms)
+    inputs, *_, outputs = network.sizes
+    for what, declared, size in (
+        ("outputs", asked.outputs - len(asked.related), outputs),
+        ("inputs", len(asked.parts[0][0].lower), inputs),
+    ):
+        if declared != size:
+            raise InputError(f"{path} declares {declared} {what}, but the network has {size}")
+    conditions = (each for _, cases in asked.parts for case in cases for each in case)
+    if network.logits and not all(_survives_ending(each, network) for each in conditions):
+        raise InputError(
+            f"{path} has a condition on the values of the outputs, but the model ends in a "
+            "softmax, sigmoid or tanh, which nialg leaves out. Only comparisons such as "
+            "(<= Y_0 Y_1) can be checked, and for a sigmoid also (<= Y_0 0.5). For a property of "
+            "the values before it, export the model without it, or pass "
+            "network.replace(logits=False)"
+        )
+    searched = _passing_inputs(asked, network) if asked.related else network
+    if network.logits != "sigmoid":
+        return Fitted(searched, asked, asked)
+    return Fitted(searched, *(_unsquashed(asked, outputs, wider) for wider in (True, False)))
 
 
-def _mapped(asked: Specification, change: Callable[[Condition], Condition]) -> Specification:
-    parts = ((box, tuple(tuple(map(change, case)) for case in cases)) for box, cases in asked.parts)
-    return replace(asked, parts=tuple(parts))
+def _survives_ending(condition: Condition, network: Network) -> bool:
+    """Whether a condition can be decided from the values before the model's last activation."""
+    weights = [weight for output, weight in condition.terms if output < network.sizes[-1]]
+    if len(weights) < len(condition.terms):  # an input, which no output may be compared with
+        return not weights
+    is_order = len(weights) == 2 and sum(weights) == condition.bias == 0
+    return is_order or not weights or (len(weights) == 1 and network.logits == "sigmoid")
 
 
-def _exempt(asked: Specification, network: Network) -> Callable[[Condition], Condition]:
-    """Return a function that leaves only the conditions which a left-out ending would change."""
-    outputs = asked.outputs - len(asked.related)
-
-    def change(condition: Condition) -> Condition:
-        named = [output < outputs for output, _ in condition.terms]
-        if not any(named) or (len(named) == 1 and network.logits == "sigmoid"):
-            return ALWAYS
-        # An output that is compared with an input is compared with a number.
-        return condition if all(named) else condition._replace(bias=Fraction(1))
-
-    return change
-
-
-def _before_sigmoid(outputs: int, wider: bool) -> Callable[[Condition], Condition]:
-    """Return a function that turns a bound on sigmoid(y) into a slightly wider or narrower one."""
+def _unsquashed(asked: Specification, outputs: int, wider: bool) -> Specification:
+    """Turn each bound on sigmoid(y) into a slightly wider or narrower one on y."""
 
     def change(condition: Condition) -> Condition:
         if len(condition.terms) != 1 or condition.terms[0][0] >= outputs:
@@ -76,7 +76,8 @@ def _before_sigmoid(outputs: int, wider: bool) -> Callable[[Condition], Conditio
         bound = low if (weight > 0) == wider else high
         return Condition(((output, sign),), -sign * bound, condition.strict)
 
-    return change
+    parts = ((box, tuple(tuple(map(change, case)) for case in cases)) for box, cases in asked.parts)
+    return replace(asked, parts=tuple(parts))
 
 
 def _logit(level: Fraction) -> tuple[Fraction, Fraction]:
@@ -89,16 +90,9 @@ def _logit(level: Fraction) -> tuple[Fraction, Fraction]:
     return low, high
 
 
-def _passing_inputs(path: FilePath, asked: Specification, network: Network) -> Network:
+def _passing_inputs(asked: Specification, network: Network) -> Network:
     """Give the network the related inputs as further outputs, through neurons that always fire."""
-    inputs, *_, outputs = network.sizes
     count = len(asked.related)
-    for what, declared, size in (
-        ("outputs", asked.outputs - count, outputs),
-        ("inputs", len(asked.parts[0][0].lower), inputs),
-    ):
-        if declared != size:
-            raise InputError(f"{path} declares {declared} {what}, but the network has {size}")
     largest = max(np.abs([box.lower, box.upper])[:, asked.related].max() for box, _ in asked.parts)
     shift = math.ldexp(2, min(math.frexp(largest)[1], 1000))
     layers = []

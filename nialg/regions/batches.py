@@ -20,7 +20,7 @@ from nialg.kernels.regions.branching import fix
 from nialg.kernels.regions.layout import SIGN, TINY
 from nialg.regions.conditions import as_arrays
 from nialg.regions.descent import Descender, Descent, Singles
-from nialg.regions.narrowing import early_split, narrow
+from nialg.regions.narrowing import narrow
 from nialg.regions.relaxation import Cuts
 from nialg.regions.space import Part, Space
 
@@ -30,7 +30,7 @@ _FIRST_STEPS = 40
 _STEPS = 12  # for a node that starts from its parent's multipliers
 _RETRIES = 3  # further descents for a node that no split seems to help
 _ROUNDS = 16  # of the first narrowing; each further one has twice as many
-_EARLY = 0.1  # the share of the bound that a split must save, to be worth new bounds on neurons
+_MOST_ROUNDS = 256  # the leaves of more would take hundreds of megabytes
 _SIMPLEX = 64  # with more open neurons, a linear program is the last resort
 
 
@@ -39,7 +39,7 @@ class _Branch(NamedTuple):
 
     array: Floats
     part: Part
-    rounds: int | None = None  # with which to narrow those bounds first, if at all
+    rounds: int = 0  # with which to narrow those bounds first, if any
     bound: float = np.inf  # of its hardest case at its last try
 
 
@@ -57,6 +57,7 @@ class Outcome:
     """What a turn gives."""
 
     visits: int = 0
+    effort: int = 0  # beyond that of a usual turn, in such turns
     share: float = 0.0  # of the search, that is finished
     recorded: int = 0  # bytes of steps
     points: list[Floats] = field(default_factory=list)  # that seem to meet a case
@@ -107,14 +108,15 @@ class Batches:
             node, case = pairs[column]
             node.cases[case] = best[column].copy()
             hardest[node] = column
-        if not (first and hardest and self._renew(nodes[0], descent, hardest[nodes[0]])):
+        if not (first and hardest and self._renew(nodes[0], float(descent.most[left].max()))):
             self._go_on(hardest, cuts, descent)
         return self._outcome
 
     def _begin(self) -> None:
         """Make the next branch the only node."""
         self._branch = array, part, rounds, _ = self._branches[-1]
-        if rounds is not None:
+        if rounds:
+            self._outcome.effort += rounds * (len(self._space.problem.spans) - 2)
             proof = Part(parts=narrow(self._space, array, rounds))
             if self._space.model.record:
                 self._note(part, proof.flattened())
@@ -179,25 +181,15 @@ class Batches:
         if (depths > 0).any():
             self._outcome.points.append(inputs[depths.argmax()])
 
-    def _renew(self, root: _Node, descent: Descent, column: int) -> bool:
-        """Put a branch back to be narrowed, whole or in halves, if that seems worth its cost."""
-        if len(self._relaxation.layers) < 2:
-            return False
+    def _renew(self, root: _Node, bound: float) -> bool:
+        """Put a branch back to be narrowed, at first and then while that halves its bound."""
         _, _, rounds, before = self._branch
-        bound = abs(float(descent.most[column]))
-        # Only the middle layers have rounds. More are given while they halve the bound.
-        if rounds is None or (rounds and bound < before / 2 and len(self._relaxation.layers) > 2):
-            more = 2 * rounds if rounds else _ROUNDS
-            self._branches.append(_Branch(self._as_array(root), root.part, more, bound))
-            return True
-        place, saved = early_split(self._space, self._relaxation, descent.gains[:, column])
-        if not saved > _EARLY * bound:
+        # The first layer's bounds are the best already, and the last layer's get no rounds.
+        is_deep = len(self._relaxation.layers) >= (3 if rounds else 2)
+        if not (is_deep and abs(bound) < before / 2 and rounds < _MOST_ROUNDS):
             return False
-        for sign, part in self._sides(root, place):
-            half = self._as_array(root)
-            half[SIGN, 0] /= 2
-            fix(half, place, sign * at.CUT)
-            self._branches.append(_Branch(half, part, 0))
+        more = 2 * rounds or _ROUNDS
+        self._branches.append(_Branch(self._as_array(root), root.part, more, abs(bound)))
         return True
 
     def _go_on(self, hardest: dict[_Node, int], cuts: Cuts, descent: Descent) -> None:
@@ -219,18 +211,13 @@ class Batches:
     def _split(self, node: _Node, row: int) -> None:
         for free in node.cases.values():
             free[row] = 0  # it was a slope, and becomes the split's multiplier
-        for sign, part in self._sides(node, self._relaxation.places[row]):
-            half = _Node(node.cuts.copy(), node.cases.copy(), part, node.share / 2)
+        self._note(node.part, [(at.SPLIT_NEURON, self._relaxation.places[row], 0)])
+        for sign in 1, -1:
+            half = _Node(node.cuts.copy(), node.cases.copy(), Part(), node.share / 2)
             half.cuts[row] = sign
             self._nodes.append(half)
-
-    def _sides(self, node: _Node, place: int) -> list[tuple[int, Part]]:
-        """Note a split, and return each of its signs with a part of the proof."""
-        sides = [(1, Part()), (-1, Part())]
-        if self._space.model.record:
-            self._note(node.part, [(at.SPLIT_NEURON, place, 0)])
-            node.part.parts += [part for _, part in sides]
-        return sides
+            if self._space.model.record:
+                node.part.parts.append(half.part)
 
     def _note(self, part: Part, *stretches: ArrayLike) -> None:
         if self._space.model.record:

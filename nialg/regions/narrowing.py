@@ -1,10 +1,9 @@
-"""Narrower bounds on the neurons of a branch, and the splits that are made for their sake.
+"""Narrower bounds on the neurons of a branch.
 
 Each end of an open neuron's range gets a small branch and bound of its own, whose worst leaf is
 the new end. A certificate splits the neuron there, and those leaves rule out the outer side.
 """
 
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 
 from nialg.arrays import Floats
 from nialg.kernels.regions import layout as at
-from nialg.kernels.regions.branching import fix
 from nialg.kernels.regions.layout import HIGH, LOW, SIGN, TINY
 from nialg.regions.descent import Descender, Singles
 from nialg.regions.relaxation import Cuts, Relaxation
@@ -35,6 +33,10 @@ class _Leaves(NamedTuple):
     free: Singles
     most: Singles
     rows: NDArray[np.intp]  # the neuron to split next, or -1
+
+    def take(self, columns: NDArray[np.intp]) -> "_Leaves":
+        """Return copies of some leaves."""
+        return self._make(np.take(each, columns, axis=-1) for each in self)
 
 
 def narrow(space: Space, branch: Floats, rounds: int) -> list[Part]:
@@ -98,9 +100,9 @@ class _Ends:
             chosen = self._promising(leaves, worth)
             if not len(chosen):
                 break
-            halves = self._split(descender, _Leaves(*(each[..., chosen] for each in leaves)))
-            rest = (np.delete(each, chosen, -1) for each in leaves)
-            leaves = _Leaves(*map(np.hstack, zip(rest, halves, strict=True)))
+            halves = self._split(descender, leaves.take(chosen.repeat(2)))
+            rest = leaves.take(np.setdiff1d(np.arange(len(leaves.owners)), chosen))
+            leaves = rest._make(np.hstack(pair) for pair in zip(rest, halves, strict=True))
 
         m = self._m[:, leaves.owners]
         most, steps = self._relaxation.confirm(self._layer, m, leaves.free[:-1], leaves.cuts)
@@ -141,13 +143,12 @@ class _Ends:
         best = np.argsort(-scores, kind="stable")[:_SPLITS]
         return best[scores[best] > 0]
 
-    def _split(self, descender: Descender, parents: _Leaves) -> _Leaves:
-        """Return the two halves of each leaf."""
-        for part, row in zip(parents.parts, parents.rows, strict=True):
-            part.steps = [(at.SPLIT_NEURON, self._relaxation.places[row], 0)]
-            part.parts = [Part(), Part()]
-        parts = np.array([half for part in parents.parts for half in part.parts])
-        halves = _Leaves(*(np.repeat(each, 2, axis=-1) for each in parents))
+    def _split(self, descender: Descender, halves: _Leaves) -> _Leaves:
+        """Turn each pair of copies of a leaf into its two halves."""
+        parts = np.array([Part() for _ in halves.parts])
+        for k in range(0, len(parts), 2):
+            halves.parts[k].steps = [(at.SPLIT_NEURON, self._relaxation.places[halves.rows[k]], 0)]
+            halves.parts[k].parts += [*parts[k : k + 2]]
         split = halves.rows, np.arange(len(parts))
         halves.cuts[split] = np.resize([1, -1], len(parts))
         halves.free[split] = 0  # it was a slope, and becomes the split's multiplier
@@ -172,33 +173,3 @@ class _Ends:
             branch[SIGN, place] = -side * at.IMPLIED if most[end] < 0 else 0
             moved.append(Part([(at.SPLIT_NEURON, side * place, side * most[end])], [proofs[end]]))
         return moved
-
-
-def early_split(space: Space, relaxation: Relaxation, gains: Singles) -> tuple[int, float]:
-    """Choose the neuron that widens the next layer's costly bounds most.
-
-    Return its place, and how much lower the bound would be once the later layers are narrowed.
-    """
-    low, high, _ = relaxation.state()
-    heights = relaxation.heights()[:, 0]
-    cost = gains / (high - low + TINY)[:, 0]
-    blame = np.zeros(len(gains))
-    for before, after in pairwise(relaxation.layers):
-        blame[before.rows] = heights[before.rows] * (cost[after.rows] @ np.abs(after.weights))
-    if not (blame > 0).any():
-        return 0, 0.0
-    row = np.nanargmax(blame)
-    place = int(relaxation.places[row])
-    saved = 0.0
-    for sign in 1, -1:
-        half = relaxation.branch.copy()
-        fix(half, place, sign * at.CUT)
-        trial = space.relaxation(half)
-        for layer in relaxation.layers:
-            if layer.rows.start > row:
-                trial.tighten()
-            trial.extend()
-        low, high, signs = half[: SIGN + 1, relaxation.places]
-        left = -low * high / (high - low + TINY) * (signs == 0)
-        saved += gains @ (1 - left / (heights + TINY)) / 2
-    return place, saved

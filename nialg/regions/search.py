@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from math import isqrt
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,7 +37,7 @@ UNSETTLED = "a region could be neither confirmed nor ruled out"
 
 _LONGEST = 1 << 24  # the effort of a turn, which doubles up to this: some 10 ms
 _SHARED = 1 << 21  # from this effort on, a turn is worth another thread
-_PATIENCE = 25  # the turns before the attack is repeated: by then they have their full length
+_PATIENCE = 5  # the attack is repeated after 5^2, 6^2, ... turns: by then they are long
 _QUEUE = 32  # turns that may wait before stacks are no longer divided
 
 
@@ -133,6 +132,7 @@ class Search:
     def __iter__(self) -> Iterator[Witness]:
         problem, queue = self._space.problem, self._queue
         pool = problem.executor or ThreadPoolExecutor(problem.jobs)  # it starts threads lazily
+        patience = _PATIENCE
         try:
             limits.checkpoint()
             if not self._started:
@@ -145,9 +145,9 @@ class Search:
                 if problem.executor or (problem.jobs > 1 and len(queue) > 1):
                     self._submit(pool)
                 self._take_turn()
-                turns = self._turns
-                if turns >= _PATIENCE and isqrt(turns) ** 2 == turns and self.waiting:
-                    yield from self._attack(turns)
+                while self._turns >= patience**2 and self.waiting and not self._ready:
+                    yield from self._attack(patience)
+                    patience += 1
         finally:
             self._model.stop[0] = 1
             for task in queue:
@@ -253,6 +253,7 @@ class Search:
         with one_blas_thread():
             outcome = batches.turn()
         self._queue.extend(self._task(branch[None], part) for branch, part in outcome.handed)
+        self._turns += outcome.effort
         self._count(outcome.visits, outcome.recorded)
         if outcome.share:
             self._progress(outcome.share)

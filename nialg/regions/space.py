@@ -194,7 +194,7 @@ def _effort(model: Model, stack: Floats) -> int:
     """Estimate the effort of one visit."""
     inputs, *_, size = model.starts.tolist()
     columns = inputs + int(np.count_nonzero(stack[:, SIGN, inputs:] == 0, axis=1).max())
-    return (size - inputs) ** 2 * columns // 2
+    return int((size - inputs) ** 2 * columns // 2)
 
 
 def _is_small(effort: int) -> bool:

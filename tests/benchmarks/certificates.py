@@ -1,7 +1,8 @@
 """Checking mnist_digit3's lex certificate, and property tests in a fresh process.
 
-Run as: python -m tests.benchmarks.certificates [CHECKER]
-Given another release's check_box.py, it times that and ours on the same certificates of boxes.
+Run as: python -m tests.benchmarks.certificates [RELEASE]
+Given the checkout of an earlier release, it times that one's box checker and ours, on certificates
+that the release writes.
 """
 
 import io
@@ -11,12 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 
-import nialg
-from nialg import verify
 from nialg.checker import check, check_box
 from nialg.files.certificates import write_certificate
 from nialg.files.codes import read_code
@@ -90,14 +88,18 @@ def accepting(checker, path):
     return time.process_time() - start
 
 
-def boxes(other):
-    warnings.simplefilter("ignore")
+def boxes(release):
+    other = str(Path(release, "nialg", "checker", "check_box.py"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof.zip")
         for model, claim in PROPERTIES:
-            network = nialg.load_network(SHARED / "data" / model)
-            if not verify.specification(network, SHARED / "data" / claim, certificate=path):
-                sys.exit(f"{claim} was not proved")
+            prove = "prove", SHARED / "data" / model, "--property", SHARED / "data" / claim
+            subprocess.run(
+                [sys.executable, "-m", "nialg", *prove, "--certificate", path],
+                cwd=release,  # so that its package is the one imported
+                capture_output=True,
+                check=True,
+            )
             ours = accepting(check_box.__file__, path)
             theirs = accepting(other, path)
             name = f"{Path(model).stem} {Path(claim).name}"
