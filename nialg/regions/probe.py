@@ -19,12 +19,13 @@ from nialg.regions.conditions import ALWAYS, Case, as_arrays
 from nialg.regions.problem import Problem, Signs
 from nialg.regions.witness import Point
 
-_SAMPLES = 256, 1024  # the fewest and the most
+_BLOCK = 256  # inputs of the sample that are run at once, so that their arrays stay small
+_BLOCKS = 4  # the most in a sample
 _PRODUCTS = 1 << 25  # that one pass over the sample may take: a millisecond or two
 _STARTS = 24
-_STEPS = np.geomspace(0.5, 0.005, 24)  # in radii of the box
+_STEPS = np.geomspace(0.5, 0.005, 16)  # in radii of the box
 _MOMENTUM = 0.5
-_LEAKS = np.geomspace(0.05, 0.001, len(_STEPS))  # a silent ReLU's slope, so that a step can wake it
+_LEAKS = np.geomspace(1e-3, 1e-5, len(_STEPS))  # a silent ReLU's slope, so that a step can wake it
 _HALVINGS = 60
 
 
@@ -92,13 +93,17 @@ class Probe:
         self._problem = problem
         box = problem.box
         size = sum(weights.size for weights, _ in problem.network.layers)
-        shape = np.clip(_PRODUCTS // size, *_SAMPLES), len(box.lower)
+        blocks = np.clip(_PRODUCTS // (size * _BLOCK), 1, _BLOCKS)
+        shape = blocks * _BLOCK, len(box.lower)
         # Half of the coordinates are at a bound, as a piecewise linear map's extremes often are.
         shares = np.clip(np.random.default_rng(seed).uniform(-0.5, 1.5, shape), 0, 1)
         shares[0] = 0.5
         self._points = box.lower * (1 - shares) + box.upper * shares
-        self._values = np.hstack(problem.rounded(self._points))
-        self._spreads = np.ptp(self._values, axis=0) + 1 / HUGE
+        self._values = np.empty((len(shares), sum(problem.network.sizes[1:])))
+        for start in range(0, len(shares), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            np.concatenate(problem.rounded(self._points[rows]), axis=1, out=self._values[rows])
+        self._spreads = np.ptp(self._values[:_BLOCK], axis=0) + 1 / HUGE
 
     def candidates(
         self, cases: Sequence[Case], cubes: Sequence[Signs] | None = None

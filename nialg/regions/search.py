@@ -35,9 +35,11 @@ Progress: TypeAlias = Callable[[float], object] | None
 # Why a search that ran to its end is not complete.
 UNSETTLED = "a region could be neither confirmed nor ruled out"
 
-_LONGEST = 1 << 24  # the effort of a turn, which doubles up to this: some 10 ms
+_SHORTEST = 1 << 15  # the effort of a turn, below which setting it up would take longer
+_LONGEST = 1 << 24  # it doubles up to this: some 10 ms
 _SHARED = 1 << 21  # from this effort on, a turn is worth another thread
-_PATIENCE = 5  # the attack is repeated after 5^2, 6^2, ... turns: by then they are long
+_PATIENCE = 3  # the attack is repeated after 3^3, 4^3, ... turns, so its share of the time falls
+_BATCH = 4  # turns that a batch counts for
 _QUEUE = 32  # turns that may wait before stacks are no longer divided
 
 
@@ -90,7 +92,8 @@ class Search:
         )
         self._proof, self._integers = Part(), list[int]()
         self._queue, self._ready = deque[_Task](), deque[Witness]()
-        self._unsettled, self._budget = list[Floats](), 1
+        self._unsettled: list[Floats] = []
+        self._budget = _SHORTEST
         self._batches: Batches | None = None  # they wait while the queue has a task
         self._started = False
         self.branches, self._recorded = 0, 0
@@ -145,7 +148,7 @@ class Search:
                 if problem.executor or (problem.jobs > 1 and len(queue) > 1):
                     self._submit(pool)
                 self._take_turn()
-                while self._turns >= patience**2 and self.waiting and not self._ready:
+                while self._turns >= patience**3 and self.waiting and not self._ready:
                     yield from self._attack(patience)
                     patience += 1
         finally:
@@ -158,10 +161,10 @@ class Search:
 
     def _take_turn(self) -> None:
         """Replace the first task by those that it leaves."""
-        self._turns += 1
         if self._batches and not self._queue:
             self._bound_batch(self._batches)
             return
+        self._turns += 1
         task = self._queue[0]
         before = task.stack[:, SIGN, 0].sum()
         tasks = self._search(task) if task.tie == DONE else self._settle(task)
@@ -253,7 +256,7 @@ class Search:
         with one_blas_thread():
             outcome = batches.turn()
         self._queue.extend(self._task(branch[None], part) for branch, part in outcome.handed)
-        self._turns += outcome.effort
+        self._turns += _BATCH * (1 + outcome.effort)
         self._count(outcome.visits, outcome.recorded)
         if outcome.share:
             self._progress(outcome.share)

@@ -90,6 +90,7 @@ def accepting(checker, path):
 
 def boxes(release):
     other = str(Path(release, "nialg", "checker", "check_box.py"))
+    times = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof.zip")
         for model, claim in PROPERTIES:
@@ -104,6 +105,9 @@ def boxes(release):
             theirs = accepting(other, path)
             name = f"{Path(model).stem} {Path(claim).name}"
             print(f"{name:44} {ours:6.3f} s, the other {theirs:6.3f} s, {theirs / ours:4.1f} x")
+            times.append((ours, theirs))
+    ours, theirs = map(sum, zip(*times, strict=True))
+    print(f"{'in all':44} {ours:6.3f} s, the other {theirs:6.3f} s, {theirs / ours:4.1f} x")
 
 
 def main():

@@ -75,7 +75,7 @@ def cold(timeout=2):
         "verify --engines all": ("verify", *sample, "--engines", "all"),
         "rules": ("rules", *sample),
         "relations": ("relations", *sample),
-        "explore": ("explore", *sample),
+        "explore": ("explore", *sample, "-o", "page.html"),
     }
     for number, (name, arguments) in enumerate(commands.items()):
         status, wall, _ = attempt(
