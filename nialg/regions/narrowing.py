@@ -36,7 +36,12 @@ class _Leaves(NamedTuple):
 
     def take(self, columns: NDArray[np.intp]) -> "_Leaves":
         """Return copies of some leaves."""
-        return self._make(np.take(each, columns, axis=-1) for each in self)
+        return _Leaves._make(np.take(each, columns, axis=-1) for each in self)
+
+    def joined(self, other: "_Leaves") -> "_Leaves":
+        """Return these leaves, and then the others."""
+        pairs: Any = zip(self, other, strict=True)
+        return _Leaves._make(np.hstack(pair) for pair in pairs)
 
 
 def narrow(space: Space, branch: Floats, rounds: int) -> list[Part]:
@@ -102,7 +107,7 @@ class _Ends:
                 break
             halves = self._split(descender, leaves.take(chosen.repeat(2)))
             rest = leaves.take(np.setdiff1d(np.arange(len(leaves.owners)), chosen))
-            leaves = rest._make(np.hstack(pair) for pair in zip(rest, halves, strict=True))
+            leaves = rest.joined(halves)
 
         m = self._m[:, leaves.owners]
         most, steps = self._relaxation.confirm(self._layer, m, leaves.free[:-1], leaves.cuts)

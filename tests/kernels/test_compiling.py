@@ -11,6 +11,7 @@ from nialg.kernels.jit import kernel
 
 
 def test_the_time_limit_does_not_wait_for_the_compiler(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))  # numba reads it again as it compiles
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     go_on, said = Event(), []
     monkeypatch.setattr(compiling, "listeners", [go_on.wait, lambda: said.append(1)])

@@ -136,6 +136,15 @@ def test_deep_networks_against_a_milp(seed, slope, tmp_path):
     assert above.routes[0].engine == "numpy" and above.routes[0].checked > 1
 
 
+def test_bounds_that_are_never_confirmed_are_not_narrowed_for_ever(monkeypatch):
+    lie(monkeypatch, 0)
+    network = deep(0, 0, [6, 4, 3, 3, 1])
+    network = network.replace(output_threshold=largest_output(network, 1) + 0.005)
+    rounds = []
+    monkeypatch.setattr(batches, "narrow", lambda *given: rounds.append(given[-1]) or [])
+    assert verify.robust(network, [0] * 6, 1) and len(rounds) == 1
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_bounds_enclose_the_exact_values(seed):
     random = np.random.default_rng(seed)
