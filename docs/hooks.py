@@ -1,51 +1,104 @@
-"""The parts of the manual's site that are not pages of this folder.
+"""The parts of the manual's site that are made from the README and from the code.
 
-The README is the front page, and its table of pages is the menu. The reference is made from the
-docstrings of the public names.
+The README is the front page. Each row of reference/api.md becomes a page of docstrings, and
+reference/commands.md gets each command's help.
 """
 
+import io
+import os
 import re
-from importlib import import_module
+from contextlib import redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
-from mkdocs.structure.files import File
+from mkdocs.structure.files import File, InclusionLevel
+
+import nialg.cli
+from nialg.cli.parsing import COMMANDS
 
 ROOT = Path(__file__).parents[1]
-README = (ROOT / "README.md").read_text(encoding="utf-8")
-MODULES = ["", ".verify", ".explorer", ".layer_algebra", ".trace", ".strategies"]
+NOT_IN_NAV = InclusionLevel.NOT_IN_NAV
+API_ROW = re.compile(r"^\| (.+) \| `(nialg[\w.]*)` \| (.+) \|$", re.MULTILINE)
+API = API_ROW.findall((ROOT / "docs/reference/api.md").read_text(encoding="utf-8"))
+# A code block, a heading or a link, which stay as they are; or else a span of code.
+SPAN = re.compile(r"^```(?s:.*?)^```|^#.*$|\[[^]\n]*\][(\[]|`([^`]+)`", re.MULTILINE)
+
+
+def names_in(cell):
+    return re.findall(r"`(\w+)`", cell)
+
+
+def page_of(topic):
+    return f"api/{topic.lower().replace(' ', '-')}.md"
+
+
+def spellings():
+    """Map each way in which the manual writes a public name to its full name."""
+    full_names = {}
+    for _, module, cell in API:
+        for name in names_in(cell):
+            full_name = f"{module}.{name}"
+            full_names[full_name] = full_name
+            short = full_name.removeprefix("nialg.")
+            if not (short.isalpha() and short.islower()):  # `capture` may be the command
+                full_names[short] = full_name
+    return full_names
 
 
 def on_config(config):
-    pages = re.findall(r"\[([^]]+)\]\(docs/([^)#]+)\)", README.partition("## Manual")[2])
-    named = [("nialg", "index.md"), *pages, ("Docstrings", "docstrings.md")]
-    config.nav = [{title: page} for title, page in [*named, ("Examples", "examples.md")]]
+    pages = [{topic: page_of(topic)} for topic, _, _ in API]
+    config.nav.insert(-1, {"Reference: Python API": pages})
 
 
 def on_files(files, config):
-    front = README.replace("](docs/", "](").replace("](examples)", "](examples.md)")
-    examples = sorted(path for path in (ROOT / "examples").iterdir() if path.is_file())
-    listing = "".join(f"- [{path.name}](examples/{path.name})\n" for path in examples)
-    pages = {"index": front, "examples": f"# Examples\n\n{listing}", "docstrings": reference()}
-    for name, text in pages.items():
-        files.append(File.generated(config, f"{name}.md", content=text))
-    for path in examples:
-        files.append(File.generated(config, f"examples/{path.name}", abs_src_path=str(path)))
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    files.append(File.generated(config, "index.md", content=readme.replace("](docs/", "](")))
+    for topic, module, cell in API:
+        entries = [f"::: {module}.{name}" for name in names_in(cell)]
+        text = "\n\n".join([f"# {topic}", f"These names are in `{module}`.", *entries])
+        files.append(File.generated(config, page_of(topic), content=text))
+    for script in (ROOT / "examples").glob("*.py"):
+        text = f"# {script.name}\n\n```python\n{script.read_text(encoding='utf-8')}```"
+        name = f"examples/{script.stem}.md"
+        files.append(File.generated(config, name, content=text, inclusion=NOT_IN_NAV))
 
 
-def on_page_markdown(markdown, **_):
-    """The site holds the examples. A link to any other file of the repository becomes text."""
-    markdown = markdown.replace("](../examples/", "](examples/")
-    return re.sub(r"\[([^]]+)\]\(\.\./[^)]+\)", r"\1", markdown)
+def on_page_markdown(markdown, page, **_):
+    if page.file.src_uri == "reference/commands.md":
+        markdown += "\n## Options\n" + "".join(map(help_of, COMMANDS))
+    if page.file.src_uri == "reference/api.md":
+        markdown = API_ROW.sub(link_row, markdown)
+    return link_names(link_examples(markdown))
 
 
-def reference():
-    lines = ["# Docstrings"]
-    listed = set()
-    for module in (import_module(f"nialg{name}") for name in MODULES):
-        lines.append(f"## {module.__name__}")
-        for name in module.__all__:
-            item = getattr(module, name)
-            if callable(item) and item not in listed:
-                lines.append(f"::: {module.__name__}.{name}")
-                listed.add(item)
-    return "\n\n".join(lines)
+def help_of(command):
+    with redirect_stdout(io.StringIO()) as shown, patch.dict(os.environ, COLUMNS="96"):
+        nialg.cli.invoke([command, "--help"])
+    return f"\n### nialg {command}\n\n```text\n{shown.getvalue().strip()}\n```\n"
+
+
+def link_row(row):
+    topic, module, cell = row.groups()
+    links = ", ".join(f"[`{name}`][{module}.{name}]" for name in names_in(cell))
+    return f"| [{topic}](../{page_of(topic)}) | `{module}` | {links} |"
+
+
+def link_examples(markdown):
+    """On the site, the examples and the course are pages, one folder nearer than in a checkout."""
+    markdown = re.sub(r"\(\.\./((?:\.\./)*examples/\w+)\.py\)", r"(\1.md)", markdown)
+    return re.sub(r"(\.\./)?examples/course/README\.md", "course/index.md", markdown)
+
+
+def link_names(markdown):
+    full_names = spellings()
+
+    def link(span):
+        if span[1] is None:
+            return span[0]
+        if span[1] in full_names:
+            return f"[{span[0]}][{full_names[span[1]]}]"
+        return span[0].replace(
+            r"\|", "|"
+        )  # GitHub needs that escape in a table, and mkdocs shows it
+
+    return SPAN.sub(link, markdown)

@@ -11,8 +11,6 @@ import pytest
 from sklearn import datasets
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SNIPPET = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture
@@ -75,20 +73,3 @@ def test_dask_cluster():
     script = ROOT / "examples" / "dask_cluster.py"
     out = subprocess.check_output([sys.executable, script], text=True, timeout=300)
     assert "Do algebra and bitmasks agree? Yes." in out
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if SNIPPET.search(page.read_text())], ids=lambda page: page.name
-)
-def test_the_snippets_of_the_manual_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "Agg")
-    namespace = {"__name__": "snippets"}
-    for snippet in SNIPPET.findall(page.read_text()):
-        exec(compile(snippet, page.name, "exec"), namespace)
-
-
-def test_the_links_of_the_manual_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)

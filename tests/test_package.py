@@ -10,7 +10,7 @@ import pytest
 import nialg
 from nialg import extras, strategies
 
-REFERENCE = (Path(__file__).parents[1] / "docs" / "api.md").read_text()
+REFERENCE = (Path(__file__).parents[1] / "docs/reference/api.md").read_text()
 HEAVY = {"torch", "galois", "sympy", "numba", "matplotlib", "highspy", "sklearn", "onnxruntime"}
 MODULES = [nialg, nialg.verify, nialg.explorer, nialg.layer_algebra, nialg.trace, strategies]
 each_module = pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
@@ -18,10 +18,9 @@ each_module = pytest.mark.parametrize("module", MODULES, ids=lambda module: modu
 
 @each_module
 def test_the_public_names_are_those_of_the_reference(module):
-    section = REFERENCE.split(f"\n## `{module.__name__}`\n")[1].split("\n## ")[0]
-    first_cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
-    assert sorted(re.findall(r"`(\w+)", " ".join(first_cells))) == sorted(module.__all__)
-    assert all(getattr(module, name) for name in module.__all__)
+    cells = re.findall(rf"\| `{module.__name__}` \| (.*) \|", REFERENCE)
+    public = [name for name in module.__all__ if not inspect.ismodule(getattr(module, name))]
+    assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(public)
 
 
 def public_classes():

@@ -220,8 +220,10 @@ def _help(*command):
 def examples():
     """The Python snippets of each page of the manual that lies beside the package."""
     checkout = Path(nialg.__file__).parents[1]
-    pages = [checkout / "README.md", *sorted((checkout / "docs").glob("*.md"))]
-    found = {page.stem: SNIPPET.findall(page.read_text()) for page in pages}
+    pages = [checkout / "README.md", *sorted((checkout / "docs").rglob("*.md"))]
+    names = ("-".join(page.relative_to(checkout).with_suffix("").parts) for page in pages)
+    snippets = (SNIPPET.findall(page.read_text()) for page in pages)
+    found = dict(zip(names, snippets, strict=True))
     return {name: snippets for name, snippets in found.items() if snippets}
 
 
