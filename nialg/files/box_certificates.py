@@ -1,4 +1,4 @@
-"""Writing and replaying certificates on a box. docs/box-certificates.md has the format."""
+"""Writing and replaying certificates on a box. docs/reference/certificates.md has the format."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""Writing certificates of bases. docs/certificates.md has the format."""
+"""Writing certificates of bases. docs/reference/certificates.md has the format."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""Writing certificates of claims in the algebra. docs/certificates.md has the format."""
+"""Writing certificates of claims in the algebra. docs/reference/certificates.md has the format."""
 
 import io
 import json

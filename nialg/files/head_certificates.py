@@ -1,4 +1,4 @@
-"""Writing certificates of rules that a head proves. docs/rules.md has the format."""
+"""Writing certificates of a head's rules. docs/reference/certificates.md has the format."""
 
 import io
 import json

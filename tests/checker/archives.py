@@ -1,4 +1,4 @@
-"""Certificates written from docs/certificates.md alone, with bases found by brute force.
+"""Certificates written from docs/reference/certificates.md alone, with bases found by brute force.
 
 Words and monomials are strings of 0 and 1, and a generator is a list of monomials, leader first.
 """

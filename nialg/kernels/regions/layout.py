@@ -24,7 +24,7 @@ Ints: TypeAlias = NDArray[np.int64]
 LOW, HIGH, SIGN = range(3)
 # An IMPLIED sign follows from the others. A witness must have the ASSUMED ones.
 IMPLIED, CUT, ASSUMED = 1, 2, 3
-# The kinds of step in a proof; docs/box-certificates.md says what each does.
+# The kinds of step in a proof; docs/reference/certificates.md says what each does.
 BOUND, SPLIT_INPUT, SPLIT_NEURON, NEURON, RELU, CONDITION, CLOSE, EXACT, WORD = range(9)
 # The positions in `Work.counts`. COLUMNS and CUTS describe the branch at hand.
 DEPTH, STEPS, FOUND, VISITS, EFFORT, COLUMNS, CUTS = range(7)
