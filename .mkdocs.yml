@@ -11,7 +11,6 @@ exclude_docs: |
   /hooks.py
   __pycache__/
 nav:
-  - nialg: index.md
   - Tutorial: tutorial.md
   - "Guides: checks in scripts":
       - guides/claims.md
@@ -69,6 +68,9 @@ plugins:
       handlers:
         python:
           options:
+            docstring_options:
+              returns_multiple_items: false
+              returns_named_value: false
             docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true

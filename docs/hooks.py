@@ -52,7 +52,8 @@ def on_config(config):
 
 def on_files(files, config):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    files.append(File.generated(config, "index.md", content=readme.replace("](docs/", "](")))
+    front = readme.replace("](docs/", "](")
+    files.append(File.generated(config, "index.md", content=front, inclusion=NOT_IN_NAV))
     for topic, module, cell in API:
         entries = [f"::: {module}.{name}" for name in names_in(cell)]
         text = "\n\n".join([f"# {topic}", f"These names are in `{module}`.", *entries])
