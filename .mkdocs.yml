@@ -6,9 +6,10 @@ theme:
   navigation_depth: 2
 extra_css: [site.css]
 use_directory_urls: false
-hooks: [docs/hooks.py]
+hooks: [docs/hooks.py, docs/lessons.py]
 exclude_docs: |
   /hooks.py
+  /lessons.py
   __pycache__/
 nav:
   - Tutorial: tutorial.md
