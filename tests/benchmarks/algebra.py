@@ -19,11 +19,11 @@ SIDE_BY_SIDE = [
     ("degrevlex", "m80_n300", "Singular"),
     ("canonical", "m10_n100", "Macaulay2"),
     ("canonical", "m12_n30", "Macaulay2"),
+    ("canonical", "m20_n300", "agdmhs"),
     ("lex", "mnist_digit3", "M4RI"),
 ]
 ALONE = [
     ("degrevlex", "mnist_digit3"),
-    ("canonical", "m20_n300"),
     ("canonical4", "mnist_digit3"),
     ("canonical5", "mnist_digit3"),
 ]
