@@ -57,6 +57,8 @@ def is_numbering(cells: list[str]) -> bool:
 
 def are_headings(cells: list[str], below: list[str]) -> bool:
     """Whether the cells have a name above a value and no number, or else are all names."""
+    if len(cells) == 1 and re.match(r"[+−-]?([0-9]|[Oo]?[.,][0-9])", cells[0]):
+        return False  # "0.5s" and "O.5" may be mistyped values, and no other cell can tell
     pairs = list(zip(cells, below, strict=False))
     if any(is_name(a) and is_number(b) for a, b in pairs):
         return not any(map(is_number, cells))

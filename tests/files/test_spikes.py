@@ -41,6 +41,8 @@ def test_arrays(tmp_path):
         ("trial,unit,time\n1,1,0.5\n", {}, "say which columns"),
         ("cell 1,cell 2\n0.5,0.7\n", {}, "say which columns"),
         ("0.5,1\n0.7,2\n", {"columns": "0,1"}, "whole numbers"),
+        ("0.5s\n0.75\n", {}, "line 1 has '0.5s'.*--header"),
+        ("O.5\n0.75\n", {}, "line 1 has 'O.5'.*--header"),
         ("unit,time\n1,0.5\n2,NA\n", {}, "line 3 has 'NA' in column 2"),
     ],
 )

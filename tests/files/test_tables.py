@@ -129,6 +129,15 @@ def test_a_first_row_that_looks_like_no_header_is_kept(text, file):
     assert len(read_data(file(text)).inputs) == 2
 
 
+def test_a_lone_heading_that_starts_as_a_number_needs_the_option(file):
+    path = file("400nm\n0.5\n")
+    with pytest.raises(InputError, match=r"line 1 has '400nm'.*--header"):
+        read_data(path)
+    assert read_data(path, header=True).columns == ("400nm",)
+    assert read_data(file("PM2.5\n0.5\n")).columns == ("PM2.5",)
+    assert read_data(file(f"400nm,410nm\n{BODY}")).inputs.tolist() == ROWS
+
+
 def test_a_commented_row_among_numbered_classes_is_skipped(file):
     assert read_data(file("label,a\n1,0.5\n#0,2\n0,1\n")).labels.tolist() == [1, 0]
 
