@@ -17,6 +17,8 @@ Columns: TypeAlias = str | Iterable[int | str]
 
 HEADER_OPTIONS = "pass header=True (--header) if it is a header, or header=False (--no-header)"
 IF_HEADER = "; if this line is a header, pass header=True (--header)"
+_IF_TITLE = "; if this line is the header, start each line above it with # and a space"
+_IF_DECIMAL = "; if the commas mark decimals, write points instead"
 
 # A spreadsheet's error is no comment: #N/A, #VALUE! or, in any language, a row such as #NV;#NV.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|([^\s,;]+)[,;\t]#\1(?![^\s,;]))")
@@ -163,6 +165,8 @@ class Table:
                     f"line {self.first.line} has {len(self.first.cells)}: look for a missing value "
                     "or heading (R's write.table needs col.names=NA), or start a title or a note "
                     "with #; header=False (--no-header) skips a title that has no header under it"
+                    + _IF_DECIMAL
+                    * (self.delimiter == "," and len(self.first.cells) == 1)
                 )
             row.cells.extend([""] * (len(self.first.cells) - len(row.cells)))
             yield row
@@ -197,7 +201,7 @@ class Table:
         place = f"column {column + 1}" + (f" ({self.names[column]!r:.40})" if self.names else "")
         if not cell or is_missing(cell):
             problem = ": fill in the missing value, or delete the row"
-        problem += IF_HEADER * (row.line == self.first.line)
+        problem += IF_HEADER if row.line == self.first.line else _IF_TITLE * self._is_header(row)
         problem += "; columns= (--columns) chooses which columns to read" * (len(row.cells) > 1)
         return InputError(f"line {row.line} has {found} in {place}{problem}")
 
