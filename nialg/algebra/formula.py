@@ -22,12 +22,14 @@ from nialg.codes.words import Bits, Word, as_row
 from nialg.errors import InputError
 from nialg.public import public
 
-Kind: TypeAlias = Literal["variable", "not", "and", "or", "xor"]
+Kind: TypeAlias = Literal["variable", "not", "and", "or", "xor", "implies", "iff"]
 # An element of a ring, expanded or not. In logic, a polynomial is true where it is 1. As the
 # generator of an ideal, either is equal to 0.
 Element: TypeAlias = "Formula | Polynomial"
 
-_SIGNS = {"and": " & ", "or": " | ", "xor": " ^ "}
+_SIGNS = {"and": " & ", "or": " | ", "xor": " ^ ", "implies": " -> ", "iff": " <-> "}
+# An arrow holds each operand but the last negated, so it differs from these only in how it prints.
+_ARROWS: dict[Kind, Kind] = {"implies": "or", "iff": "xor"}
 _LONGEST_TEXT = 2000  # characters, past which a formula prints as a summary
 _HELD_BITS = 1 << 29  # values of gates that are held at once
 
@@ -56,7 +58,8 @@ class Formula:
 
     Args:
         ring: The ring of the variables.
-        kind: "variable", "not", "and", "or" or "xor".
+        kind: "variable", "not", "and", "or" or "xor"; or "implies" or "iff", which are "or" and
+            "xor" printed as arrows, with each operand but the last negated.
         operands: The formulas that the operator joins.
         number: For a variable xi, the number i.
 
@@ -91,8 +94,14 @@ class Formula:
         return tuple(sorted(gate.number for gate in self.gates() if gate.number))
 
     def gates(self) -> list[Gate]:
-        """List the distinct parts, each after its operands. The last is the formula itself."""
+        """List the distinct parts, each after its operands. The last is the formula itself.
+
+        a -> b is listed as ~a | b, and a <-> b as ~a ^ b.
+        """
         return gates_of([self])[0]
+
+    def _written(self) -> list[Gate]:
+        return gates_of([self], arrows=True)[0]
 
     def polynomial(self, *, timeout: float | None = None) -> Polynomial:
         """Expand the formula.
@@ -133,7 +142,7 @@ class Formula:
         return parity(self._ring, [self, other])
 
     def __rshift__(self, other: Element) -> Formula:
-        return ~self | other
+        return arrow(self._ring, "implies", [self, other])
 
     # Only what `as_formula` refuses can be on the left, and that has the better message.
     __rand__ = __ror__ = __rxor__ = __rrshift__ = __and__
@@ -151,24 +160,24 @@ class Formula:
             return NotImplemented
         if self._hash != other._hash or self._ring != other._ring:
             return False
-        return self is other or self.gates() == other.gates()
+        return self is other or self._written() == other._written()
 
     def __hash__(self) -> int:
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Formula._from_gates, (self._ring, list(map(tuple, self.gates())))
+        return Formula._from_gates, (self._ring, list(map(tuple, self._written())))
 
     @classmethod
     def _from_gates(cls, ring: Ring, gates: Iterable[tuple[Kind, tuple[int, ...], int]]) -> Formula:
-        """The inverse of `gates`. Stored pickles call it by this name."""
+        """The inverse of `_written`. Stored pickles call it by this name."""
         made: list[Formula] = []
         for kind, operands, number in gates:
             made.append(cls(ring, kind, map(made.__getitem__, operands), number))
         return made[-1]
 
     def __repr__(self) -> str:
-        gates = self.gates()
+        gates = self._written()
         return _text(gates, self._ring.names) or f"<Formula of {len(gates):,} gates>"
 
 
@@ -195,6 +204,11 @@ def disjunction(ring: Ring, operands: Iterable[Element]) -> Formula:
 def parity(ring: Ring, operands: Iterable[Element]) -> Formula:
     """Return the formula that an odd number of the operands are true."""
     return _joined(ring, "xor", operands)
+
+
+def arrow(ring: Ring, kind: Kind, operands: Sequence[Any]) -> Formula:
+    """Return a -> b -> c, which is a -> (b -> c), or a <-> b. All but the last are formulas."""
+    return _joined(ring, kind, [*(~premise for premise in operands[:-1]), operands[-1]])
 
 
 def _joined(ring: Ring, kind: Kind, operands: Iterable[Element]) -> Formula:
@@ -250,7 +264,7 @@ def alternatives(formula: Formula) -> list[Formula]:
         seen.add((id(part), negated))
         if part._kind == "not":
             stack.append((part._operands[0], not negated))
-        elif part._kind == ("and" if negated else "or"):
+        elif part._kind in (("and",) if negated else ("or", "implies")):
             stack += [(operand, negated) for operand in reversed(part._operands)]
         else:
             found.append(~part if negated else part)
@@ -262,10 +276,11 @@ def expanded(element: Element) -> Polynomial:
     return element.polynomial() if isinstance(element, Formula) else element
 
 
-def gates_of(formulas: Sequence[Formula]) -> tuple[list[Gate], list[int]]:
+def gates_of(formulas: Sequence[Formula], arrows: bool = False) -> tuple[list[Gate], list[int]]:
     """List the distinct parts of some formulas, each after its operands.
 
-    Returns the gates, and the position among them of each formula.
+    Returns the gates, and the position among them of each formula. Unless `arrows` are kept, each
+    is the "or" or "xor" that it stands for.
     """
     positions: dict[Gate, int] = {}
     listed: dict[int, int] = {}  # by id, as comparing two formulas takes their gates
@@ -280,7 +295,8 @@ def gates_of(formulas: Sequence[Formula]) -> tuple[list[Gate], list[int]]:
             stack.extend(reversed(waiting))
             continue
         operands = tuple([listed[id(operand)] for operand in part._operands])
-        gate = Gate(part._kind, operands, part._number)
+        kind = part._kind if arrows else _ARROWS.get(part._kind, part._kind)
+        gate = Gate(kind, operands, part._number)
         listed[id(part)] = positions.setdefault(gate, len(positions))
         if not len(listed) % 4096:  # so that a short formula prints after the time is up
             limits.checkpoint()
@@ -345,11 +361,18 @@ def _text(gates: Sequence[Gate], variables: Sequence[str]) -> str | None:
     """Write a formula as `R.formula` reads it, or return None if that is too long."""
     texts: list[str] = []
     enclosed: list[str] = []  # the same, as an operand
+
+    def negation(k: int) -> str:
+        return enclosed[gates[k].operands[0]] if gates[k].kind == "not" else "~" + enclosed[k]
+
     for kind, operands, number in gates:
         if kind == "variable":
             text = names.spelled_in_logic(variables[number - 1])
         elif kind == "not":
-            text = "~" + enclosed[operands[0]]
+            text = negation(operands[0])
+        elif kind in _ARROWS:
+            premises = map(negation, operands[:-1][:_LONGEST_TEXT])
+            text = _SIGNS[kind].join([*premises, enclosed[operands[-1]]])
         elif operands:
             text = _SIGNS[kind].join(enclosed[k] for k in operands[:_LONGEST_TEXT])
         else:

@@ -163,7 +163,7 @@ class BooleanRing:
 
         Examples:
             >>> BooleanRing(["rain", "wet grass"]).formula('rain -> "wet grass"')
-            ~rain | "wet grass"
+            rain -> "wet grass"
         """
         if isinstance(value, str):
             return logic.from_text(self, value)

@@ -109,3 +109,23 @@ def test_a_formula_compiles_to_a_network():
     rows = [list(map(int, word)) for word in words(3)]
     for given in a ^ (b & c), nialg.neural_ideal(a ^ (b & c)):
         assert nialg.compile_formula(given).predict(rows).tolist() == [0, 0, 0, 1, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("a -> b", "11110011"),
+        ("~a | b", "11110011"),
+        ("~b -> ~a", "11110011"),
+        ("a -> b -> c", "11111101"),
+        ("(a -> b) -> c", "01011101"),
+        ("~(a -> (b & c))", "00001110"),
+        ("a <-> ~b", "00111100"),
+        ("~(~a <-> (b | c))", "10000111"),
+    ],
+)
+def test_an_arrow_prints_as_it_was_written(text, table):
+    F = BooleanRing(["a", "b", "c"]).formula(text)
+    assert str(F) == str(pickle.loads(pickle.dumps(F))) == text
+    assert "".join(map(str, F.truth_table())) == table
+    assert "".join(map(str, F.polynomial().truth_table())) == table

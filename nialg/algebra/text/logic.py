@@ -8,7 +8,15 @@ import re
 from typing import Any, NoReturn
 
 from nialg import limits
-from nialg.algebra.formula import Formula, conjunction, constant, disjunction, parity, variable
+from nialg.algebra.formula import (
+    Formula,
+    arrow,
+    conjunction,
+    constant,
+    disjunction,
+    parity,
+    variable,
+)
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.text import names
 from nialg.algebra.text.tokens import Tokens
@@ -27,7 +35,7 @@ _SPELLINGS = {  # the operators come from the loosest to the tightest
 }
 _MEANINGS = {sign: word for word, signs in _SPELLINGS.items() for sign in (word, *signs.split())}
 _OPERATORS = tuple(_SPELLINGS)[:5]
-_NEGATED = {"nand": "and", "nor": "or", "xnor": "xor", "iff": "xor"}
+_NEGATED = {"nand": "and", "nor": "or", "xnor": "xor"}
 _POLYNOMIAL = "for a polynomial, pass BooleanRing(m)"
 
 
@@ -72,8 +80,8 @@ def _gate(ring: Ring, operator: str, operands: list[Formula]) -> Formula:
             return disjunction(ring, operands)
         case "xor":
             return parity(ring, operands)
-        case "implies":  # a -> b -> c is a -> (b -> c)
-            return disjunction(ring, [*(~premise for premise in operands[:-1]), operands[-1]])
+        case "implies" | "iff":
+            return arrow(ring, operator, operands)
         case "equivalent":
             return conjunction(ring, operands) | conjunction(ring, [~each for each in operands])
         case "ite":
