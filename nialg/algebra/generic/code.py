@@ -44,7 +44,7 @@ def generic_code(neurons: int) -> GenericCode:
         'holds'
         >>> report = verify.claim(K.is_simplicial(), given=K.has("100"))
         >>> report.counterexamples[0].code
-        Code(['100'])
+        Code.from_sets('1', neurons=3)
     """
     neurons = neuron_count(neurons)
     limits.enforce("MAX_TERMS", 4**neurons, "pairs of words", "use fewer neurons")

@@ -62,10 +62,12 @@ def new_ring(neurons: int) -> CodesRing:
 def codes_at(ring: Ring, word: str) -> tuple[Code, ...]:
     """Read the value of each unknown code, if the ring has any, off a word of the ring."""
     bits = iter(word)
-    return tuple(
-        Code([each for each in Code.full(neurons) if next(bits) == "1"], neurons=neurons)
-        for _, neurons, _ in (ring.unknowns if isinstance(ring, CodesRing) else ())
-    )
+    codes = []
+    for _, neurons, _ in ring.unknowns if isinstance(ring, CodesRing) else ():
+        code = Code([each for each in Code.full(neurons) if next(bits) == "1"], neurons=neurons)
+        code._typed_as_sets = True  # theorems about codes speak of words as sets
+        codes.append(code)
+    return tuple(codes)
 
 
 def together(values: Sequence[Any]) -> list[Any]:
@@ -91,7 +93,7 @@ def _moved(formulas: list[Formula], old: tuple[Unknown, ...], ring: CodesRing) -
     numbers = [0]  # which gates other than variables have
     for unknown in old:
         numbers += range(starts[unknown], starts[unknown] + (1 << unknown[1]))
-    gates, positions = gates_of(formulas)
+    gates, positions = gates_of(formulas, arrows=True)
     made: list[Formula] = []
     for kind, operands, number in gates:
         made.append(Formula(ring, kind, map(made.__getitem__, operands), numbers[number]))

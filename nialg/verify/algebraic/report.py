@@ -24,7 +24,7 @@ class WordCounterexample(Counterexample):
     Attributes:
         names: The names of the variables, in the order of the word.
         codes: For a claim about `generic_code`s, the value of each that occurs in it, in the
-            order in which they were made.
+            order in which they were made. They print in set notation.
     """
 
     word: str
