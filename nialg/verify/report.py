@@ -25,6 +25,11 @@ def worst(statuses: Iterable[Status]) -> Status:
     return "refuted" if "refuted" in seen else "undecided" if "undecided" in seen else "holds"
 
 
+def headline(claim: str, status: Status) -> str:
+    """Give a claim with its status. Unless it holds, that comes first, lest it read as a fact."""
+    return f"{claim}: holds" if status == "holds" else f"{status.capitalize()} claim: {claim}"
+
+
 @public("nialg.verify")
 @dataclass(frozen=True)
 class Route:
@@ -235,7 +240,7 @@ class Report:
         if len(witnesses) < len(found):
             witnesses.append(f"... and {len(found) - len(witnesses):,} more counterexamples")
         checked = [f"- {route}" for route in self.routes] if routes else []
-        verdict = f"{self.statement()}: {self.status}" + (f" ({self.note})" if self.note else "")
+        verdict = headline(self.statement(), self.status) + (f" ({self.note})" if self.note else "")
         return "\n  ".join([one_line(verdict), *self.findings(), *witnesses, *checked])
 
     def __bool__(self) -> bool:

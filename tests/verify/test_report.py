@@ -81,13 +81,13 @@ def test_a_report_as_plain_data():
 
 def test_a_report_in_words():
     assert repr(refuted(5)).split("\n  ") == [
-        "Toy: refuted",
+        "Refuted claim: Toy",
         *(f"Counterexample: flaw {k}" for k in range(3)),
         "... and 2 more counterexamples",
         "- a (b): 1 of 2 words",
     ]
-    assert refuted(1).to_text(routes=False) == "Toy: refuted\n  Counterexample: flaw 0"
-    assert repr(Toy(status="undecided", note="late")) == "Toy: undecided (late)"
+    assert refuted(1).to_text(routes=False) == "Refuted claim: Toy\n  Counterexample: flaw 0"
+    assert repr(Toy(status="undecided", note="late")) == "Undecided claim: Toy (late)"
 
 
 def test_a_verdict_cannot_be_changed():

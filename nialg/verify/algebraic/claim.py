@@ -47,7 +47,7 @@ class ClaimReport(AlgebraReport):
             scope = f"for every choice of {len(sizes)} codes"
         if self.given:
             scope += " that meets the assumptions"
-        return f"{brief(self.formula, 'The claim')} is true {scope}"
+        return f"{brief(self.formula, 'The formula')} is true {scope}"
 
     def figures(self) -> dict[str, Any]:
         return super().figures() | {"example": self.example}
