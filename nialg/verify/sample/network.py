@@ -20,7 +20,7 @@ from nialg.networks.capture import Capture
 from nialg.networks.classes import Label
 from nialg.public import public
 from nialg.storage.reading import FilePath
-from nialg.verify.report import LISTED, PRINTED, Report, Status, merged, worst
+from nialg.verify.report import LISTED, PRINTED, Report, Status, headline, merged, worst
 from nialg.verify.sample import bitmask
 from nialg.verify.sample.bases import Bases, Engines
 from nialg.verify.sample.bitmask import Rows
@@ -151,7 +151,7 @@ class NetworkReport(Report):
             self._agreement(),
             self.membership.to_text(listed=listed, routes=routes),
             self.chain.to_text(listed=listed, routes=routes),
-            f"{StabilizationReport.claim}: {growth}\n",
+            headline(StabilizationReport.claim, growth) + "\n",
             self._prediction(),
             self.classification.to_text(listed=listed, routes=False),
         ]

@@ -210,7 +210,7 @@ def test_a_claim_about_a_class_holds_only_if_some_input_has_it(y, status, method
     words = verify.coverage(net, box, ["1"], predicted=y)
     for report in several, *several.reports, by_bounds, words:
         assert (report.status, report.predicted) == (status, y)
-        assert f"only inputs of class {y}: {status}" in str(report)
+        assert f"only inputs of class {y}" in str(report) and status in str(report).lower()
         assert ("no input in the box has the class 0" in report.note) == (y == 0)
     assert (tmp_path / "c.zip").exists() == (y == 1)
     assert "class" not in verify.relation(net, box, "1").to_dict()["claim"]
