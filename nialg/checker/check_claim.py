@@ -320,30 +320,40 @@ def replay(statement: Statement, derivation: Any, pause: Pause = lambda: None) -
 
 def sentences(statement: Statement) -> list[str]:
     """The claim, each assumption, and then what the numbers in them stand for."""
+    texts, legend = spelled(statement)
+    return conditions(statement, texts) + legend
+
+
+def spelled(statement: Statement) -> tuple[dict[int, str], list[str]]:
+    """A text for each literal, and the legend of the gates that go by their numbers."""
     texts = {}
     for number, name in enumerate(statement.names, 1):
         plain = name.isascii() and name.isidentifier() and name != "xor"
         texts[number] = name if plain else json.dumps(name)
+        texts[-number] = f"~{texts[number]}"
+    legend = []
+    for number in range(len(statement.names) + 1, statement.stated + 1):
+        operator, inputs = statement.gates[number]
+        text = SIGNS[operator].join(texts[x] for x in inputs) or str(int(operator == "and"))
+        texts[number] = f"({text})"
+        if len(text) > LONGEST:
+            texts[number] = f"#{number}"
+            legend.append(f"where #{number} is {text}")
+        texts[-number] = f"~{texts[number]}"
+    return texts, legend[::-1]
 
-    def formula(x: int) -> str:
-        return texts[x] if x > 0 else f"!{texts[-x]}"
+
+def conditions(statement: Statement, texts: dict[int, str]) -> list[str]:
+    """The claim, and each assumption."""
 
     def product(term: list[int]) -> str:
         return "*".join(texts[x] if x > 0 else f"(1-{texts[-x]})" for x in term) or "1"
 
     def condition(kind: str, body: Any) -> str:
         if kind == "true":
-            return formula(body)
+            return texts[body]
         return f"{' + '.join(map(product, body)) or 0} = 0"
 
-    legend = []
-    for number in range(len(statement.names) + 1, statement.stated + 1):
-        operator, inputs = statement.gates[number]
-        text = SIGNS[operator].join(map(formula, inputs)) or str(int(operator == "and"))
-        texts[number] = f"({text})"
-        if len(text) > LONGEST:
-            texts[number] = f"#{number}"
-            legend.append(f"where #{number} is {text}")
     scope = f" that meets the assumptions ({len(statement.given):,})" if statement.given else ""
     lines = [f"at every word{scope}: {condition(*statement.claim)}"]
     if statement.claim == CONTRADICTION:
@@ -351,7 +361,7 @@ def sentences(statement: Statement) -> list[str]:
     if statement.example is not None:
         lines.append("some word meets all the assumptions")
     lines += [f"assumption {k}: {condition(*given)}" for k, given in enumerate(statement.given)]
-    return lines + legend[::-1]
+    return lines
 
 
 def caveats(statement: Statement) -> tuple[str, ...]:

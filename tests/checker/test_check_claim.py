@@ -308,12 +308,12 @@ def test_what_was_proved_is_shown_in_full():
     given = [["true", 9], ["zero", [[2, -3], [4], []]], ["zero", []]]
     statement = Statement(manifest(names, gates, given, ["true", -10]))
     assert checker.sentences(statement) == [
-        "at every word that meets the assumptions (3): !#10",
+        "at every word that meets the assumptions (3): ~#10",
         f"assumption 0: (a | {names[4]})",
         'assumption 1: "xor"*(1-"\\u00e9") + "#8\\n- b" + 1 = 0',
         "assumption 2: 0 = 0",
-        f"where #10 is !(a | {names[4]}) xor #8 xor (1) xor (0)",
-        f"where #8 is !a & {names[4]}",
+        f"where #10 is ~(a | {names[4]}) xor #8 xor (1) xor (0)",
+        f"where #8 is ~a & {names[4]}",
     ]
     assert checker.caveats(statement) == (checker.NO_EXAMPLE, *checker.NOT_ESTABLISHED)
 
