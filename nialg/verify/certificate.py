@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nialg import limits
-from nialg.algebra.text.wording import shorten
 from nialg.checker import check, check_box, check_claim, check_head
 from nialg.errors import InputError
 from nialg.files.box_certificates import SIGMOID, as_checked, flaw_in, written
@@ -27,11 +26,10 @@ from nialg.regions.conditions import Specification
 from nialg.regions.problem import piecewise_linear
 from nialg.regions.search import Progress
 from nialg.storage.reading import FilePath, check_path
+from nialg.verify.algebraic.outline import outline
 from nialg.verify.box.thresholds import without_thresholds
 from nialg.verify.head_certificate import SAME_HEAD, other_head
 from nialg.verify.report import PRINTED, Report
-
-_LINES = 24  # printed of a claim in the algebra, which can have thousands of assumptions
 
 
 @public("nialg.verify")
@@ -43,7 +41,7 @@ class CertificateReport(Report):
         established: Each claim as a sentence. It is empty if the certificate was rejected.
         reason: Why the certificate was rejected. It is empty if it was accepted.
         not_established: What a certificate of this kind leaves open.
-        printed: How many sentences of `established` are printed, or None for all.
+        outline: For a claim in the algebra, the shorter sentences that are printed.
     """
 
     claim = "The certificate proves its claims"
@@ -51,7 +49,7 @@ class CertificateReport(Report):
     established: tuple[str, ...]
     reason: str
     not_established: tuple[str, ...] = check.NOT_ESTABLISHED
-    printed: int | None = None
+    outline: tuple[str, ...] = ()
 
     def __setstate__(self, state: dict[str, object]) -> None:
         status = "refuted" if state["reason"] else "holds"  # which released pickles do not store
@@ -65,13 +63,8 @@ class CertificateReport(Report):
         }
 
     def to_text(self, *, listed: int | None = PRINTED, routes: bool = True) -> str:
-        lines = list(self.established)
-        if listed is not None and self.printed is not None:
-            lines = [shorten(line, 400) for line in lines[: self.printed]]
-        if len(lines) < len(self.established):
-            more = len(self.established) - len(lines)
-            lines.append(f"... and {more:,} more lines, which --json and `established` have")
-        return check.describe(lines, self.reason, self.not_established)
+        lines = self.outline if self.outline and listed is not None else self.established
+        return check.describe(list(lines), self.reason, self.not_established)
 
 
 def check_certificate(
@@ -165,7 +158,7 @@ def _check_claim(request: _Request) -> CertificateReport:
     except check_claim.Rejected as flaw:
         return _report([], str(flaw), check_claim.NOT_ESTABLISHED)
     report = _report(check_claim.sentences(statement), "", check_claim.caveats(statement))
-    return replace(report, printed=_LINES)
+    return replace(report, outline=outline(statement))
 
 
 def _check_on_head(request: _Request) -> CertificateReport:

@@ -136,8 +136,8 @@ def test_a_certificate_is_accepted_until_it_is_changed(system, method, tmp_path)
     report = nialg.check_certificate(path)
     assert report and report.established[0].endswith(f": {f} = 0")
     assert report.established[1] == f"assumption 0: {J.generators()[0]} = 0"
-    assert ("more lines" in str(report)) == (len(report.established) > 24)
-    assert "more lines" not in report.to_text(listed=None)
+    assert ("is shortened" in str(report)) == (len(report.established) > 12)
+    assert "is shortened" not in report.to_text(listed=None)
     with pytest.raises(InputError, match="about a claim in the algebra"):
         nialg.check_certificate(path, property="p.vnnlib")
     for part in "generator", "claim", "step":
@@ -162,19 +162,64 @@ def test_long_xor_lines_among_clauses_are_added_up(tmp_path):
     assert nialg.check_certificate(tmp_path / "c.zip")
 
 
+def test_a_long_statement_is_printed_in_outline(tmp_path):
+    path = tmp_path / "c.zip"
+    K = nialg.generic_code(4)
+    assert verify.claim(K.is_intersection_complete(), given=K.is_simplicial(), certificate=path)
+    report = nialg.check_certificate(path)
+    assert "#" not in str(report) and len(str(report)) < 1000 and "is shortened" in str(report)
+    assert "where #" in report.to_text(listed=None)
+    # Each of the 16 words has a clause for each of its neurons, and 4 neurons fire in 8 words each.
+    *shown, rest = report.outline[2].removeprefix("assumption 0: ").split(" & ")
+    assert rest == f"... {32 - len(shown)} more"
+    ring = K.is_simplicial().ring
+    assert ring.formula(shown[0]) == ~K.has("0001") | K.has("0000")
+
+    deep = a | b
+    for _ in range(2000):
+        deep = (deep & c) | b
+    assert verify.claim(b >> deep, certificate=path)
+    assert len(str(nialg.check_certificate(path))) < 1000
+
+
+def test_a_short_statement_is_printed_whole_and_reads_back(tmp_path):
+    path = tmp_path / "c.zip"
+    given = R.formula(
+        "((a ^ b ^ c) & (~a | ~b | ~c) & (a | b | true)) | (a & b & (c | ~b | false))"
+    )
+    assert verify.claim(a | b | c, given=given, certificate=path)
+    claim, _, assumption = nialg.check_certificate(path).outline
+    assert claim.endswith(": (a | b) | c")
+    read = R.formula(assumption.removeprefix("assumption 0: "))
+    assert read.truth_table().tolist() == given.truth_table().tolist()
+
+
+def test_a_cofactor_prints_as_it_would_elsewhere():
+    report = verify.in_ideal("a*(1-c)", R.ideal("a*(1-b)", "b*(1-c)"))
+    assert str(report.cofactors()) == "[1-c, a]"
+
+
+@pytest.mark.parametrize("sets", [[], [set()], [{1}], [{1, 2}], [{1, 3}, {2}, set()]])
+def test_a_code_as_a_witness_prints_as_a_call_in_set_notation(sets):
+    code = nialg.Code.from_sets(sets, neurons=3)
+    printed = repr(verify.claim(nialg.generic_code(3) != code).counterexamples[0].code)
+    assert eval(printed, {"Code": nialg.Code}) == code
+    assert printed.startswith("Code.from_sets(") == bool(sets)
+
+
 def test_certificates_of_formulas_and_of_codes_have_the_users_own_terms(tmp_path):
     path = tmp_path / "c.zip"
     assert verify.claim(a >> c, given=[a >> b, b >> c], certificate=path)
     assert nialg.check_certificate(path).established == (
-        "at every word that meets the assumptions (2): (!a | c)",
+        "at every word that meets the assumptions (2): (~a | c)",
         "some word meets all the assumptions",
-        "assumption 0: (!a | b)",
-        "assumption 1: (!b | c)",
+        "assumption 0: (~a | b)",
+        "assumption 1: (~b | c)",
     )
     assert verify.in_ideal("x1*x2", nialg.neural_ideal(["01", "10"]), certificate=path)
-    assert "(x2 & !x1) | (x1 & !x2)" in str(nialg.check_certificate(path))
+    assert "(x2 & ~x1) | (x1 & ~x2)" in str(nialg.check_certificate(path))
     assert verify.in_ideal(a & ~b, nialg.neural_ideal(a >> b), certificate=path).cofactors() == [1]
-    assert "at every word that meets the assumptions (1): !(a & !b)" in str(
+    assert "at every word that meets the assumptions (1): ~(a & ~b)" in str(
         nialg.check_certificate(path)
     )
 
@@ -250,7 +295,7 @@ def test_division_finds_the_cofactors_of_a_basis_and_of_a_circuit():
 def test_reports():
     report = verify.claim(c >> a, given=a >> b)
     assert str(report).splitlines()[:2] == [
-        "~c | a is true at every word that meets the assumptions: refuted",
+        "Refuted claim: c -> a is true at every word that meets the assumptions",
         "  Counterexample: the claim is false at a=0, b=0, c=1",
     ]
     copy = pickle.loads(pickle.dumps(report)).to_dict()
