@@ -1,6 +1,7 @@
 """Rules and counts as text."""
 
 from collections.abc import Sequence
+from math import inf
 
 from nialg.algebra.polynomial import PseudoMonomial
 from nialg.algebra.text.names import spelled
@@ -18,27 +19,30 @@ def condition(on: Sequence[int], off: Sequence[int], names: Sequence[str] | None
     return (", and " if len(on) + len(off) > 2 else " and ").join(clauses) or "always"
 
 
-def intervals(on: Sequence[int], off: Sequence[int], origin: Origin) -> list[str]:
-    """Say between which thresholds each neuron lies, in graded words with these bits.
-
-    A bound is written in full, and never rounded, so the text is the rule.
-    """
+def bounds(on: Sequence[int], off: Sequence[int], origin: Origin) -> dict[str, tuple[float, float]]:
+    """Return the thresholds between which each neuron lies, in graded words with these bits."""
     thresholds = origin.thresholds or ()
     owners = grading.owners(thresholds)
     values = grading.flat(thresholds)
     names = origin.neuron_names or ()
     # Of several bits of one neuron, the tightest implies the others.
-    lower = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(on)}
-    upper = {owners[i - 1]: grading.number(values[i - 1]) for i in sorted(off, reverse=True)}
+    lower = {owners[i - 1]: float(values[i - 1]) for i in sorted(on)}
+    upper = {owners[i - 1]: float(values[i - 1]) for i in sorted(off, reverse=True)}
+    return {names[j]: (lower.get(j, -inf), upper.get(j, inf)) for j in sorted({*lower, *upper})}
+
+
+def intervals(on: Sequence[int], off: Sequence[int], origin: Origin) -> list[str]:
+    """Put `bounds` in words. Each is written in full and never rounded, so the text is the rule."""
     above, after, before = (">", "<", "<=") if origin.strict else (">=", "<=", "<")
     clauses = []
-    for j in sorted({*lower, *upper}):
-        if j not in upper:
-            clauses.append(f"{names[j]} {above} {lower[j]}")
-        elif j not in lower:
-            clauses.append(f"{names[j]} {before} {upper[j]}")
+    for name, ends in bounds(on, off, origin).items():
+        low, high = map(grading.number, ends)
+        if ends[1] == inf:
+            clauses.append(f"{name} {above} {low}")
+        elif ends[0] == -inf:
+            clauses.append(f"{name} {before} {high}")
         else:
-            clauses.append(f"{lower[j]} {after} {names[j]} {before} {upper[j]}")
+            clauses.append(f"{low} {after} {name} {before} {high}")
     return clauses
 
 

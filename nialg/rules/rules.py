@@ -10,6 +10,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from math import isinf
 from pathlib import Path
 from typing import Any, overload
 
@@ -99,6 +100,17 @@ class Rule:
         """The share of the matching held-out inputs that have the class; None if none match."""
         return _precision(self.held_out_support, self.held_out_exceptions)
 
+    @property
+    def intervals(self) -> dict[str, tuple[float, float]] | None:
+        """Each bounded neuron's name with its (low, high); None if the words are not graded.
+
+        The rule asks that low <= value < high, or low < value <= high if `origin.strict`. An end
+        with no bound is infinite, and None in `to_dict`.
+        """
+        if self.origin.thresholds is None:
+            return None
+        return phrases.bounds(self.on, self.off, self.origin)
+
     @cached_property
     def pseudo_monomial(self) -> PseudoMonomial:
         """The product that is 1 at exactly the words that match the rule."""
@@ -117,10 +129,15 @@ class Rule:
     def to_dict(self) -> dict[str, Any]:
         """Return the rule and its figures, ready for JSON."""
         figures = ("support", "exceptions", "precision")
+        intervals = self.intervals and {
+            name: [None if isinf(end) else end for end in ends]
+            for name, ends in self.intervals.items()
+        }
         return {
             "predicted": self.predicted,
             "on": list(self.on),
             "off": list(self.off),
+            **({} if intervals is None else {"intervals": intervals}),
             "pseudo_monomial": str(self.pseudo_monomial),
             "in_words": self.in_words(),
             "proved": self.proved,

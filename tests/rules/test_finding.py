@@ -235,3 +235,26 @@ def test_graded_rules_read_as_intervals(strict, text):
     rule = find_rules(seen)[-1]
     assert (len(rule.on + rule.off), rule.in_words()) == (2, f"if {text}, the class is 1")
     assert repr(rule).startswith("<Rule, only observed")
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_graded_rule_matches_the_inputs_in_its_intervals(strict):
+    inputs = np.random.default_rng(0).integers(0, 9, (200, 2)) / 2
+    network = Network([([[1, -1], [-1, 1]], [0, 0]), ([[1, 1]], [-1.2])])
+    seen = capture(network, inputs, layers=[0], levels=4, strict=strict)
+    rules = find_rules(seen)
+    columns = dict(zip(rules.origin.neuron_names, inputs.T, strict=True))
+    records = json.loads(json.dumps(rules.to_records(), allow_nan=False))
+    assert len(rules) > 2
+    for rule, record in zip(rules, records, strict=True):
+        inside = np.ones(len(inputs), bool)
+        for name, (low, high) in rule.intervals.items():
+            x = columns[name]
+            inside &= (low < x) & (x <= high) if strict else (low <= x) & (x < high)
+            assert record["intervals"][name] == [None if np.isinf(e) else e for e in (low, high)]
+        assert inside.tolist() == matches(rule, seen.words).tolist()
+
+
+def test_an_on_off_rule_has_no_intervals():
+    rule = find_rules(noisy(0))[0]
+    assert rule.intervals is None and "intervals" not in rule.to_dict()
