@@ -6,7 +6,7 @@ from typing import Any
 
 from nialg.algebra.formula import Element
 from nialg.algebra.polynomial import Polynomial
-from nialg.algebra.solving.turns import Route, first_answer, slowed, then
+from nialg.algebra.solving.turns import Route, first_answer, slowed, then, together
 from nialg.checker import check_claim
 from nialg.errors import LimitError
 from nialg.files.claim_certificates import Derivation, as_products
@@ -17,6 +17,7 @@ _AN_OPERATION = 0.3  # the checker's work for one input of a gate, at as many wo
 _A_PRODUCT = 0.2  # and for one product of two monomials
 _LONG = 16  # terms in the average sum, past which cofactors are likelier than clauses
 _SELDOM = 8  # a method that is not the likelier gets one part of the work in this many
+_A_TRY = 1_000_000  # the work, about a second, of clauses where they are all but hopeless
 
 
 def derive(
@@ -24,14 +25,26 @@ def derive(
 ) -> Derivation:
     """Derive a true statement about `member` and `given`, or raise `LimitError`."""
     generators = {k: g for k, g in enumerate(given) if isinstance(g, Polynomial)}
-    sums = [g.term_count for g in generators.values() if not g.factored()]
-    is_dense = sum(sums) > _LONG * len(sums)
-    routes = [_by_words(statement), slowed(_by_clauses(statement), _SELDOM if is_dense else 1)]
+    sums = [g for g in generators.values() if not g.factored()]
+    is_dense = sum(g.term_count for g in sums) > _LONG * len(sums)
+    clauses = _by_clauses(statement)
+    if is_dense and len(sums) == len(given) and _are_wide(sums):
+        clauses = together(clauses, budget=_A_TRY)
+    routes = [_by_words(statement), slowed(clauses, _SELDOM if is_dense else 1)]
     if isinstance(member, Polynomial):  # formulas have no cofactors, but may not be needed
         finish = partial(_by_cofactors, f=member, generators=generators)
         for route in cofactor_routes(member, list(generators.values())):
             routes.append(then(slowed(route, 1 if is_dense else _SELDOM), finish))
     return first_answer(*routes, budget=budget)
+
+
+def _are_wide(sums: Sequence[Polynomial]) -> bool:
+    """Whether each sum is long, has most of the variables, and is not linear.
+
+    Such a sum forces nothing until its variables are set, so clauses try the words one by one.
+    """
+    half = len(set().union(*(g.variables for g in sums))) / 2
+    return all(g.term_count > _LONG and g.degree > 1 and len(g.variables) > half for g in sums)
 
 
 def _by_clauses(statement: check_claim.Statement) -> Route[Derivation]:

@@ -284,6 +284,31 @@ def test_without_a_derivation_the_report_says_so(monkeypatch, tmp_path):
         report.cofactors()
 
 
+def test_clauses_get_only_a_short_try_at_a_dense_system(monkeypatch):
+    ring = BooleanRing(32)
+    generator = random.Random(0)
+    terms = [1 << i | 1 << j for i in range(32) for j in range(i + 1)]
+    dense = [nialg.Polynomial(ring, generator.sample(terms, 200)) for _ in range(20)]
+    turns = []
+
+    def endless(statement):
+        while True:
+            turns.append(statement)
+            yield 100_000
+
+    def turns_at(given):
+        turns.clear()
+        statement = check_claim.Statement(manifest_of(ring(1), given, None))
+        with pytest.raises(LimitError):
+            derivations.derive(statement, ring(1), given, driver._MOST)
+        return len(turns)
+
+    monkeypatch.setattr(derivations, "resolution", endless)
+    monkeypatch.setattr(derivations, "cofactor_routes", lambda *_: [])
+    # A short assumption may be part of a contradiction that clauses can find.
+    assert turns_at(dense) < 20 < 400 < turns_at([*dense, ring("x1*x2 + x3")])
+
+
 def test_division_finds_the_cofactors_of_a_basis_and_of_a_circuit():
     J = nialg.neural_ideal(nialg.Code.random(40, 12, seed=0))
     f = J.ring("x1*x7*x9 + x30") * J.generators()[-1]
