@@ -171,10 +171,7 @@ class Formula:
     @classmethod
     def _from_gates(cls, ring: Ring, gates: Iterable[tuple[Kind, tuple[int, ...], int]]) -> Formula:
         """The inverse of `_written`. Stored pickles call it by this name."""
-        made: list[Formula] = []
-        for kind, operands, number in gates:
-            made.append(cls(ring, kind, map(made.__getitem__, operands), number))
-        return made[-1]
+        return formulas_of(ring, gates)[-1]
 
     def __repr__(self) -> str:
         gates = self._written()
@@ -301,6 +298,14 @@ def gates_of(formulas: Sequence[Formula], arrows: bool = False) -> tuple[list[Ga
         if not len(listed) % 4096:  # so that a short formula prints after the time is up
             limits.checkpoint()
     return list(positions), [listed[id(formula)] for formula in formulas]
+
+
+def formulas_of(ring: Ring, gates: Iterable[tuple[Kind, tuple[int, ...], int]]) -> list[Formula]:
+    """Return the formula of each gate, which undoes `gates_of`."""
+    made: list[Formula] = []
+    for kind, operands, number in gates:
+        made.append(Formula(ring, kind, map(made.__getitem__, operands), number))
+    return made
 
 
 def values_of(gates: Iterable[Gate], columns: Mapping[int, int], every: int) -> list[int]:

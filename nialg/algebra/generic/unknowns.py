@@ -13,7 +13,7 @@ from itertools import accumulate, count
 from typing import Any, TypeAlias
 from uuid import uuid4
 
-from nialg.algebra.formula import Formula, constant, gates_of
+from nialg.algebra.formula import Formula, constant, formulas_of, gates_of
 from nialg.algebra.polynomial import Ring
 from nialg.algebra.ring import BooleanRing
 from nialg.codes.code import Code
@@ -94,7 +94,5 @@ def _moved(formulas: list[Formula], old: tuple[Unknown, ...], ring: CodesRing) -
     for unknown in old:
         numbers += range(starts[unknown], starts[unknown] + (1 << unknown[1]))
     gates, positions = gates_of(formulas, arrows=True)
-    made: list[Formula] = []
-    for kind, operands, number in gates:
-        made.append(Formula(ring, kind, map(made.__getitem__, operands), numbers[number]))
+    made = formulas_of(ring, ((kind, operands, numbers[x]) for kind, operands, x in gates))
     return [made[position] for position in positions]
