@@ -129,15 +129,15 @@ class Rule:
     def to_dict(self) -> dict[str, Any]:
         """Return the rule and its figures, ready for JSON."""
         figures = ("support", "exceptions", "precision")
-        intervals = self.intervals and {
+        intervals = {
             name: [None if isinf(end) else end for end in ends]
-            for name, ends in self.intervals.items()
+            for name, ends in (self.intervals or {}).items()
         }
         return {
             "predicted": self.predicted,
             "on": list(self.on),
             "off": list(self.off),
-            **({} if intervals is None else {"intervals": intervals}),
+            **({} if self.origin.thresholds is None else {"intervals": intervals}),
             "pseudo_monomial": str(self.pseudo_monomial),
             "in_words": self.in_words(),
             "proved": self.proved,

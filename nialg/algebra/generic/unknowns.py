@@ -65,8 +65,8 @@ def codes_at(ring: Ring, word: str) -> tuple[Code, ...]:
     codes = []
     for _, neurons, _ in ring.unknowns if isinstance(ring, CodesRing) else ():
         code = Code([each for each in Code.full(neurons) if next(bits) == "1"], neurons=neurons)
-        code._typed_as_sets = True  # theorems about codes speak of words as sets
-        codes.append(code)
+        # So that it prints in set notation, in which theorems about codes are stated.
+        codes.append(Code.from_sets(code.to_sets(), neurons=neurons))
     return tuple(codes)
 
 

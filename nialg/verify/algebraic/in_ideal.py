@@ -86,7 +86,8 @@ class InIdealReport(AlgebraReport):
                     f"no cofactors of at most {limits.MAX_TERMS:,} terms were found: ask for a "
                     "certificate, which needs none"
                 ) from None
-            cofactors = [Polynomial(ring, terms)._as_factor() for terms in found]
+            sums = (Polynomial(ring, terms) for terms in found)
+            cofactors = [h.factored() or h for h in sums]  # so that 1 + x prints as 1-x
             if ring.sum(h * g for h, g in zip(cofactors, generators, strict=True)) != f:
                 raise DisagreementError("the cofactors do not give the polynomial", cofactors)
             return cofactors
