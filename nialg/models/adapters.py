@@ -9,7 +9,7 @@ from typing import Any
 from nialg.errors import InputError
 from nialg.models.batches import blank_batch
 from nialg.models.network_model import NetworkModel
-from nialg.models.protocol import AnyModel, Head, Model
+from nialg.models.protocol import AnyModel, Head, Model, rounding_as
 from nialg.models.scikit.model import from_sklearn, is_sklearn
 from nialg.networks.classes import Label, class_names
 from nialg.networks.network import Network
@@ -55,7 +55,10 @@ def as_network(model: Any, *, exact: bool = False) -> Network | None:
 def head_of(model: AnyModel, batch_form: str | None, words: Provenance | None = None) -> Head:
     """Return a model's last dense layer. Refuse the model if `words` came from another."""
     adapter = as_model(model)
-    head = adapter.head(None if batch_form is None else blank_batch(batch_form))
+    feed = None if batch_form is None else blank_batch(batch_form)
+    head = adapter.head(feed)
+    if adapter.own_head:
+        head = rounding_as(head, adapter.own_head(feed))
     if words is not None:
         earlier = adapter.earlier_fingerprints()
         ours = {"fingerprint": adapter.fingerprint(), "earlier_fingerprints": earlier}

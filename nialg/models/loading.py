@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import cast
 
 from nialg.errors import InputError
-from nialg.models.adapters import as_network, is_model
+from nialg.models.adapters import as_model, as_network, is_model
+from nialg.models.network_model import NetworkModel
 from nialg.models.nnet import from_nnet
-from nialg.models.protocol import AnyModel
+from nialg.models.protocol import AnyModel, Model, rounded_head
 from nialg.models.scikit.model import is_sklearn
-from nialg.models.torch.checkpoints import build_module, find_state_dict
+from nialg.models.torch.checkpoints import StateDict, build_module, find_state_dict, roundoff_of
 from nialg.models.torch.state_dicts import from_state_dict
 from nialg.networks.activations import Activations, per_layer
 from nialg.networks.network import Network
@@ -110,23 +111,34 @@ def load_model(
         return graph
     with about(file):
         data = read_bytes(file)
-        if not is_torch(data):
-            if model is not None:
-                raise InputError("--model (model=) applies only to a state dict, and this is none")
-            no_entries(entry)
-            network = _read_network(data, suffix, normalised)
-            _check_activation(network, activation)
-        elif model is None:
-            network = from_state_dict(find_state_dict(read_torch(data), entry), activation)
-        else:
-            module = build_module(model, find_state_dict(read_torch(data), entry))
-            if converted := as_network(module):
-                network = converted
-            elif lowest_wins:
-                raise InputError(f"for the lowest output of {model} to win, negate its outputs")
-            else:
-                return module
+        if is_torch(data):
+            state = find_state_dict(read_torch(data), entry)
+            return _read_state(state, activation, model, bool(lowest_wins))
+        if model is not None:
+            raise InputError("--model (model=) applies only to a state dict, and this is none")
+        no_entries(entry)
+        network = _read_network(data, suffix, normalised)
+        _check_activation(network, activation)
         return network if lowest_wins is None else network.replace(lowest_wins=lowest_wins)
+
+
+def _read_state(
+    state: StateDict, activation: Activations | None, factory: str | None, lowest_wins: bool
+) -> Model:
+    """Read a state dict's model. It runs in float64, but its head rounds as the user's does."""
+    adapter: Model
+    if factory is None:
+        network = from_state_dict(state, activation)
+        adapter = NetworkModel(network.replace(lowest_wins=lowest_wins))
+        adapter.own_head = lambda _: rounded_head(*network.layers[-1], roundoff=roundoff_of(state))
+        return adapter
+    adapter = as_model(build_module(factory, state))
+    if chain := adapter.network():
+        adapter = NetworkModel(chain.replace(lowest_wins=lowest_wins))
+    elif lowest_wins:
+        raise InputError(f"for the lowest output of {factory} to win, negate its outputs")
+    adapter.own_head = lambda feed: as_model(build_module(factory, state, wide=False)).head(feed)
+    return adapter
 
 
 def _read_network(data: bytes, suffix: str, normalised: bool | None) -> Network:

@@ -123,6 +123,13 @@ def rounded_head(
     return Head(weights, bias, roundoff=roundoff, resolution=resolution / min(scale, 1))
 
 
+def rounding_as(head: Head, own: Head) -> Head:
+    """Give the head of a more precise copy of a model the rounding of the model's own."""
+    if not (np.array_equal(head.weights, own.weights) and np.array_equal(head.bias, own.bias)):
+        raise no_head("its last layer was merged with another step: export it to ONNX")
+    return head._replace(roundoff=own.roundoff, resolution=own.resolution)
+
+
 def no_head(cause: str) -> InputError:
     """Return the refusal of a model whose scores are not an affine map of one vector."""
     return InputError(f'the model has no "@head", as {cause}')
@@ -133,6 +140,9 @@ Receive: TypeAlias = Callable[[Tap], None]
 
 class Model(ABC):
     """One model behind the protocol. The defaults suit a model that says nothing of itself."""
+
+    # If this is a more precise copy of the user's model, a function that gives that model's head.
+    own_head: Callable[[Feed | None], Head] | None = None
 
     classes: tuple[Label, ...] | None = None
     lowest_wins = False

@@ -177,3 +177,36 @@ def test_one_command_proves_rules(nialg):
         assert nialg(*model, "x.npy", *flags)[0] == 2
     assert nialg(*model, "x.npy", "--proved", "--certificate", "x.npy")[0] == 2
     assert nialg(*model, "new.npy", "--proved", "--levels", 1)[0] == 3
+
+
+FACTORY = """
+from torch import nn
+
+def chain():
+    return nn.Sequential(nn.Linear(1, 1), nn.ReLU(), nn.Linear(1, 2))
+
+def other():
+    return nn.Sequential(nn.Linear(1, 1), nn.Hardshrink(), nn.Linear(1, 2))
+"""
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        ["--activation", "relu"],
+        ["--model", "rounding.py:chain"],
+        ["--model", "rounding.py:other"],
+    ],
+)
+def test_a_proof_about_a_state_dict_allows_for_its_rounding(reading, nialg):
+    import torch
+
+    Path("rounding.py").write_text(FACTORY)
+    np.save("x.npy", np.linspace(1, 3, 20)[:, None])
+    assert np.float32(1e8) + np.float32(3) == np.float32(1e8)  # so class 0 wins, by a tie
+    for bias in 0.0, 1e8:
+        state = {"0.weight": [[1.0]], "0.bias": [0.0], "2.weight": [[0.0], [1.0]]}
+        state["2.bias"] = [bias, bias]
+        torch.save({key: torch.tensor(value) for key, value in state.items()}, "m.pt")
+        _, out, err = nialg("rules", "m.pt", "x.npy", "--proved", *reading)
+        assert ("proved for every input" in out, "no word decides" in err) == (not bias, bool(bias))

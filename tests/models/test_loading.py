@@ -151,7 +151,8 @@ def test_a_class_in_half_precision_stays_in_it(tmp_path):
     torch.save(nn.Linear(1, 2).half().state_dict(), path := tmp_path / "m.pt")
     source = "from torch.nn import *\nnet = Sequential(Linear(1, 2), GELU()).half()"
     (tmp_path / "own.py").write_text(source)
-    assert load_model(path, model=f"{tmp_path / 'own.py'}:net")[0].weight.dtype == torch.float16
+    loaded = load_model(path, model=f"{tmp_path / 'own.py'}:net")
+    assert loaded._runner.model[0].weight.dtype == torch.float16
 
 
 def named(**modules):
@@ -278,7 +279,7 @@ def test_the_users_own_class(tmp_path, monkeypatch):
     assert np.array_equal(last[0], weights.down.weight.detach() / 3)
     np.testing.assert_allclose(w, weights.up.weight.detach() / 6)
     np.testing.assert_allclose(b, weights.up.bias.detach() / 3 - torch.tensor(w.sum(axis=1)))
-    assert type(load_model("m.pt", model="own_classes.py:Residual")).__name__ == "Residual"
+    assert load_model("m.pt", model="own_classes.py:Residual").network() is None
     for factory, message in [
         ("own_classes:Residual", "no Network"),
         ("own_classes:Missing", "cannot build"),

@@ -39,8 +39,11 @@ def find_state_dict(saved: object, name: str | None) -> StateDict:
     return state
 
 
-def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
-    """Call "package.module:factory" or "file.py:factory", and load `state` into the result."""
+def build_module(factory: str, state: StateDict, *, wide: bool = True) -> "torch.nn.Module":
+    """Call "package.module:factory" or "file.py:factory", and load `state` into the result.
+
+    Unless it is `wide`, the module keeps its own precision, if that holds the state's values.
+    """
     import torch
 
     with torch.random.fork_rng(devices=[]):  # initial weights would use up the user's seed
@@ -49,7 +52,8 @@ def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
         raise InputError(f"{factory} gave a {type(module).__name__}, not a torch module")
     ours, theirs = _short_keys(module.state_dict()), _short_keys(state)
     # In float64 first, so that loading rounds nothing. But half precision decides a model's words.
-    if not any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters()):
+    is_half = any(p.is_floating_point() and p.element_size() < 4 for p in module.parameters())
+    if not is_half and (wide or roundoff_of(state) < torch.finfo(torch.float32).eps / 2):
         module.double()
     try:
         module.load_state_dict({ours.get(k, key): state[key] for k, key in theirs.items()})
@@ -57,6 +61,14 @@ def build_module(factory: str, state: StateDict) -> "torch.nn.Module":
         reason = " ".join(str(error).partition("\n")[2].split()) or str(error)
         raise InputError(f"the weights do not fit {factory}: {reason:.400}") from None
     return module.eval()
+
+
+def roundoff_of(state: StateDict) -> float:
+    """Return the unit roundoff of the least precise tensor."""
+    import torch
+
+    kinds = {tensor.dtype for tensor in state.values() if tensor.is_floating_point()}
+    return max((torch.finfo(kind).eps / 2 for kind in kinds), default=0.0)
 
 
 def without_wrappers(key: str) -> str:
