@@ -15,13 +15,14 @@ Role: TypeAlias = Literal["input", "relu", "positive head", "head", "other"]
 _BINS = 32  # of the histogram that estimates a neuron's density, if it has enough values
 _ROOM = 0.25  # of a neuron's spread, left beyond its extremes for inputs that were not seen
 _TAIL = 0.1  # the room is no wider than the stretch that holds this share of the values
+_HUGE = np.float64(1e300)  # sums of larger values may overflow, so they choose no threshold
 _MANY = 100  # values, from which on that stretch is known well enough
 _SILENT = 1e-3  # of its spread, or the usual one if that is less: a ReLU below it counts as silent
 
 
 def choose_thresholds(values: Floats, levels: int, role: Role, strict: bool) -> Thresholds:
     """Return from 1 to `levels` thresholds for each column of inputs x neurons values."""
-    finite = [np.sort(column[np.isfinite(column)]).astype(np.float64) for column in values.T]
+    finite = [np.sort(column[np.abs(column) < _HUGE]).astype(np.float64) for column in values.T]
     columns = [column if len(column) else np.zeros(1) for column in finite]
     if role in ("head", "positive head"):
         positive = role == "positive head"

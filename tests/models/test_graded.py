@@ -277,3 +277,11 @@ def test_a_dataset_may_give_its_inputs_as_lists(item):
     rows = TRAIN[:3]  # as many inputs as columns, so that a transposed batch would fit
     dataset = torch.utils.data.Subset([*map(item, rows.tolist())], range(3))
     assert np.array_equal(capture(NET, dataset).words, capture(NET, rows).words)
+
+
+@pytest.mark.parametrize("options", [{"at": "@head"}, {"layers": [0, 1]}])
+def test_values_near_the_largest_float_are_graded(options):
+    network = Network([([[1], [-1]], None), ([[1, 0], [0, 1]], None)])
+    seen = capture(network, [[1.7e308], [-1.7e308], [1], [-1]], levels=4, **options)
+    assert np.isfinite(np.concatenate(seen.thresholds)).all()
+    assert seen.words[0].tolist() != seen.words[1].tolist()
