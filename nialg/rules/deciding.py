@@ -19,6 +19,7 @@ from nialg.rules.origin import Origin
 from nialg.rules.rules import Rule, Rules, as_proved
 
 _ROWS = 4096  # words whose scores are computed at once
+_HALF = 2.0**-11  # the unit roundoff of float16, whose largest number is only 65,504
 _COARSE = 0.05  # an error of this share of a score's terms costs more than few levels do
 
 
@@ -88,6 +89,8 @@ class Decider:
         problem = f"the head proves another class for input {wrong[0]} than the capture has"
         if seen.fingerprint is None:
             raise InputError(f"{problem}, so these are not this model's words")
+        if self.judge.head.roundoff >= _HALF:
+            raise InputError(f"{problem}, as when scores overflow: run the model in float32")
         raise DisagreementError(problem)
 
 

@@ -156,3 +156,13 @@ def test_a_wrong_proof_would_be_noticed(monkeypatch):
     monkeypatch.setattr(Judge, "proves", lambda *_: False)
     with pytest.raises(DisagreementError, match="checker rejects"):
         verify.decision(STEP, seen).rule(0)
+
+
+def test_scores_that_overflow_in_half_precision_are_no_bug_of_nialg():
+    import torch
+
+    model = Network([([[1]], None), ([[3e4], [6e4]], None)]).to_torch().half()
+    inputs = torch.linspace(3, 5, 20)[:, None].half()
+    assert model(inputs).isinf().all()
+    with pytest.raises(InputError, match="overflow"):
+        verify.decision(model, capture(model, inputs, at="@head", levels=8))
