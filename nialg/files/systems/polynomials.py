@@ -10,6 +10,7 @@ from nialg.errors import InputError
 from nialg.storage.reading import about, enforce_memory
 
 _COMMENT = re.compile(r"\s*c(\s|$)")
+_CONTINUED = re.compile(r"\s*(\+|-\s)")
 _NAME = re.compile(r"[^\W\d]\w*")
 _NUMBERED = re.compile(r"x(0|[1-9][0-9]{0,8})")
 _BRACKETED = re.compile(r"\bx\(([0-9]+)\)")
@@ -38,6 +39,8 @@ def read_polynomials(lines: dict[int, str]) -> Ideal:
     generators = []
     for number in limits.timed(numbers):
         with about(f"line {number}"):
+            if generators and _CONTINUED.match(lines[number]):
+                raise InputError("it may continue the line above: put each polynomial on one line")
             _refuse_unknown_names(lines[number], known)
             generators.append(ring(lines[number]))
     return ring.ideal(generators)

@@ -133,6 +133,8 @@ def test_the_suffix_tells_one_rule_from_a_line_of_names(read):
     [
         ("c nothing\n", "no equations"),
         ("x1 + x2\n\nx1 +", "line 3: .*found the end"),
+        ("x1*x2\n  + x3 + 1", "line 2: it may continue"),
+        ("x1*x2\n  - x3", "line 2: it may continue"),
         ("x(1) ^ x(2)", "line 1: .*position 8"),
         ("a*b + 1", "line 1: there is no variable 'a'.*first line"),
         ("a,b\nx1 + a", "line 2: there is no variable 'x1'"),
