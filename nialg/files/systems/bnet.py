@@ -12,6 +12,7 @@ from nialg.storage.reading import about
 
 _HEADER = re.compile(r"\s*targets?\s*,\s*(factors?|functions?)\s*(,.*)?", re.IGNORECASE)
 _NAME = re.compile(r"\w[\w.]*")
+_NUMBER = re.compile(r"[\d.]+")
 _STRAY = re.compile(r"[^\w.\s!&|()]")
 _CONSTANTS = ("0", "1", "false", "true")
 
@@ -41,6 +42,9 @@ def read_bnet(lines: dict[int, str]) -> Ideal:
     changes = []
     for node, (number, rule) in limits.timed(rules.items()):
         with about(f"line {number}"):
+            for name in _NAME.findall(rule):
+                if _NUMBER.fullmatch(name) and name not in rules and not _is_constant(name):
+                    raise InputError(f"{name!r:.40} has no rule, and the constants are 0 and 1")
             changes.append(ring.formula(_quoted(node)) ^ ring.formula(_quoted(rule)))
     return ring.ideal(changes)
 

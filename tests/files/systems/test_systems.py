@@ -154,6 +154,7 @@ def test_the_suffix_tells_one_rule_from_a_line_of_names(read):
         ("targets, factors", "no rules"),
         ("a, b\nb, a\na, 1", "line 3: 'a' already has a rule, on line 1"),
         ("a, b\nb, a, 0.5", "line 2: the rule has ','"),
+        ("a, b\nb, 1.0", "line 2: '1.0' has no rule"),
         ("a, b\nb, (a", "line 2: malformed"),
         ("a, b\nb, a\nc", "line 3: expected a node"),
     ],
