@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg.arrays import Floats, frozen
+from nialg.arrays import Floats, as_numbers, frozen
 from nialg.codes.words import Bits, enforce_size
 from nialg.errors import InputError
 
@@ -17,7 +17,7 @@ def binned(
 ) -> Bits:
     """Return bins x neurons bits. `Capture.from_spikes` explains the arguments."""
     listed = isinstance(times, Iterable) and not isinstance(times, str | Mapping)
-    trains = [frozen(train, "the spike times") for train in times] if listed else []
+    trains = [as_times(train, "the spike times") for train in times] if listed else []
     if not trains or any(train.ndim == 0 or train.size not in train.shape for train in trains):
         raise InputError("times must hold one list of spike times for each neuron")
     width = _number(width, "width")
@@ -40,14 +40,25 @@ def binned(
     return words
 
 
+def as_times(values: ArrayLike, what: str) -> Floats:
+    """Return times in float64. A float32 stands for the decimal that it prints as, such as 0.7."""
+    array = as_numbers(values, what)
+    is_narrow = array.dtype.kind == "f" and array.itemsize < 8
+    return frozen(array.astype(str).astype(float) if is_narrow else array, what)
+
+
 @np.errstate(all="ignore")
 def _bins(times: Floats, origin: float, width: float) -> Floats:
     """Return the number of each time's bin."""
-    slack = _ROUNDINGS * np.finfo(float).eps * (np.abs(times) + abs(origin))
-    return np.asarray(np.floor((times - origin + slack) / width))
+    elapsed = times - origin
+    # The times of a wall clock are large, so only their own rounding to a float counts in full.
+    slack = np.spacing(np.maximum(np.abs(times), abs(origin)))
+    slack += _ROUNDINGS * np.finfo(float).eps * np.abs(elapsed)
+    is_exact = (elapsed % 1 == 0) & width.is_integer()
+    return np.where(is_exact, elapsed // width, np.floor((elapsed + slack) / width))
 
 
 def _number(value: float, what: str) -> float:
-    if (array := frozen(value, what)).ndim:
+    if (array := as_times(value, what)).ndim:
         raise InputError(f"{what} must be one number, not {value!r:.60}")
     return float(array)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.arrays import Floats, frozen
+from nialg.codes.spikes import as_times
 from nialg.errors import InputError
 from nialg.files.cells import are_headings
 from nialg.files.data.data_tables import read_table
@@ -92,7 +93,7 @@ def _from_arrays(arrays: dict[str, NDArray[Any]], name: str | None) -> dict[str,
     if len(chosen) != 1:
         raise InputError(f"it holds {', '.join(groups):.200}: choose the times as FILE:NAME")
     vectors = enumerate(map(_vector, groups[chosen[0]]), 1)
-    return {str(number): frozen(times, "the times") for number, times in vectors}
+    return {str(number): as_times(times, "the times") for number, times in vectors}
 
 
 def _is_pair(names: list[str]) -> bool:
@@ -116,7 +117,7 @@ def _by_neuron(neurons: Any, times: NDArray[Any]) -> dict[str, Floats]:
     if distinct.dtype.kind == "f" and not all(x.is_integer() for x in distinct.tolist()):
         raise InputError("the neurons must be names or whole numbers: check which column has them")
     ends = np.cumsum(np.bincount(which))
-    parts = np.split(frozen(times[np.argsort(which, kind="stable")], "the times"), ends[:-1])
+    parts = np.split(as_times(times[np.argsort(which, kind="stable")], "the times"), ends[:-1])
     spikes = dict(zip(distinct.tolist(), parts, strict=False))
     return {_name(neuron): spikes[neuron] for neuron in sorted(spikes, key=_natural)}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from nialg import Capture, InputError, LimitError
+from nialg import Capture, InputError, LimitError, read_spikes
 
 
 @pytest.mark.parametrize(("start", "stop"), [(None, None), ("0.25", "2.01"), ("-1", "0.7")])
@@ -44,3 +44,23 @@ def test_too_many_bins_are_refused_before_they_are_made():
 def test_a_sparse_raster_gives_the_same_capture():
     raster = np.random.default_rng(0).random((20, 5)) < 0.2
     assert Capture.from_words(scipy.sparse.csr_matrix(raster)) == Capture.from_words(raster)
+
+
+def bins_of(times, width, start):
+    return np.flatnonzero(Capture.from_spikes([times], width, start=start).words).tolist()
+
+
+def test_float32_times_and_widths_stand_for_their_decimals(tmp_path):
+    times = np.arange(1, 20) / 10
+    np.save(tmp_path / "t.npy", np.float32(times))
+    assert bins_of(np.float32(times), 0.1, 0) == [*range(1, 20)]
+    assert bins_of(times, np.float32(0.1), 0) == [*range(1, 20)]
+    assert bins_of(read_spikes(tmp_path / "t.npy")["1"], 0.1, 0) == [*range(1, 20)]
+
+
+def test_a_wall_clocks_last_microsecond_stays_in_its_bin():
+    now = 1_700_000_000
+    microseconds = now * 10**6 + np.array([0, 1999, 3000, 4999])
+    assert bins_of(microseconds, 1000, now * 10**6) == [0, 1, 3, 4]
+    assert bins_of(microseconds, 1000, None) == [0, 1, 3, 4]
+    assert bins_of(microseconds / 10**6, 0.001, now) == [0, 1, 3, 4]
