@@ -13,6 +13,7 @@ from nialg.errors import InputError
 from nialg.extras import require
 from nialg.storage.reading import enforce_memory, no_entries, open_zip, reading
 
+UNREAD = re.compile("<(bytes|list|dict|timedelta)>", re.IGNORECASE)  # what `_plain` makes of these
 _CELL_BYTES = 96  # a cell as a Python object, and in a few copies of the text
 _NOTES = re.compile(r"read[ _-]?me|about|info|(note|remark|comment|description)s?", re.IGNORECASE)
 

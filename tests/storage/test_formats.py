@@ -185,3 +185,12 @@ def test_public_files(shared):
     assert (len(times), times[0]) == (929, 6700)
     with pytest.raises(InputError, match=r"line 2 has '\?' in column 12 \('synfuels.*missing"):
         read_data(folder / "tables/house-votes-84.csv", label_column="Party")
+
+
+@pytest.mark.parametrize(
+    "labels", [[b"cat", b"dog"], [[1, 0], [0, 1]], pd.to_timedelta([1, 2], "D")]
+)
+def test_parquet_labels_of_other_kinds_are_not_merged_into_one(labels, tmp_path):
+    pd.DataFrame({"a": [0.5, 2], "label": labels}).to_parquet(tmp_path / "d.parquet")
+    with pytest.raises(InputError, match=r"line 2 has <\w+> as its label"):
+        read_data(tmp_path / "d.parquet")

@@ -24,7 +24,7 @@ from nialg.files.cells import (
 )
 from nialg.files.tables import HEADER_OPTIONS, IF_HEADER, Columns, Row, Table, is_column_name
 from nialg.storage.reading import enforce_memory
-from nialg.storage.sheets import Text
+from nialg.storage.sheets import UNREAD, Text
 
 _COUNTED_ROWS = 10  # fewer values may count up by chance
 _THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
@@ -236,6 +236,8 @@ def _labels(cells: dict[int, str]) -> NDArray[Any]:
     lines = {cell: line for line, cell in reversed(cells.items())}  # where each first stands
     if "" in lines:
         raise InputError(f"line {lines['']} has no label")
+    for kind in filter(UNREAD.fullmatch, lines):
+        raise InputError(f"line {lines[kind]} has {kind} as its label, not a number or text")
     typed = list(cells.values())
     enforce_memory(4 * len(typed) * max(map(len, lines), default=0))
     if not all(map(is_number, lines)):
