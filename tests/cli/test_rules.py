@@ -210,3 +210,14 @@ def test_a_proof_about_a_state_dict_allows_for_its_rounding(reading, nialg):
         torch.save({key: torch.tensor(value) for key, value in state.items()}, "m.pt")
         _, out, err = nialg("rules", "m.pt", "x.npy", "--proved", *reading)
         assert ("proved for every input" in out, "no word decides" in err) == (not bias, bool(bias))
+
+
+def test_a_header_must_agree_with_the_models_names_for_its_inputs(nialg):
+    network = Network([([[1, 0]], None), ([[1]], [-2])], input_names=["a", "b"])
+    save_network(network, "net.json")
+    Path("turned.csv").write_text("b,a,label\n3,0.5,0\n0.5,3,1\n")
+    status, _, err = nialg("rules", "net.json", "turned.csv")
+    assert status == 2 and "'b' where the model takes 'a'" in err
+    for settling, accuracy in ("--columns=a,b", "100.00%"), ("--by-position", "0.00%"):
+        out = nialg("capture", "net.json", "turned.csv", settling, "-o", "c.npz")[1]
+        assert f"accuracy {accuracy}" in out

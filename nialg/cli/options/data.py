@@ -80,7 +80,7 @@ class SampleOptions:
     by_position: Annotated[
         bool,
         option(
-            "Match the columns of --test to DATA's by position, whatever their headers say.",
+            "Match the columns of DATA and --test by position, whatever their headers say.",
             "--by-position",
             panel="Data",
         ),
@@ -115,7 +115,18 @@ class SampleOptions:
             files = (self.data_file, self.labels), (self.test, self.test_labels)
             return [read_named_inputs(path, model.arguments, y) for path, y in files if path]
         train = self.reader.read(self.data_file, self.labels)
+        self._check_columns(train.columns or (), model.feature_names or ())
         return [train, self._read_test(self.test, train)] if self.test else [train]
+
+    def _check_columns(self, found: Sequence[str], expected: Sequence[str]) -> None:
+        """Refuse a header that contradicts the model's own names for its inputs."""
+        for theirs, ours in zip(found, expected, strict=False):
+            if theirs.casefold() != ours.casefold() and not self.by_position:
+                raise InputError(
+                    f"{self.data_file} has the column {theirs!r:.40} where the model takes "
+                    f"{ours!r:.40}: list the columns in the model's order with --columns, or "
+                    "pass --by-position if they are in that order"
+                )
 
     def _read_test(self, path: Path, train: Data) -> Data:
         """Read the test inputs, with their columns in the order of the training inputs."""
