@@ -221,3 +221,15 @@ def test_a_header_must_agree_with_the_models_names_for_its_inputs(nialg):
     for settling, accuracy in ("--columns=a,b", "100.00%"), ("--by-position", "0.00%"):
         out = nialg("capture", "net.json", "turned.csv", settling, "-o", "c.npz")[1]
         assert f"accuracy {accuracy}" in out
+
+
+def test_a_threshold_on_a_scaled_column_is_not_shown_in_the_tables_units(nialg):
+    save_network(Network([([[1]], None), ([[1]], [-2])]), "net.json")  # class 1 from 2 on
+    Path("d.csv").write_text("area\n10.5\n30.5\n")
+    Path("renamed.csv").write_text("size\n12.5\n28.5\n")
+    graded = "--layers", 0, "--levels", 1, "--scale", 10
+    assert "scaled area >= 2" in nialg("rules", "net.json", "d.csv", *graded, "-o", "r.json")[1]
+    again = "--rules", "r.json", "--scale", 10
+    assert nialg("rules", "net.json", "d.csv", *again)[0] == 0
+    assert nialg("rules", "net.json", "renamed.csv", *again)[0] == 2
+    assert nialg("rules", "net.json", "renamed.csv", *again, "--by-position")[0] == 0

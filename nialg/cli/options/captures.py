@@ -149,10 +149,15 @@ class CaptureOptions:
         settings: dict[str, Any] = self.keywords() | {"classes": self.source.classes}
         if like is not None:
             settings = {name: settings.get(name) for name in ("axis", "batch_size", "classes")}
+        preprocessing = self.samples.reader.preprocessing()
+        if like is not None and self.samples.by_position:
+            columns = None  # so they take the names that `like` has
+        if columns and preprocessing != "none" and (like is not None or self.words.levels):
+            columns = [f"scaled {name}" for name in columns]  # thresholds are in the model's units
         with progress("Reading words", length(data.inputs)) as advance:
             options = Options(**settings, like=like, columns=columns)
             seen = capture_with(model, data.inputs, data.labels, options, advance)
-        return replace(seen, preprocessing=self.samples.reader.preprocessing())
+        return replace(seen, preprocessing=preprocessing)
 
     def _read(self, path: Path) -> Capture:
         seen = read_capture(path)
