@@ -13,6 +13,11 @@ from nialg.files.data.reading import Data, NamedData, read_data, read_named_inpu
 from nialg.models.protocol import Model
 from nialg.networks.capture_file import is_capture
 
+ByPosition = Annotated[
+    bool,
+    option("Match columns by position, whatever their headers say.", "--by-position", panel="Data"),
+]
+
 
 @dataclass(frozen=True)
 class DataOptions:
@@ -77,14 +82,7 @@ class SampleOptions:
     test_labels: Annotated[
         Path | None, option("A file with the labels of the test inputs.", panel="Data")
     ] = None
-    by_position: Annotated[
-        bool,
-        option(
-            "Match the columns of DATA and --test by position, whatever their headers say.",
-            "--by-position",
-            panel="Data",
-        ),
-    ] = False
+    by_position: ByPosition = False
     given_by: Annotated[
         str | None,
         option(
