@@ -39,7 +39,7 @@ def read_polynomials(lines: dict[int, str]) -> Ideal:
     generators = []
     for number in limits.timed(numbers):
         with about(f"line {number}"):
-            if generators and _CONTINUED.match(lines[number]):
+            if number != numbers[0] and _CONTINUED.match(lines[number]):
                 raise InputError("it may continue the line above: put each polynomial on one line")
             _refuse_unknown_names(lines[number], known)
             generators.append(ring(lines[number]))
