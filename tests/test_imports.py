@@ -33,6 +33,10 @@ PLANTED = {
     ),
     "Each checker stands alone": ("checker/check_box.py", "from nialg.checker import check"),
     "The two sides of a check share no kernel": ("codes/code.py", "from nialg.kernels import gf2"),
+    "The search for polygons shares no geometry with the code that confirms them": (
+        "kernels/annealing.py",
+        "from nialg.codes import polygons",
+    ),
     "The bitmask side of a check reaches no algebra": (
         "verify/sample/bitmask.py",
         "from nialg.algebra import ring",
