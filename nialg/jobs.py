@@ -1,5 +1,6 @@
 """Running one job for each class, here or on an executor, under one time limit."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
@@ -15,6 +16,11 @@ Result = TypeVar("Result")
 
 _YEAR = 365 * 86_400  # seconds; a thread cannot be told to wait for an infinite time
 _blas_lock = RLock()  # the setting is the process's, so blocks must not overlap
+
+
+def cores() -> int:
+    """Return how many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(

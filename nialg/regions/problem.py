@@ -1,6 +1,5 @@
 """A network, a box and the options of a question about them, checked once."""
 
-import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from copy import copy
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from nialg.arrays import Floats, check_columns
 from nialg.codes.words import Bits, as_strings, whole_number
 from nialg.errors import InputError, LimitError
+from nialg.jobs import cores
 from nialg.kernels.regions.layout import HUGE
 from nialg.models.adapters import as_network
 from nialg.models.protocol import AnyModel
@@ -69,7 +69,7 @@ class Problem:
         self.predicted = None if self.winner is None else network.classes[self.winner]
         self.case = winning(network, self.winner)  # what the outputs of such an input meet
         self.exact, self.rounded = evaluator(network).exact, evaluator(network).rounded
-        self.jobs = _cores() if jobs is None else whole_number(jobs, "jobs", 1)
+        self.jobs = cores() if jobs is None else whole_number(jobs, "jobs", 1)
         if executor is not None and not hasattr(executor, "submit"):
             raise InputError(
                 f"executor must be a concurrent.futures.Executor, not {executor!r:.60}"
@@ -161,10 +161,6 @@ class Problem:
     def pattern(self, signs: Signs) -> str:
         """The words that agree with the signs: a word with * for each open neuron."""
         return "".join("0*1"[sign + 1] for sign in signs[self.kept].tolist())
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def piecewise_linear(model: AnyModel) -> Network:

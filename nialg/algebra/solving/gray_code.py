@@ -1,6 +1,5 @@
 """Trying every word on quadratic equations, on all cores. The loop is in `kernels/quadratic.py`."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from nialg import limits
 from nialg.algebra.monomials import to_values
+from nialg.jobs import cores
 
 Words = NDArray[np.uint64]
 # Takes the steps from `start` to `stop`, or fewer. Returns their zeros, and the next step.
@@ -79,11 +79,10 @@ def _walker(coefficients: dict[int, int]) -> _Walk:
 def _in_order(walk: _Walk, steps: int) -> Iterator[Words]:
     """Yield the zeros of each stretch of steps in turn, while threads work a few ahead."""
     walk(0, 0)  # compile here, where the time limit holds
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     ends = ((start, min(start + _STRETCH, steps)) for start in range(0, steps, _STRETCH))
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         jobs = ((pool.submit(walk, start, stop), stop) for start, stop in ends)
-        ahead = deque(islice(jobs, 2 * (cores or 1)))
+        ahead = deque(islice(jobs, 2 * cores()))
         while ahead:
             limits.checkpoint()
             future, stop = ahead.popleft()

@@ -1,6 +1,5 @@
 """The options that say how the algebra is run."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from nialg.cli.options.common import (
     option,
 )
 from nialg.cli.output import progress
+from nialg.jobs import cores
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class CheckOptions:
     def keywords(self, steps: int | None) -> Iterator[dict[str, Any]]:
         """Yield these options as keyword arguments, with threads and a bar of so many steps."""
         # Threads are enough, because the kernels release the GIL.
-        executor = ThreadPoolExecutor(self.jobs or min(os.cpu_count() or 1, 4))
+        executor = ThreadPoolExecutor(self.jobs or min(cores(), 4))
         settings = {"engines": names(self.engines), "timeout": self.timeout, "executor": executor}
         try:
             with progress("Classes", steps) as advance:
