@@ -167,7 +167,8 @@ def sentence(rule: Rule) -> str:
         for j, (low, high) in enumerate(zip(rule.lower, rule.upper, strict=True), 1)
         if (low, high) != (None, None)
     ]
-    more = f", and {len(bounded) - SHOWN} more intervals" if len(bounded) > SHOWN else ""
+    rest = len(bounded[SHOWN:])
+    more = f", and {rest} more interval{'s' if rest > 1 else ''}" if rest else ""
     condition = f" with {', '.join(bounded[:SHOWN])}{more}" if bounded else ""
     return f"every input{condition} has class number {rule.winner}"
 

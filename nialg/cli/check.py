@@ -12,7 +12,7 @@ from nialg.cli.output import print_json, progress, show
 def run(
     certificate: Annotated[Path, argument("CERTIFICATE", "A file written by --certificate.")],
     model: Annotated[
-        Path | None, option("The network that a certificate on a box must be about.")
+        Path | None, option("The model that a proof on a box, or of rules, must be about.")
     ] = None,
     property_file: Annotated[
         Path | None, option("The VNN-LIB property that it must prove.", "--property")

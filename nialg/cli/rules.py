@@ -24,6 +24,7 @@ from nialg.cli.options.common import Certificate, Everything, Json, Timeout, opt
 from nialg.cli.output import print_json, progress, say, show
 from nialg.cli.summaries import describe, summarise_neurons
 from nialg.networks.grading import HEAD
+from nialg.rules.rules_file import read_saved
 from nialg.storage.writing import check_writable
 from nialg.verify.report import Report, Status, worst
 from nialg.verify.sample.classification import refuse_repeats
@@ -88,6 +89,8 @@ def run(
     box = read_box(box_file) if box_file else None
     model = given.source.load() if proved else None
     rules = read_rules(saved, model=model, timeout=timeout) if saved else None
+    if saved and not proved and read_saved(saved).proved:
+        say(f"note: {saved.name} says that its rules are proved: add --proved to prove them again")
     check = None
     if rules is not None and given.samples.given_by not in (None, rules.by):
         raise InputError(f"the saved rules are by {rules.by!r}: leave out --by, or find new ones")

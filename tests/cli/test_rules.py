@@ -165,7 +165,8 @@ def test_one_command_proves_rules(nialg):
     assert (status, "2 rules, proved for every input" in out) == (0, True)
     assert nialg("check", "c.zip", "--model", "step.json")[0] == 0
     for flags, standing in ([], "only observed"), (["--proved"], "proved for every input"):
-        status, out, _ = nialg(*model, "new.npy", "--rules", "r.json", "--json", *flags)
+        status, out, err = nialg(*model, "new.npy", "--rules", "r.json", "--json", *flags)
+        assert ("add --proved" in err) == (not flags)
         assert (status, {rule["standing"] for rule in json.loads(out)["rules"]}) == (0, {standing})
     status, out, _ = nialg("capture", "step.json", "new.npy", "--like", "r.json", "-o", "new.npz")
     assert (status, "Neurons: h1, graded by " in out) == (0, True)
