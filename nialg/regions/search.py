@@ -40,6 +40,9 @@ _LONGEST = 1 << 24  # it doubles up to this: some 10 ms
 _SHARED = 1 << 21  # from this effort on, a turn is worth another thread
 _PATIENCE = 3  # the attack is repeated after 3^3, 4^3, ... turns, so its share of the time falls
 _BATCH = 4  # turns that a batch counts for
+_SMALL_INPUTS = 64
+_SMALL_OPEN = 16  # neurons
+_VISITS = 10  # branches with linear programs that count as a small turn
 _QUEUE = 32  # turns that may wait before stacks are no longer divided
 
 
@@ -80,6 +83,7 @@ class Search:
     ) -> None:
         self._attack = attack
         self._turns = 0
+        self.work = 0.0  # in small turns, of a millisecond or two; it is counted, and so repeats
         self._space, self._cubes, self._progress = space, cubes, progress or (lambda _: None)
         marks = space.model.watched.copy()
         marks[space.inputs + np.asarray(watched, np.intp)] = True
@@ -165,6 +169,7 @@ class Search:
             self._bound_batch(self._batches)
             return
         self._turns += 1
+        self.work += 1
         task = self._queue[0]
         before = task.stack[:, SIGN, 0].sum()
         tasks = self._search(task) if task.tie == DONE else self._settle(task)
@@ -206,11 +211,19 @@ class Search:
             task.stack[0, SIGN, 0] = 1 / len(tasks)
         if not tasks:
             self._progress(1.0)
-        if space.wide and not (space.plain or self._model.watched.any()):
+        is_small = bool(tasks) and all(self._is_small(task.stack[0]) for task in tasks)
+        if space.wide and not (space.plain or self._model.watched.any() or is_small):
             self._batches = Batches(space, [(task.stack[0], task.part) for task in tasks])
         else:
             self._queue.extend(tasks)
         self._started = True
+
+    def _is_small(self, branch: Floats) -> bool:
+        """Whether a branch of a cube is quicker by linear programs than in batches."""
+        # They take the cube's signs exactly, where a descent needs many steps to weigh them.
+        if self._cubes is None or len(self._space.free) > _SMALL_INPUTS:
+            return False
+        return bool(np.count_nonzero(self._space.signs(branch) == 0) <= _SMALL_OPEN)
 
     def _task(self, stack: Floats, parent: Part, tie: int = DONE) -> _Task:
         parent.parts.append(part := Part())
@@ -241,6 +254,7 @@ class Search:
                 raise DisagreementError("an exact forward pass contradicts the bounds", witness)
             self._ready.extend(witnesses)
         self._count(turn.visits, turn.steps.nbytes)
+        self.work += turn.visits / _VISITS
         task.part.steps, stack, tasks = turn.steps, turn.stack, []
         if turn.outcome != DONE:
             tasks.append(self._task(stack[-1:], task.part, turn.outcome))
@@ -257,6 +271,7 @@ class Search:
             outcome = batches.turn()
         self._queue.extend(self._task(branch[None], part) for branch, part in outcome.handed)
         self._turns += _BATCH * (1 + outcome.effort)
+        self.work += _BATCH * (1 + outcome.effort)
         self._count(outcome.visits, outcome.recorded)
         if outcome.share:
             self._progress(outcome.share)

@@ -49,7 +49,7 @@ def prove_rules(
             `at="@head"` and `levels=`. More levels give wider rules.
         box: The inputs for which the rules must hold, or None for every input.
         max_rules: The most rules for each class. By default, a class gets rules until the next
-            would add under 0.5% of its inputs.
+            would add under 0.5% of its inputs or, on a box, until a fixed amount of work is done.
         held_out: A capture of other inputs, made with `like=train`, on which to measure the rules.
         certificate: A file in which to write the proofs, for `nialg check`.
         timeout: The seconds allowed, or None for no limit.
@@ -58,7 +58,8 @@ def prove_rules(
     Returns:
         The rules of each class in turn, by decreasing support. In each, no bound can be dropped,
         or moved out to the next threshold. On a box, a bound also stays if the proof without it
-        is too long, or if a training input of another class would match.
+        is too long, if the rule's share of the work is spent, or if a training input of another
+        class would match. Work is counted and not timed, so a run repeats.
 
     Raises:
         InputError: The model has no such head or, with a box, is no ReLU network; a capture does

@@ -199,15 +199,17 @@ def cancer():
     table, labels = load_breast_cancer(return_X_y=True, as_frame=True)
     old, new, old_labels, _ = train_test_split(table, labels, random_state=0)
     box = nialg.Box(table.min(), table.max())
-    print("Breast cancer, on/off rules on the data's box")
-    for hidden in (16,), (8, 8), (16, 8):
+    print("Breast cancer, rules on the data's box")
+    for hidden in (16,), (8, 8), (16, 8), (16, 16), (10, 10, 10):
         pipeline = make_pipeline(StandardScaler(), MLPClassifier(hidden, random_state=0))
         with warnings.catch_warnings(action="ignore"):  # that 200 epochs do not converge
             network = nialg.load_network(pipeline.fit(old, old_labels))
-        train = nialg.capture(network, old)
-        test = nialg.capture(network, new, like=train)
-        rules, seconds = timed(nialg.prove_rules, network, train, box=box, held_out=test)
-        print(f"  hidden layers {hidden}: {len(rules)} rules in {seconds}; {rules.held_out}")
+        print(f"  hidden layers {hidden}")
+        for kind, options in ("columns, 6 levels", {"layers": [0], "levels": 6}), ("on/off", {}):
+            train = nialg.capture(network, old, **options)
+            test = nialg.capture(network, new, like=train)
+            rules, seconds = timed(nialg.prove_rules, network, train, box=box, held_out=test)
+            print(f"    {kind}: {len(rules)} rules in {seconds}; {rules.held_out}", flush=True)
         words = [
             nialg.Rule(
                 *(tuple(np.flatnonzero(bits) + 1) for bits in (word, ~word)), y, rules.origin

@@ -10,7 +10,7 @@ from scipy.optimize import LinearConstraint, milp
 import nialg
 from nialg import Box, Network, verify
 from nialg.kernels.regions.layout import SIGN
-from nialg.regions import batches, descent, narrowing, space
+from nialg.regions import batches, descent, narrowing, search, space
 from nialg.regions.probe import Probe
 from nialg.regions.problem import Problem
 from nialg.rules.origin import Origin
@@ -22,6 +22,7 @@ from tests.regions.test_bounds import exact_values
 @pytest.fixture(autouse=True)
 def only_batches(monkeypatch):
     monkeypatch.setattr(space, "FEW_INPUTS", -1)
+    monkeypatch.setattr(search, "_SMALL_INPUTS", -1)
     monkeypatch.setattr(Probe, "candidates", lambda *_: [])
 
 

@@ -101,6 +101,16 @@ def test_a_rounded_threshold_refutes_no_true_rule():
     assert verify.rule(network, Box([-2], [2]), [rule]).status != "refuted"
 
 
+def test_rules_are_proved_though_the_work_runs_out(monkeypatch):
+    train = capture(NET, INPUTS[:100], layers=[0], levels=6)
+    monkeypatch.setattr("nialg.verify.box.shortening._RULE_WORK", 200)
+    monkeypatch.setattr("nialg.verify.box.shortening._CLASS_WORK", 50)
+    rules = prove_rules(NET, train, box=BOX, held_out=capture(NET, GRID, like=train))
+    assert rules.proved and rules.held_out.precision == 1
+    assert len(rules) == len({rule.predicted for rule in rules})
+    assert len(prove_rules(NET, train, box=BOX, max_rules=2)) > len(rules)
+
+
 def test_rules_on_a_table_read_in_its_own_names():
     train = capture(STEP, [[0.5], [1.5], [2.5], [3.5]], layers=[0], levels=3)
     rules = prove_rules(STEP, train, box=Box([0], [9]))

@@ -23,7 +23,11 @@ from nialg.verify.box.rule import Question
 
 _STARTS = 50  # words in a row that may fail to fix the class, before the class is given up
 _PASTES = 10  # searches that may refute a wider rule, before it is only shortened
-_BRANCHES = 5000  # of one search. Counting them, and not seconds, gives the same rules each time
+# Amounts of `Search.work`. Counting it, and not seconds, gives the same rules each time.
+_SETUP = 15  # what it costs to pose a candidate and attack it
+_CANDIDATE_WORK = 300
+_RULE_WORK = 4000  # half for taking in words, and the rest for dropping bounds
+_CLASS_WORK = 5000  # after which no further rule is begun, unless a number of them was asked for
 
 
 class _TooHard(Exception):
@@ -43,6 +47,7 @@ class Shortener:
         own = train.class_of("predicted") == y
         self._words = steps[own]
         self._others = np.unique(steps[~own], axis=0)  # words that another class is known to have
+        self._work = 0.0
 
     def rules(self, most: int | None) -> list[Rule]:
         """Return up to `most` rules that hold on the box."""
@@ -50,8 +55,11 @@ class Shortener:
         least = LEAST_GAIN * len(words) if most is None else 0
         found: list[Rule] = []
         failures = 0
+        end: float = _RULE_WORK
         for start in _typical_first(words):
-            if len(found) == most or failures == _STARTS:
+            if len(found) == most or failures == _STARTS or self._work >= end:
+                break
+            if most is None and self._work >= _CLASS_WORK:
                 break
             if not (words == start).all(axis=1).any() or self._is_refuted(start):
                 continue
@@ -59,7 +67,9 @@ class Shortener:
                 failures += 1
                 continue
             failures = 0
-            steps = self._widened(self._pasted(start, words))
+            end = self._work + _RULE_WORK
+            steps = self._widened(self._pasted(start, words, end - _RULE_WORK / 2), end)
+            end = self._work + _RULE_WORK
             matched = matches(words, steps)
             if found and matched.sum() < least:
                 break
@@ -79,18 +89,18 @@ class Shortener:
         (claim,) = self._question.claims([self._rule(steps)])
         tools = self._tools(claim.problem)
         tools.searches.clear()
+        tools.trials.clear()
 
         def watch(_: float) -> None:
-            if tools.searches[0].branches > _BRANCHES:
+            if tools.searches[0].work > _CANDIDATE_WORK:
                 raise _TooHard
 
         try:
-            tools.glance = True
             witness = next(claim.suspects(tools, watch), None)
         except _TooHard:
             return False
         finally:
-            tools.glance = False
+            self._work += _SETUP + sum(search.work for search in tools.searches)
         if witness is not None:
             word = as_rows([claim.counterexample(witness).witness.word])
             self._others = np.vstack([self._others, self._grid.of_bits(word)])
@@ -99,11 +109,11 @@ class Shortener:
             return False
         return tools.searches[0].complete
 
-    def _pasted(self, steps: Steps, words: Steps) -> Steps:
+    def _pasted(self, steps: Steps, words: Steps, end: float) -> Steps:
         """Take in the nearest word, again and again, while the rule holds."""
         words, repeats = np.unique(words, axis=0, return_counts=True)
         failures = 0
-        while failures < _PASTES:
+        while failures < _PASTES and self._work < end:
             limits.checkpoint()
             distances = np.maximum(words - steps, 0).sum(axis=1)
             outside = np.flatnonzero(distances)
@@ -120,12 +130,14 @@ class Shortener:
                 repeats = np.delete(repeats, nearest)
         return steps
 
-    def _widened(self, steps: Steps) -> Steps:
+    def _widened(self, steps: Steps, end: float) -> Steps:
         """Drop each bound if the rule holds without it. Then move the others out by turns."""
         last = self._grid.last
         bounds = np.flatnonzero(steps < last).tolist()
         moves = [(side, last[side]) for side in sorted(bounds, key=(last - steps).__getitem__)]
         for side, step in moves:  # which grows
+            if self._work >= end:
+                break
             wider = steps.copy()
             wider[side] = step
             holds = self._holds(wider)
