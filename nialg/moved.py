@@ -24,6 +24,7 @@ _MOVED = {
     ],
     "nialg.trace": ["algebra.trace"],
     "nialg.verify": [
+        "analysis.tradeoff",
         "formats.certificates",
         "verify.box.rules",
         "verify.box.sorting",

@@ -6,6 +6,7 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 
+import nialg
 from nialg import (
     Box,
     InputError,
@@ -13,7 +14,6 @@ from nialg import (
     ReachableCode,
     UndecidedError,
     reachable_code,
-    read_rules,
     verify,
 )
 from nialg.arrays import check_columns
@@ -29,10 +29,7 @@ from nialg.networks.classes import class_named
 from nialg.printing import one_line
 from nialg.regions.problem import piecewise_linear
 from nialg.storage.writing import check_writable, write_atomically
-from nialg.verify.box.relation import RelationsReport
 from nialg.verify.box.report import ARITHMETIC
-from nialg.verify.box.rule import RulesReport
-from nialg.verify.box.samples import check_sample, inside
 from nialg.verify.report import LISTED, Report
 
 _TICKS = 10**9  # of the progress bar
@@ -130,6 +127,8 @@ def run(
     label = None if predicted is None else class_named(predicted, network.classes)
     inputs = None
     if box and sample:
+        from nialg.verify.box.samples import check_sample, inside  # which loads the algebra
+
         data = reader.read(sample)
         check_columns(network.input_names, data.columns, "the model's inputs")
         inputs = inside(box, data.inputs)
@@ -154,7 +153,7 @@ def run(
         if box is None:
             result = verify.specification(network, cast(Path, property_file), **common)
         elif rules:
-            saved = read_rules(rules).assume_same_model() if same_model else rules
+            saved = nialg.read_rules(rules).assume_same_model() if same_model else rules
             result = verify.rule(network, box, saved, **common)
         elif purity:
             result = verify.purity(network, box, inputs=inputs, **settings)
@@ -170,11 +169,14 @@ def run(
     if result_file and isinstance(result, verify.SpecificationReport):
         write_atomically(result_file, _competition_result(result, network).encode())
     strict = words.strict
-    if isinstance(result, RulesReport):
+    if rules and isinstance(result, verify.RulesReport):
         strict = result.reports[0].rule.origin.strict
     asked = {"predicted": label, "strict": strict}
     if isinstance(result, Report):
         _print_report(result, asked if json else None, everything)
+        if box and not json and isinstance(result, verify.RelationsReport | verify.RulesReport):
+            for kind, listed in result.figures().items():
+                _print_list(kind.capitalize(), listed, everything)
         if certificate and not result.holds:
             say(f"note: {certificate} is not written, because the claim was not proved")
         return result.status
@@ -194,7 +196,7 @@ def _reachable(network: Network, box: Box, settings: dict[str, Any]) -> Reachabl
         return cast(ReachableCode, error.partial)
 
 
-def _competition_result(report: verify.SpecificationReport, network: Network) -> str:
+def _competition_result(report: "verify.SpecificationReport", network: Network) -> str:
     """Return the answer, and for "sat" the inputs and outputs of the counterexample."""
     if report.outputs is None:
         return "timeout\n" if "time limit" in report.note else f"{report.answer}\n"
@@ -214,9 +216,6 @@ def _print_report(report: Report, asked: dict[str, Any] | None, everything: bool
         print_json(asked | report.to_dict(**listed))
         return
     show(report.to_text(**listed))
-    if isinstance(report, RelationsReport | RulesReport):
-        for kind, claims in report.figures().items():
-            _print_list(kind.capitalize(), claims, everything)
 
 
 def _print_words(code: ReachableCode, asked: dict[str, Any] | None, everything: bool) -> None:

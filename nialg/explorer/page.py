@@ -17,7 +17,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nialg import __version__, verify
-from nialg.analysis.tradeoff import Tradeoff
 from nialg.codes.words import whole_number
 from nialg.errors import InputError, LimitError
 from nialg.explorer.content import (
@@ -51,6 +50,7 @@ from nialg.public import public
 from nialg.storage.writing import write_atomically
 from nialg.verify.sample.bases import Engines
 from nialg.verify.sample.network import NetworkReport
+from nialg.verify.sample.tradeoff import Tradeoff
 
 MAX_CLASSES = 4096
 MAX_RATES = 5_000_000  # firing rates: the neurons, times the classes that have inputs

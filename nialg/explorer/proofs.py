@@ -9,7 +9,7 @@ from nialg.explorer.layout import packed
 from nialg.explorer.tables import describe_products, describe_record, literals_of
 from nialg.models.protocol import Model
 from nialg.networks.capture import Capture
-from nialg.verify.decision import DecisionReport, decision
+from nialg.verify.decisions import DecisionReport, decision
 from nialg.verify.proving import prove_rules
 
 _RULES = 10  # proved for each class

@@ -14,12 +14,12 @@ from nialg.algebra.text import wording
 from nialg.analysis.by_class import class_numbers
 from nialg.analysis.evidence import significant_rows
 from nialg.analysis.ranking import LEVEL, Ranking, rank_relations
-from nialg.analysis.tradeoff import Tradeoff, TradeoffRow, tradeoff
 from nialg.explorer.layout import packed
 from nialg.networks.capture import Capture
 from nialg.rules.counting import WordSets
 from nialg.rules.finding import find_rules
 from nialg.rules.rules import Rule, Rules, measure
+from nialg.verify.sample.tradeoff import Tradeoff, TradeoffRow, tradeoff
 
 MAX_RELATIONS = 300_000  # on one page, over all classes
 _LOG_STEPS = 4096  # a p-value is shown in two digits, and the rest would only weigh

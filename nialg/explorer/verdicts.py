@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from nialg.printing import share
 from nialg.public import public
 from nialg.rules.phrases import counted
-from nialg.verify.decision import DecisionReport
+from nialg.verify.decisions import DecisionReport
 from nialg.verify.report import Report, Status, merged, worst
 from nialg.verify.sample.classification import Finding, coverage_of, purity_of
 from nialg.verify.sample.network import NetworkReport

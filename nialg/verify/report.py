@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, cast
 
 import numpy as np
 
-from nialg.algebra.polynomial import Polynomial
 from nialg.algebra.text.wording import shorten
 from nialg.errors import UndecidedError
 from nialg.networks.classes import Label
 from nialg.printing import one_line
 from nialg.public import public
+
+if TYPE_CHECKING:
+    from nialg.algebra.polynomial import Polynomial
 
 Status: TypeAlias = Literal["holds", "refuted", "undecided"]
 
@@ -94,8 +96,8 @@ class Counterexample:
     reason: str
     index: int | None = None
     word: str | None = None
-    generator: Polynomial | None = None
-    monomial: Polynomial | None = None
+    generator: "Polynomial | None" = None
+    monomial: "Polynomial | None" = None
     predicted: Label | None = None
     other_classes: tuple[Label, ...] | None = None
 

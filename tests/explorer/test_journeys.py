@@ -10,7 +10,7 @@ import nialg
 from nialg import Capture, Network, neural_ideal
 from nialg.explorer import examples, explore
 from nialg.printing import share
-from nialg.verify.decision import decision
+from nialg.verify.decisions import decision
 from nialg.verify.proving import prove_rules
 from tests.explorer.browsing import TOUR, address, go, heading, numbers, pixels, section, texts
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
+import nialg
 from nialg import InputError
 from nialg.cli.options.common import BatchSize, option, refuse, split
 from nialg.cli.options.data import SampleOptions
@@ -18,7 +19,6 @@ from nialg.models.options import Options
 from nialg.models.protocol import Model
 from nialg.networks.capture import Capture, aligned, read_capture
 from nialg.networks.capture_file import is_capture
-from nialg.rules.rules_file import read_saved
 from nialg.storage.reading import about
 from nialg.storage.writing import check_writable
 
@@ -127,7 +127,7 @@ class CaptureOptions:
         if self.like:
             refuse("--like, which says how the words are read", self.words)
             refuse("--like, which says how the words are read", self.sites)
-            like = read_capture(self.like) if is_capture(self.like) else read_saved(self.like).rules
+            like = read_capture(self.like) if is_capture(self.like) else nialg.read_rules(self.like)
         found = []
         if model:
             columns = getattr(datasets[0], "columns", None)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from nialg.analysis.features import FeatureMap, FeatureMaps
-from nialg.analysis.tradeoff import Tradeoff, TradeoffRow
 from nialg.arrays import Floats
 from nialg.codes.words import expect
 from nialg.errors import InputError
@@ -21,6 +20,7 @@ from nialg.networks.neurons import Layers, neurons_of
 from nialg.printing import share
 from nialg.verify.sample.network import NetworkReport
 from nialg.verify.sample.stabilization import StabilizationReport
+from nialg.verify.sample.tradeoff import Tradeoff, TradeoffRow
 
 _RED = "#c4302b"
 _SIGNED = "RdBu_r"

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from nialg import InputError, Network, capture, explorer, verify
 from nialg.analysis.features import feature_maps
-from nialg.analysis.tradeoff import tradeoff
+from nialg.verify.sample.tradeoff import tradeoff
 
 GENERATOR = np.random.default_rng(3)
 NETWORK = Network(

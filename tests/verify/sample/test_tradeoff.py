@@ -7,7 +7,7 @@ import pytest
 
 import nialg
 from nialg import DisagreementError, InputError, Network, Relations, UndecidedError, capture
-from nialg.analysis.tradeoff import tradeoff
+from nialg.verify.sample.tradeoff import tradeoff
 from tests.oracles import xor_network
 
 
