@@ -28,6 +28,16 @@ def nearest_words(words: Packed, asked: Packed) -> Counts:
     """Return what `subsets.nearest` does, by a kernel if there are many words."""
     if words.size * len(asked) <= _NUMPY_WORK:
         return subsets.nearest(words, asked)
+    return _nearest_by_kernel(words, asked)
+
+
+def compile_nearness(train: Capture, test: Capture) -> None:
+    """Wait for the compiler now, if `nearness` may need it on these words."""
+    if train.packed.size * len(test) > _NUMPY_WORK:
+        _nearest_by_kernel(train.packed[[0]], test.packed[[0]])
+
+
+def _nearest_by_kernel(words: Packed, asked: Packed) -> Counts:
     from nialg.kernels.counting import find_nearest
 
     by_limb, found = np.ascontiguousarray(words.T), np.empty((len(asked), 2), np.int64)

@@ -7,13 +7,14 @@ from typing import Annotated, Any
 from nialg.cli.options.captures import CaptureOptions
 from nialg.cli.options.checks import CheckOptions
 from nialg.cli.options.common import names, option, refuse, split
-from nialg.cli.output import show
+from nialg.cli.output import say, show
 from nialg.errors import InputError
 from nialg.explorer.layout import Shape, shape_of_columns
 from nialg.explorer.page import explore
 from nialg.networks.capture_file import is_capture
 from nialg.storage.reading import as_json, as_text, opened
 from nialg.storage.writing import check_writable
+from nialg.verify.report import worst
 
 
 def run(
@@ -75,12 +76,14 @@ def run(
         if show_inputs or texts or test_texts
         else "no input; --show-inputs adds pictures"
     )
+    if page.unfinished:
+        say(f"undecided: the time ran out, so the page lacks its {', '.join(page.unfinished)}")
     show(
         *page.verdicts,
         "" if is_capture(file) and not (texts or test_texts) else f"\nThe page holds {holds}.",
         f"Open in a browser: {output.absolute()}",
     )
-    return page.report.status
+    return worst([page.report.status, "undecided" if page.unfinished else "holds"])
 
 
 def _read_texts(path: Path | None) -> Any:

@@ -131,7 +131,7 @@ def describe_maps(
     groups = len(present) * (degree + 1)  # by degree, and the significant
     count = min(_LEADING, min(room - first, _RELATION_BYTES // each, 1000) // groups)
     sets = WordSets(train.seen)
-    for y in present:
+    for y in present if rankings else ():
         for place in rankings[y].leading(count):
             broken = sets.matching(rankings[y].table.relations.factors[place].tolist())
             events[f"relation/{y}/{place}"] = unpack(broken[None], sets.words)[0]
@@ -146,7 +146,7 @@ def describe_maps(
         "states": [found.state for found in maps],
         "pictures": train.layout.pictures(rows),
         "firstRelation": first,
-        "broken": packed(counts_by_class(words[:, first:], numbers, len(rankings)), "i4"),
+        "broken": packed(counts_by_class(words[:, first:], numbers, len(train.seen.classes)), "i4"),
     }
 
 

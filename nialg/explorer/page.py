@@ -5,6 +5,7 @@ import hashlib
 import html
 import json
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -16,9 +17,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nialg import __version__, verify
+from nialg import __version__, limits, verify
+from nialg.analysis.by_class import compile_nearness
 from nialg.codes.words import whole_number
-from nialg.errors import InputError, LimitError
+from nialg.errors import InputError, LimitError, UndecidedError
 from nialg.explorer.content import (
     describe_maps,
     describe_neurons,
@@ -37,7 +39,7 @@ from nialg.explorer.samples import (
     with_bit_names,
     with_texts,
 )
-from nialg.explorer.tables import describe_rules, measure_relations
+from nialg.explorer.tables import NO_RELATIONS, describe_rules, measure_relations
 from nialg.explorer.texts import Sentences, Texts
 from nialg.explorer.verdicts import Verdict, checks, proof_verdict, verdicts
 from nialg.models.adapters import as_model
@@ -76,13 +78,15 @@ class Page:
             "@head", on the proof. It has a `topic`, a `question`, a `status`, an `answer` and its
             `evidence`.
         report: The report of `verify.network`.
-        tradeoff: The table of `verify.tradeoff`.
+        tradeoff: The table of `verify.tradeoff`, or None if the time ran out first.
+        unfinished: The tables that the page lacks because the time ran out, such as "relations".
     """
 
     html: str
     verdicts: tuple[Verdict, ...]
     report: NetworkReport = field(compare=False)
-    tradeoff: Tradeoff
+    tradeoff: Tradeoff | None
+    unfinished: tuple[str, ...] = ()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a file.
@@ -175,7 +179,8 @@ def explore(
         preprocessing: How the inputs were prepared, such as "standardised". The page then marks
             the values that it shows, so that nobody takes them for the raw ones.
         engines: The engines that compute the bases, as in `verify.network`.
-        timeout: Seconds for the checks. Past it the page is still made, with undecided verdicts.
+        timeout: Seconds for the checks and then the tables. Past it the page is still made, with
+            undecided verdicts, and it names the tables that are `unfinished`.
         executor: Runs one job for each class, one for the rules and one for the relations. By
             default they run one after another.
         progress: Called with 1 as each class is finished.
@@ -196,6 +201,7 @@ def explore(
         >>> page.report.status, page.html[:15]
         ('holds', '<!doctype html>')
     """
+    left = _countdown(timeout)
     max_degree = whole_number(max_degree, "max_degree", 1)
     if not isinstance(show_inputs, bool | np.bool_):  # the text "no" would count as a yes
         raise InputError(f"show_inputs must be True or False, not {show_inputs!r}")
@@ -235,9 +241,11 @@ def explore(
     samples = paired(list(map(with_texts, samples, sentences)))
     if not show_inputs:
         refuse_spelled_inputs(samples[0])
+    # Every page needs this kernel, and after the time limit it would queue behind abandoned ones.
+    compile_nearness(samples[0].seen, samples[-1].seen)
     proofs = None
     if isinstance(model, Model) and levels is not None and samples[0].seen.at_head:
-        proofs = prove(model, samples[0].seen, samples[-1].seen, timeout)
+        proofs = prove(model, samples[0].seen, samples[-1].seen, left())
     samples = [with_bit_names(sample, show_inputs=show_inputs) for sample in samples]
     train = samples[0]
     tested = samples[-1]
@@ -248,20 +256,28 @@ def explore(
     # Rules and relations are found beside the checks, unless that could use up the checks' time.
     beside = executor if timeout is None else None
     words = train.seen, tested.seen, by
-    rules = _started(partial(describe_rules, *words), beside)
-    relations = _started(partial(measure_relations, *words, max_degree), beside)
+    find_rules = _started(partial(describe_rules, *words), beside)
+    find_relations = _started(partial(measure_relations, *words, max_degree), beside)
     report = verify.network(
         train.seen,
         tested.seen,
         by=by,
         engines=engines,
-        timeout=timeout,
+        timeout=left(),
         executor=executor,
         progress=progress,
     )
-    rankings, tradeoff, described = relations()
     held_out = tested is not train
     grouping = train.seen.grouping(by)
+    rules = _in_time(find_rules, left())
+    rankings, tradeoff, described = _in_time(find_relations, left()) or ([], None, NO_RELATIONS)
+    is_missing = {
+        "proved rules": proofs is not None and proofs.out_of_time,
+        "observed rules": rules is None and grouping != "all",
+        "relations": tradeoff is None,
+        "trade-off": tradeoff is None,
+    }
+    unfinished = tuple(table for table, missing in is_missing.items() if missing)
     answers = verdicts(report, held_out=held_out, by=grouping, own_by=tested.seen.grouping())
     decision = proofs.report if proofs else None
     decided = proofs.report.decided if proofs and proofs.described else None
@@ -288,13 +304,14 @@ def explore(
         "checks": checks(report, decision),
         "neurons": describe_neurons(network, train),
         "weights": network and describe_weights(network, train),
-        "rules": rules(),
+        "unfinished": unfinished,
+        "rules": rules,
         "maps": describe_maps(train, by, rankings, described["degree"]),
         **describe_samples(train, tested, by, report, names),
         **describe_examples(train, tested, by, report, decided),
         **described,
     }
-    return Page(_render(str(title), document), answers, report, tradeoff)
+    return Page(_render(str(title), document), answers, report, tradeoff, unfinished)
 
 
 def _render(title: str, document: dict[str, Any]) -> str:
@@ -319,6 +336,23 @@ def _render(title: str, document: dict[str, Any]) -> str:
 def _started(job: Callable[[], T], executor: Executor | None) -> Callable[[], T]:
     """Start a job on the executor if there is one, and return a call that gives its result."""
     return job if executor is None else executor.submit(job).result
+
+
+def _countdown(timeout: float | None) -> Callable[[], float | None]:
+    """Return a call that gives what is left of a timeout, which several steps share."""
+    with limits.time_limit(timeout):
+        end = time.monotonic() + limits.time_left()
+    return lambda: None if timeout is None else max(0.0, end - time.monotonic())
+
+
+def _in_time(job: Callable[[], T], timeout: float | None) -> T | None:
+    """Return a job's result, or None if the time runs out first."""
+    try:
+        with limits.time_limit(timeout):
+            limits.checkpoint()
+            return job()
+    except UndecidedError:
+        return None
 
 
 def _listed(choice: Any) -> Any:

@@ -26,6 +26,9 @@ _LOG_STEPS = 4096  # a p-value is shown in two digits, and the rest would only w
 _MATRIX = 24  # classes whose overlaps are all held
 _OVERLAPS = 100  # pairs of classes held otherwise
 
+# What `measure_relations` describes, for a page whose time ran out first.
+NO_RELATIONS: dict[str, Any] = {"complete": 0, "degree": 0, "relations": None, "tradeoff": None}
+
 
 def measure_relations(
     train: Capture, test: Capture, by: str, max_degree: int

@@ -237,6 +237,20 @@ def test_the_grid_of_a_saved_capture(visit):
     assert not tab.evaluate(TOUR)
 
 
+def test_a_table_that_ran_out_of_time_does_not_read_as_empty(visit):
+    inputs = np.random.default_rng(1).normal(size=(24, 3))
+    page = explore(random_network(3, 4, 2), inputs[:12], test=inputs[12:], timeout=0)
+    tab = visit(page.html)
+    assert "lacks its observed rules, relations, trade-off" in tab.inner_text("#unfinished")
+    assert "The time ran out" in tab.inner_text("#tradeoff")
+    for name in "Classes", "Neurons", "Inputs":
+        tab.locator("#tabs").get_by_role("button", name=name).click()
+        panel = tab.inner_text("#panel")
+        assert "The time ran out" in panel
+        assert "no relation" not in panel
+        assert "no rule" not in panel.lower()
+
+
 def test_the_keyboard_alone(visit, page):
     tab = visit(page.html)
     for _ in range(tab.locator("#verdicts button").count() + 1):

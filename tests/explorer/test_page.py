@@ -81,6 +81,8 @@ def test_out_of_time_is_never_a_yes(xor):
     page = explore(*xor, timeout=0)
     assert answers(page) == ["Undecided"] * 3
     assert {check["status"] for check in document(page.html)["checks"]} == {"undecided"}
+    assert (page.unfinished, page.tradeoff) == (("observed rules", "relations", "trade-off"), None)
+    assert explore(*xor, timeout=600).unfinished == ()
 
 
 def test_routes_that_disagree_give_no_page(xor, monkeypatch):
@@ -245,6 +247,18 @@ def test_the_command(command, tmp_path, capsys):
     assert [each["name"] for each in data["classes"]] == ["same", "differ"]
     assert (data["heldOut"], data["accuracy"], len(data["neurons"])) == (True, 1, 4)
     assert invoke([*command, "-o", "page.html", "--timeout", "0"]) == 3
+
+
+def test_an_unfinished_table_is_undecided_though_the_checks_hold(command, capsys, monkeypatch):
+    def out_of_time(*_):
+        raise nialg.UndecidedError("the time limit was reached")
+
+    monkeypatch.setattr("nialg.explorer.page.measure_relations", out_of_time)
+    assert invoke([*command, "-o", "page.html", "--timeout", "600"]) == 3
+    assert "the page lacks its relations, trade-off" in capsys.readouterr().err
+    data = document(Path("page.html").read_text(encoding="utf-8"))
+    assert (data["verdicts"][0]["status"], data["relations"]) == ("holds", None)
+    assert data["rules"]["exact"] == 4
 
 
 def test_the_command_on_a_saved_capture(command, capsys):

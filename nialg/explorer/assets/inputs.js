@@ -155,9 +155,10 @@ function whatItBreaks() {
     : distance < 0
       ? "This code is empty, so its ideal holds the equation 1 = 0."
       : `It breaks no relation of degree ${data.complete} or less. It is outside the code, so it breaks one of a higher degree.`;
+  const nothing = data.relations || member || distance < 0 ? note(none) : outOfTime("relations");
   return [
     el("h3", "What it breaks in the code of ", classTitle(y)),
-    broken.items.length ? relationTable(broken) : note(none),
+    broken.items.length ? relationTable(broken) : nothing,
   ];
 }
 
@@ -180,7 +181,7 @@ function idealTable(id, detail) {
         "span.value",
         distance < 0 ? "empty" : [meter(distance / farthest, "plain"), String(distance)],
       ),
-      el("span.figure", count(brokenBy(id, y).length)),
+      el("span.figure", data.relations && count(brokenBy(id, y).length)),
     ),
   );
   return section(
@@ -190,7 +191,7 @@ function idealTable(id, detail) {
       el("span", capital(CLASS)),
       el("span", "Vanishes"),
       el("span", "Flips to reach its code"),
-      el("span.figure", `Relations broken, to degree\u00a0${data.complete}`),
+      el("span.figure", data.relations && `Relations broken, to degree\u00a0${data.complete}`),
     ),
     rows,
     note(

@@ -107,6 +107,12 @@ function buildHeader() {
         ? "; there are no predictions."
         : ", and an input is checked against the label that the model predicts for it."),
   );
+  byId("unfinished").hidden = !data.unfinished.length;
+  put(
+    byId("unfinished"),
+    el("b", "The time ran out. "),
+    `This page lacks its ${data.unfinished.join(", ")}. Make it again with a longer timeout.`,
+  );
   put(byId("results"), results());
   put(byId("verdicts"), [...data.verdicts.slice(3), ...data.verdicts.slice(0, 3)].map(verdictCard));
 }

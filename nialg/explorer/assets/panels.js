@@ -119,7 +119,9 @@ function neuronPanel({ id }) {
         "Relations it takes part in",
         relations.items.length
           ? relationTable(relations)
-          : note(`It is in no relation of degree ${data.complete} or less.`),
+          : data.relations
+            ? note(`It is in no relation of degree ${data.complete} or less.`)
+            : outOfTime("relations"),
       ),
   ];
 }
@@ -220,7 +222,7 @@ function classPanel({ id }) {
     each.words
       ? [
           data.proofs && provedSection(id),
-          data.rules && section("Observed rules", ruleSection(id)),
+          (data.rules || lacks("observed rules")) && section("Observed rules", ruleSection(id)),
           section("Relations among its neurons", relationSection(id)),
           data.input &&
             !CLASSLESS &&

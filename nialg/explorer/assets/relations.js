@@ -34,7 +34,7 @@ function relationText({ literals, significant }) {
 
 const othersOf = (y) => tests.total - classes[y].tests;
 // The positions of one input are not independent, so relations among them have no p-value.
-const P_VALUES = data.pool !== "each" && !data.relations.logP.some(Number.isNaN);
+const P_VALUES = data.pool !== "each" && !data.relations?.logP.some(Number.isNaN);
 const tested = ({ literals }) => P_VALUES && literals.length > 1; // one factor has no model of chance
 const obeying = ({ id, own }) => percent(classes[id].tests - own, classes[id].tests);
 
@@ -105,6 +105,7 @@ function classRelations(y, settings) {
 }
 
 function relationSection(y) {
+  if (!data.relations) return outOfTime("relations");
   const groups = relationGroups(y);
   if (!groups.length) return note(`Its code has no relation of degree ${data.complete} or less.`);
   const table = live(() => relationTable(classRelations(y, view.settings)));

@@ -70,12 +70,12 @@ function matchingRules(id) {
   return ruleList(`rules that match ${exampleName(id)}`, rules, true);
 }
 
-const matchingSection = (rules) =>
-  data.rules &&
-  section(
-    "Rules that match it",
-    rules.items.length ? ruleTable(rules) : note("No rule matches it."),
-  );
+function matchingSection(rules) {
+  const missing = ["proved rules", "observed rules"].filter(lacks).map(outOfTime);
+  if (!data.rules && !missing.length) return null;
+  const none = !missing.length && note("No rule matches it.");
+  return section("Rules that match it", rules.items.length ? ruleTable(rules) : none, missing);
+}
 
 const classRules = (y) => ruleList(["rules of ", classTitle(y)], rulesOf(y));
 
@@ -99,7 +99,7 @@ const ruleTable = (list) =>
       ["Training inputs", ({ support }) => count(support)],
       data.heldOut && ["Test inputs", ({ matched }) => count(matched)],
       data.heldOut && [
-        data.rules.judgedBy === "label" && list.key === "rules"
+        data.rules?.judgedBy === "label" && list.key === "rules"
           ? "Of those, right"
           : "Model agrees",
         ({ right, matched }) => percent(right, matched),
@@ -108,6 +108,7 @@ const ruleTable = (list) =>
   });
 
 function ruleSection(y) {
+  if (!data.rules) return outOfTime("observed rules");
   const { length } = rulesOf(y);
   if (!length) return note(`It has no rule: another ${CLASS} shares each of its words.`);
   return [
@@ -121,6 +122,7 @@ function ruleSection(y) {
 }
 
 function provedSection(y) {
+  if (lacks("proved rules")) return section("Proved rules", outOfTime("proved rules"));
   const { length } = provedOf(y);
   const text = `${plural(length, "rule")}. Whenever one matches, the last layer alone gives this class, whatever the input.`;
   return section(

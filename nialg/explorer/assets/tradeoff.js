@@ -133,12 +133,14 @@ function tradeoffTable(rules) {
 }
 
 function revealTradeoff() {
+  if (!data.tradeoff) return;
   byId("tradeoff").scrollIntoView({ block: "start" });
   byId("tradeoff").querySelector(".pair > div")?.scrollIntoView({ block: "nearest" });
   byId("tradeoff").querySelector(".rules [aria-pressed=true]").focus();
 }
 
 function drawTradeoff() {
+  if (!data.tradeoff) return put(byId("tradeoff"), outOfTime("trade-off"));
   const nameOf = ({ layers }) => layers.join("-");
   const firsts = data.tradeoff.filter((rule) => !rowName(rule));
   const chosen = () =>

@@ -111,3 +111,7 @@ function live(draw) {
   node.redraw = () => put(node, draw());
   return node.redraw();
 }
+
+// A table that was not finished must never read as one with no rows.
+const lacks = (table) => data.unfinished.includes(table);
+const outOfTime = (table) => note(`The time ran out before the ${table} could be computed.`);
