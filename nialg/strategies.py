@@ -408,7 +408,7 @@ def intersection_complete_codes(
     Examples:
         >>> from hypothesis import find
         >>> find(intersection_complete_codes(neurons=2), lambda code: len(code) == 4)
-        Code.from_sets('12, 1, 2, {}')
+        Code(['00', '01', '10', '11'])
     """
     faces = partial(_faces, whole_number(max_generators, "max_generators", 1))
     completed = _in_ring(neurons, max_neurons, faces).map(
@@ -438,7 +438,7 @@ def codes_from_fields(
     Examples:
         >>> from hypothesis import find
         >>> find(codes_from_fields(neurons=2, dimension=1), lambda code: len(code) == 4)
-        Code(['00', '01', '10', '11'])
+        Code.from_sets('12, 1, 2, {}')
     """
     if whole_number(dimension, "dimension", 1) > 2:
         raise InputError(f"dimension must be 1 for intervals or 2 for discs, not {dimension}")

@@ -185,7 +185,7 @@ def test_the_sentences_say_what_was_assumed_and_proved():
         + " has class number 0",
         "every input with "
         + ", ".join(f"1.0 <= h{j}" for j in range(1, 9))
-        + ", and 1 more intervals has class number 1, "
+        + ", and 1 more interval has class number 1, "
         "and likewise for each of that class's 2 rules",
     ]
 

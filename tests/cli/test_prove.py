@@ -62,7 +62,7 @@ def test_a_long_list_is_summarised(prove):
         (["--relation", "x1*x2"], 1, "(0.0) of class near"),
         (["--relation", "x1*x2", "--predicted", "far"], 0, "holds"),
         (["--relation", "x1*x2", "--strict"], 0, "holds"),
-        (["--relation", "x1*x2", "--timeout", "0"], 3, "undecided"),
+        (["--relation", "x1*x2", "--timeout", "0"], 3, "Undecided claim"),
         (["--relation", "x1", "--relation", "0"], 1, "Proved: 1\n  0\nRefuted: 1\n  x1"),
         (["--purity"], 1, "one word has two classes"),
         (["--purity", "--sample", "sample.npy"], 1, "(-0.75) of class far"),

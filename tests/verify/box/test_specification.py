@@ -217,8 +217,13 @@ def test_values_before_a_final_softmax_are_not_taken_for_the_outputs(ask, source
         onnx.save(onnx.parser.parse_model(graph), model)
     nialg.save_network(nialg.load_network(model), tmp_path / "net.json")
     network = pickle.loads(pickle.dumps(nialg.load_network(tmp_path / "net.json")))
+    negative = f"{LINE} (assert (< Y_0 0))"
+    if source == "Sigmoid":  # which can be undone, and is never negative
+        assert ask(negative, network).holds
+    else:
+        with pytest.raises(InputError, match="ends in a softmax"):
+            ask(negative, network)
     for condition in (
-        "(< Y_0 0)",
         "(< (* 2 Y_0) Y_1)",
         "(< (+ Y_0 1) Y_1)",
         "(< Y_0 (+ Y_1 1))",
@@ -229,7 +234,7 @@ def test_values_before_a_final_softmax_are_not_taken_for_the_outputs(ask, source
     ):
         with pytest.raises(InputError, match="ends in a softmax"):
             ask(f"{LINE} (assert {condition})", network)
-    assert ask(f"{LINE} (assert (< Y_0 0))", network.replace(logits=False)).holds
+    assert ask(negative, network.replace(logits=False)).holds
     said = nialg.check_certificate(tmp_path / "proof.zip", model=network).established[0]
     assert "the values before" in said and ask(f"{LINE} (assert (< Y_0 Y_1))", network).holds
 
