@@ -5,12 +5,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+import h5py
 import numpy as np
+import openpyxl
+import pyarrow.parquet
+import scipy.io
 from hypothesis import given, settings
 from onnx import TensorProto, helper, numpy_helper, save
 
 import nialg
 from nialg import cli, explorer, strategies, verify
+from nialg.algebra.solving.learning import Cadical, CryptoMiniSat
+from nialg.algebra.solving.turns import first_answer
 from nialg.cli.parsing import COMMANDS
 
 
@@ -44,10 +50,38 @@ def engines_agree(code):
     assert verify.membership_criterion(code, nialg.Code.full(3), engines="all")
 
 
+def solvers_answer():
+    for solver in Cadical(), CryptoMiniSat([]):
+        solver.add_clause([1, 2])
+        solver.add_clause([-1])
+        assert first_answer(solver.model()) == {-1, 2}
+
+
+def formats_open(folder):
+    rows = [[0, 1], [1, 1], [0, 0]]
+    book = openpyxl.Workbook()
+    for row in [["a", "b"], *rows]:
+        book.active.append(row)
+    book.save(folder / "code.xlsx")
+    pyarrow.parquet.write_table(
+        pyarrow.table({"a": [0, 1, 0], "b": [1, 1, 0]}), folder / "code.parquet"
+    )
+    scipy.io.savemat(folder / "code.mat", {"words": rows})
+    with h5py.File(folder / "large.mat", "w", userblock_size=512) as file:
+        file["words"] = np.transpose(rows)
+        file["words"].attrs["MATLAB_class"] = np.bytes_("int64")
+    with open(folder / "large.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    for name in "code.xlsx", "code.parquet", "code.mat", "large.mat":
+        assert nialg.read_code(folder / name) == nialg.Code(rows)
+
+
 def main(folder):
     command("--help")
     assert all(cli.invoke([name, "--help"]) == 0 for name in COMMANDS)
     engines_agree()
+    solvers_answer()
+    formats_open(folder)
     explorer.draw_code(["10", "11"]).figure.savefig(folder / "code.png")
     explorer.draw_complex(nialg.SimplicialComplex([{1, 2}])).figure.savefig(folder / "complex.png")
 

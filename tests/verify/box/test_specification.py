@@ -218,16 +218,16 @@ def test_values_before_a_final_softmax_are_not_taken_for_the_outputs(ask, source
     nialg.save_network(nialg.load_network(model), tmp_path / "net.json")
     network = pickle.loads(pickle.dumps(nialg.load_network(tmp_path / "net.json")))
     negative = f"{LINE} (assert (< Y_0 0))"
-    if source == "Sigmoid":  # which can be undone, and is never negative
-        assert ask(negative, network).holds
-    else:
-        with pytest.raises(InputError, match="ends in a softmax"):
-            ask(negative, network)
+    for text in negative, f"{LINE} (assert (and (< Y_0 Y_1) (< Y_0 0)))":
+        if source == "Sigmoid":  # which can be undone, and is never negative
+            assert ask(text, network).holds
+        else:
+            with pytest.raises(InputError, match="ends in a softmax"):
+                ask(text, network)
     for condition in (
         "(< (* 2 Y_0) Y_1)",
         "(< (+ Y_0 1) Y_1)",
         "(< Y_0 (+ Y_1 1))",
-        "(and (< Y_0 Y_1) (< Y_0 0))",
         "(< Y_0 (* 2 Y_1))",
         "(< (+ (* 2 Y_0) 1) Y_1)",
         "(< Y_0 (+ (* 2 Y_1) 1))",
