@@ -58,14 +58,15 @@ def main(path, site):
     many = max(128, 2**23 // image.size // 64 * 64)
     images = np.broadcast_to(image, (10 * many, *image.shape))
     for count in 1, many:
-        batch = images[:count].copy()
+        batch = RANDOM.permuted(images[:count], axis=-1)
         theirs = timed(partial(plain, path, batch))
         ours = timed(partial(capture, path, batch, at=site))
         for clock, a, b in zip(("CPU", "wall"), theirs, ours, strict=True):
             print(f"{count:5} inputs, {clock:4}: plain {a:.3f} s, capture {b:.3f} s, {b / a:.2f} x")
     for count in many // 2, 5 * many:
+        varied = RANDOM.permuted(images[:count], axis=-1)
         tracemalloc.start()
-        capture(path, images[:count], at=site)
+        capture(path, varied, at=site)
         print(f"{count:5} inputs: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB in Python")
         tracemalloc.stop()
 

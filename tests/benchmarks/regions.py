@@ -18,6 +18,7 @@ import argparse
 import csv
 import gzip
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -71,7 +72,7 @@ def nnenum(options, job, instances, limit=LIMIT):
         env=os.environ | {"PYTHONPATH": str(folder / "src")},
         text=True,
     )
-    rows = [line.split()[1:] for line in printed.splitlines() if line.startswith("result ")]
+    rows = re.findall(r"nnenum says (\w+) (\S+) (\S+)$", printed, re.MULTILINE)
     return [(answer, float(wall), float(cpu)) for answer, wall, cpu in rows]
 
 

@@ -134,6 +134,7 @@ class CaptureOptions:
             found.append(self._capture(model, datasets[0], like, columns))
             like = found[0] if found[0].thresholds else like
             found += [self._capture(model, data, like, columns) for data in datasets[1:]]
+        datasets.clear()  # importing torch keeps this frame alive, and the inputs would stay too
         train, *held_out = [*found, *saved]
         if self.assume_same_model:
             held_out = [seen.assume_same_model() for seen in held_out]

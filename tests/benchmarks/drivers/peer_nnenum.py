@@ -46,7 +46,11 @@ def main(cores, limit):
             wall, cpu = time.perf_counter(), sum(os.times()[:4])
             answer = solve(job, network, parts, dtype)
             print(
-                "result", answer, time.perf_counter() - wall, sum(os.times()[:4]) - cpu, flush=True
+                "nnenum says",
+                answer,
+                time.perf_counter() - wall,
+                sum(os.times()[:4]) - cpu,
+                flush=True,
             )
             os._exit(0)
         try:
@@ -56,7 +60,7 @@ def main(cores, limit):
                 os.killpg(child, signal.SIGKILL)
         if status:
             late = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF
-            print("result", "undecided" if late else "failed", limit, limit, flush=True)
+            print("nnenum says", "undecided" if late else "failed", limit, limit, flush=True)
 
 
 main(int(sys.argv[1]), float(sys.argv[2]))
