@@ -243,7 +243,10 @@ class Code:
         Raises:
             InputError: If a word is malformed or has the wrong length.
         """
-        keys = _keys(as_rows(words, self._neurons))
+        return self._has(as_rows(words, self._neurons))
+
+    def _has(self, rows: Bits) -> Bits:
+        keys = _keys(rows)
         if not len(self):
             return np.zeros(len(keys), bool)
         found: Bits = self._sorted[np.searchsorted(self._sorted, keys) % len(self)] == keys
@@ -527,7 +530,7 @@ class Code:
         return iter(as_strings(self.to_array()))
 
     def __contains__(self, word: Word) -> bool:
-        return bool(self.contains(as_row(word, self._neurons)[None])[0])
+        return bool(self._has(as_row(word, self._neurons)[None])[0])
 
     def __or__(self, other: "Code") -> "Code":
         return self._derived(np.vstack([self.to_array(), self._rows_of(other)]))

@@ -1,7 +1,8 @@
 """Words as users write them, as boolean rows, and as packed bits."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from itertools import islice
+from operator import length_hint
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,8 +52,8 @@ def enforce_count(words: object) -> None:
     """Refuse too many words before any is read, if their number is known."""
     if hasattr(words, "toarray") and hasattr(words, "shape"):  # a sparse matrix has no len
         enforce_size(words.shape[0], words.shape[-1])
-    elif isinstance(words, Sized) and not isinstance(words, str) and np.iterable(words):
-        limits.enforce("MAX_WORDS", len(words), "words", "use a sample of them")
+    elif not isinstance(words, str):
+        limits.enforce("MAX_WORDS", length_hint(words), "words", "use a sample of them")
 
 
 def listed(words: Iterable[Any]) -> list[Any]:
@@ -114,7 +115,7 @@ def as_row(word: Word, neurons: int) -> Bits:
     # bits only on one neuron, where it is also the set {1}.
     if isinstance(word, str) and (word.strip("01") or (word == "1" and neurons)):
         word = notation.parse_word(word, neurons)
-    return np.ravel(as_rows([word], neurons))
+    return as_rows([word], neurons).ravel()
 
 
 def _stack(words: Any, neurons: int | None) -> NDArray[Any]:
