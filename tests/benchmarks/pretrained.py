@@ -58,8 +58,11 @@ def first(inputs, count):
 
 def compare_words(model, site, inputs, axis):
     """Capture in other batches than the hook's, so that rounding differs."""
-    (values,), _ = hooked(model, model.get_submodule(site), inputs, before=True)
     mask = None if torch.is_tensor(inputs) else inputs["attention_mask"]
+    told = inputs
+    if mask is not None and not mask[:, 0].all():  # or positions are numbered from the padding
+        told = inputs | {"position_ids": (mask.cumsum(1) - 1).clamp(min=0)}
+    (values,), _ = hooked(model, model.get_submodule(site), told, before=True)
     for pool in POOLS:
         seen = capture(model, inputs, at=site, pool=pool, batch_size=3)
         differ = (seen.words != expected_words(values, pool, axis, mask).numpy()).any(axis=1)
