@@ -1,7 +1,6 @@
 """`nialg verify`: the theorems on one network and its data."""
 
 import re
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,12 +40,10 @@ def run(
     by = given.samples.by
     train, test = given.captures(certificate)
     steps = len(train.classes) if len(train.classes) > 1 else None  # a bar of one step would stand
-    start = time.monotonic()
     with checks.keywords(steps) as settings:
         report = verify.network(train, test, by=by, require=required, **settings)
     status = report.status
-    left = checks.timeout and max(0.0, start + checks.timeout - time.monotonic())
-    if certificate and not _certify(report, certificate, left):
+    if certificate and not _certify(report, certificate, checks.timeout):
         say("undecided: no certificate was written, because the work did not finish")
         status = worst([status, "undecided"])
     listed: dict[str, Any] = {"listed": None} if everything else {}

@@ -44,6 +44,7 @@ from nialg.explorer.texts import Sentences, Texts
 from nialg.explorer.verdicts import Verdict, checks, proof_verdict, verdicts
 from nialg.models.adapters import as_model
 from nialg.models.batches import Inputs
+from nialg.models.options import kept_choices
 from nialg.models.protocol import AnyModel, Model
 from nialg.models.sites import At
 from nialg.networks.capture import Capture
@@ -216,11 +217,11 @@ def explore(
     ]
     names = None if class_names is None else checked_names(class_names, None, "class")
     options: dict[str, Any] = {
-        "at": _listed(at),
+        "at": kept_choices(at),
         "pool": pool,
         "axis": axis,
         "skip_tokens": tuple(skip_tokens) if isinstance(skip_tokens, Iterable) else (skip_tokens,),
-        "layers": _listed(layers),
+        "layers": kept_choices(layers),
         "strict": strict,
         "levels": levels,
         "batch_size": batch_size,
@@ -353,11 +354,6 @@ def _in_time(job: Callable[[], T], timeout: float | None) -> T | None:
             return job()
     except UndecidedError:
         return None
-
-
-def _listed(choice: Any) -> Any:
-    """Turn several choices into a tuple, since an iterator could be read just once."""
-    return tuple(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else choice
 
 
 def _refuse_for_a_capture(seen: Capture, options: dict[str, Any], **others: Any) -> None:

@@ -71,10 +71,10 @@ class Options:
             self,
             axis=None if axis is None else int(axis),
             skip_tokens=tuple(sorted({whole_number(t, "an id in skip_tokens") for t in tokens})),
-            layers=_listed(self.layers),
+            layers=kept_choices(self.layers),
             strict=bool(self.strict),
             levels=None if self.levels is None else whole_number(self.levels, "levels", 1),
-            classes=_listed(self.classes),
+            classes=kept_choices(self.classes),
             batch_size=None if size is None else whole_number(size, "batch_size", 1),
         )
         limits.enforce("MAX_NEURONS", options.levels or 0, "levels", "choose fewer (--levels)")
@@ -106,5 +106,6 @@ class Options:
         return replace(options, classes=classes if self.classes is None else self.classes)
 
 
-def _listed(values: Any) -> Any:
+def kept_choices(values: Any) -> Any:
+    """Turn several choices into a tuple, since an iterator could be read just once."""
     return tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
