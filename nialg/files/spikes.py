@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nialg import limits
-from nialg.arrays import Floats, frozen
+from nialg.arrays import Floats
 from nialg.codes.spikes import as_times
 from nialg.errors import InputError
 from nialg.files.cells import are_headings
@@ -76,8 +76,10 @@ def _from_table(text: Text, header: bool | None, columns: Columns | None) -> dic
             "(--columns) takes their names, or their positions from 0"
         )
     found = read_table(text, used[0] if len(used) == 2 else None, table.header, used[-1:])
-    times = found.inputs[:, 0]
-    return _by_neuron(found.labels, times) if len(used) == 2 else {"1": frozen(times, "the times")}
+    times = found.inputs[:, 0].astype(np.float32 if used[-1] in text.in_float32 else np.float64)
+    return (
+        _by_neuron(found.labels, times) if len(used) == 2 else {"1": as_times(times, "the times")}
+    )
 
 
 def _from_arrays(arrays: dict[str, NDArray[Any]], name: str | None) -> dict[str, Floats]:

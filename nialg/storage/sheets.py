@@ -24,6 +24,7 @@ class Text(NamedTuple):
     content: str
     delimiter: str | None = None
     header: bool | None = None
+    in_float32: tuple[int, ...] = ()  # the positions of the columns that were stored so
 
 
 def read_sheet(data: bytes, name: str | None) -> Text | None:
@@ -95,7 +96,9 @@ def _parquet(data: bytes) -> Text:
         for batch in file.iter_batches(1024, columns=names, use_threads=False):
             writer.writerows(zip(*map(_values, batch.columns), strict=True))
             enforce_memory(4 * text.tell())
-    return Text(text.getvalue(), "\t", header=True)
+        kinds = [str(field.type) for field in file.schema_arrow if field.name in names]
+    in_float32 = tuple(k for k, kind in enumerate(kinds) if kind == "float")
+    return Text(text.getvalue(), "\t", header=True, in_float32=in_float32)
 
 
 def _values(column: Any) -> list[Any]:

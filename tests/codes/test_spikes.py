@@ -1,6 +1,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -56,6 +57,9 @@ def test_float32_times_and_widths_stand_for_their_decimals(tmp_path):
     assert bins_of(np.float32(times), 0.1, 0) == [*range(1, 20)]
     assert bins_of(times, np.float32(0.1), 0) == [*range(1, 20)]
     assert bins_of(read_spikes(tmp_path / "t.npy")["1"], 0.1, 0) == [*range(1, 20)]
+    for kind in np.float32, np.float64:
+        pd.DataFrame({"time": kind(times), "unit": 7}).to_parquet(tmp_path / "t.parquet")
+        assert bins_of(read_spikes(tmp_path / "t.parquet")["7"], 0.1, 0) == [*range(1, 20)]
 
 
 def test_a_wall_clocks_last_microsecond_stays_in_its_bin():
